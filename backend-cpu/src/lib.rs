@@ -1,0 +1,1 @@
+//! The rayon backend of zipwise.

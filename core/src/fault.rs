@@ -1,0 +1,89 @@
+//! Faults: the places where Rust would panic. Both backends word them here, so their errors match.
+
+use std::panic::Location;
+
+use crate::error::{Error, ErrorKind, row_error};
+
+/// A reason to fault.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Cause {
+    /// The kind of the resulting error.
+    pub kind: ErrorKind,
+    /// Rust's wording. In an index fault, `{0}` and `{1}` stand for the fault's two details.
+    pub text: &'static str,
+}
+
+macro_rules! causes {
+    ($($name:ident: $kind:ident, $text:literal;)*) => {
+        impl Cause {$(
+            #[doc = concat!("`", $text, "`")]
+            pub const $name: &'static Cause = &Cause { kind: ErrorKind::$kind, text: $text };
+        )*}
+    };
+}
+
+causes! {
+    DIV_BY_ZERO: DivideByZero, "attempt to divide by zero";
+    REM_BY_ZERO: DivideByZero, "attempt to calculate the remainder with a divisor of zero";
+    ADD: Overflow, "attempt to add with overflow";
+    SUB: Overflow, "attempt to subtract with overflow";
+    MUL: Overflow, "attempt to multiply with overflow";
+    DIV: Overflow, "attempt to divide with overflow";
+    REM: Overflow, "attempt to calculate the remainder with overflow";
+    NEG: Overflow, "attempt to negate with overflow";
+    SHL: Overflow, "attempt to shift left with overflow";
+    SHR: Overflow, "attempt to shift right with overflow";
+    INDEX: IndexOutOfBounds, "index out of bounds: the len is {1} but the index is {0}";
+    RANGE_START: IndexOutOfBounds, "range start index {0} out of range for slice of length {1}";
+    RANGE_END: IndexOutOfBounds, "range end index {0} out of range for slice of length {1}";
+    RANGE_ORDER: IndexOutOfBounds, "slice index starts at {0} but ends at {1}";
+    STEP: Assertion, "assertion failed: step != 0";
+}
+
+/// A place in the user's source that can fault, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// Why it faults.
+    pub cause: &'static Cause,
+    /// Where it is.
+    pub location: &'static Location<'static>,
+}
+
+impl Site {
+    /// The site of the caller.
+    #[inline(always)]
+    #[track_caller]
+    pub fn here(cause: &'static Cause) -> Site {
+        Site { cause, location: Location::caller() }
+    }
+}
+
+/// A fault that happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// Where and why.
+    pub site: Site,
+    /// Numbers for the message, such as an index and a length. Zero where there are none.
+    pub details: [u64; 2],
+}
+
+impl Fault {
+    /// A fault without details at the caller's site.
+    #[inline(always)]
+    #[track_caller]
+    pub fn here(cause: &'static Cause) -> Fault {
+        Fault { site: Site::here(cause), details: [0; 2] }
+    }
+
+    /// The error for this fault in source row `row`.
+    #[cold]
+    pub fn at_row(self, row: usize) -> Error {
+        let Site { cause, location } = self.site;
+        let mut text = cause.text.to_owned();
+        if cause.kind == ErrorKind::IndexOutOfBounds {
+            let [first, second] = self.details.map(|detail| detail.to_string());
+            text = text.replace("{0}", &first).replace("{1}", &second);
+        }
+        row_error(cause.kind, row, format_args!("{text}, in row {row}, at {location}"))
+    }
+}

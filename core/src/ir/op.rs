@@ -1,0 +1,199 @@
+//! The operations that compute values.
+
+use super::{Ty, Value, Var};
+
+/// How a value is computed. Its type is stored beside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// These bits, zero-extended.
+    Const(u64),
+    /// An input of the function.
+    Input(u32),
+    /// The position of the source row, a `U64`.
+    Row,
+    /// The source row's position in a grid, an `I32`. The grid's width, from 1 to `i32::MAX`, is
+    /// the parameter word `width`.
+    Cell {
+        /// `X` is `row % width`, and `Y` is `row / width`.
+        axis: Axis,
+        /// An index into the parameter words.
+        width: u32,
+    },
+    /// A leaf of this row's element in a column, before any update.
+    Read {
+        /// An index into the program's columns.
+        column: u32,
+        /// An index into the leaves of the column's layout.
+        leaf: u32,
+    },
+    /// A captured scalar: the zero-extended bits in this parameter word, and for 8-byte types the
+    /// high half in the next.
+    Param(u32),
+    /// A scalar in a table. It is in bounds unless a check has failed.
+    Fetch {
+        /// An index into the program's tables.
+        table: u32,
+        /// A `U64`: the byte offset from the table's start.
+        offset: Value,
+        /// A power of two that divides both the offset and the table's start.
+        align: u32,
+    },
+    /// `var[index]`, where `index` is a `U32`. It is in bounds unless a check has failed.
+    Load(Var, Value),
+    /// An operation on one value.
+    Unary(Unary, Value),
+    /// An operation on two values of one type, except for shifts.
+    Binary(Binary, Value, Value),
+    /// `a.mul_add(b, c)` on floats, rounded once.
+    MulAdd(Value, Value, Value),
+    /// `if cond { a } else { b }`.
+    Select(Value, Value, Value),
+    /// Rust's `as`, from any type to any number.
+    Cast(Value),
+    /// The same bits as another number type of the same size.
+    Bitcast(Value),
+    /// The driver's inexact function on `F32`s, only under fast math. Functions of one argument
+    /// get it twice.
+    Approx(Approx, Value, Value),
+}
+
+/// A direction in a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Axis {
+    /// Along a row of cells.
+    X,
+    /// From row to row.
+    Y,
+}
+
+/// Operations on one value. The result has the operand's type, but bit counts are `U32`s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    /// `wrapping_neg` of an integer, `-` of a float.
+    Neg,
+    /// `!` of an integer or bool.
+    Not,
+    /// `abs` of a float.
+    Abs,
+    /// `sqrt`, correctly rounded.
+    Sqrt,
+    /// `floor`.
+    Floor,
+    /// `ceil`.
+    Ceil,
+    /// `trunc`.
+    Trunc,
+    /// `round_ties_even`.
+    RoundEven,
+    /// `count_ones`.
+    CountOnes,
+    /// `leading_zeros`.
+    LeadingZeros,
+    /// `trailing_zeros`.
+    TrailingZeros,
+    /// `reverse_bits`.
+    ReverseBits,
+}
+
+/// Operations on two values. Float results are correctly rounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    /// `wrapping_add`, or `+` of floats.
+    Add,
+    /// `wrapping_sub`, or `-` of floats.
+    Sub,
+    /// `wrapping_mul`, or `*` of floats.
+    Mul,
+    /// The high half of the double-width product of integers.
+    MulHigh,
+    /// `wrapping_div`, unspecified for a zero divisor; or `/` of floats.
+    Div,
+    /// `wrapping_rem`, unspecified for a zero divisor; or `%` of floats.
+    Rem,
+    /// `&` of integers or bools.
+    And,
+    /// `|` of integers or bools.
+    Or,
+    /// `^` of integers or bools.
+    Xor,
+    /// `wrapping_shl` by a `U32`.
+    Shl,
+    /// `wrapping_shr` by a `U32`.
+    Shr,
+    /// `min` of numbers. Floats ignore NaN, and -0 is below +0.
+    Min,
+    /// `max` of numbers, likewise.
+    Max,
+    /// `==` of any type.
+    Eq,
+    /// `!=` of any type.
+    Ne,
+    /// `<` of numbers.
+    Lt,
+    /// `<=` of numbers.
+    Le,
+}
+
+/// The functions that fast math takes from the driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each variant is the float method of its name")]
+pub enum Approx {
+    Exp,
+    Exp2,
+    Ln,
+    Log2,
+    /// Defined for a positive base only.
+    Powf,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Atan2,
+}
+
+impl Unary {
+    /// The type of the result, if `operand` is allowed.
+    pub fn result(self, operand: Ty) -> Option<Ty> {
+        use Unary::*;
+        match self {
+            Neg => (operand != Ty::Bool).then_some(operand),
+            Not => (!operand.is_float()).then_some(operand),
+            Abs | Sqrt | Floor | Ceil | Trunc | RoundEven => operand.is_float().then_some(operand),
+            CountOnes | LeadingZeros | TrailingZeros => operand.is_int().then_some(Ty::U32),
+            ReverseBits => operand.is_int().then_some(operand),
+        }
+    }
+}
+
+impl Binary {
+    /// The type of the result, if the operands are allowed.
+    pub fn result(self, left: Ty, right: Ty) -> Option<Ty> {
+        use Binary::*;
+        match self {
+            Shl | Shr => (left.is_int() && right == Ty::U32).then_some(left),
+            _ if left != right => None,
+            Add | Sub | Mul | Div | Rem | Min | Max => (left != Ty::Bool).then_some(left),
+            MulHigh => left.is_int().then_some(left),
+            And | Or | Xor => (!left.is_float()).then_some(left),
+            Eq | Ne => Some(Ty::Bool),
+            Lt | Le => (left != Ty::Bool).then_some(Ty::Bool),
+        }
+    }
+}
+
+impl Op {
+    /// The values that it reads.
+    pub fn operands(self) -> impl Iterator<Item = Value> {
+        let operands = match self {
+            Op::Const(_) | Op::Input(_) | Op::Row | Op::Param(_) => [None; 3],
+            Op::Cell { .. } | Op::Read { .. } => [None; 3],
+            Op::Fetch { offset: a, .. } | Op::Load(_, a) => [Some(a), None, None],
+            Op::Unary(_, a) | Op::Cast(a) | Op::Bitcast(a) => [Some(a), None, None],
+            Op::Binary(_, a, b) | Op::Approx(_, a, b) => [Some(a), Some(b), None],
+            Op::MulAdd(a, b, c) | Op::Select(a, b, c) => [Some(a), Some(b), Some(c)],
+        };
+        operands.into_iter().flatten()
+    }
+}

@@ -1,0 +1,1 @@
+//! Kernels as Rust closures, on any Vulkan GPU or the CPU.
