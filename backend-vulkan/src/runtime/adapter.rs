@@ -1,0 +1,196 @@
+//! Physical devices: what they are, whether they will do, and opening them.
+
+use std::sync::Arc;
+
+use vulkano::Version;
+use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
+use vulkano::device::{Device, DeviceCreateInfo, DeviceFeatures, QueueCreateInfo, QueueFlags};
+use vulkano::memory::MemoryHeapFlags;
+use zipwise_core::error::{ErrorKind, Result, error};
+
+use super::driver::{Driver, Failure};
+use super::gpu::Context;
+use super::instance::{instance, no_driver};
+use super::slab::MemoryTypes;
+use super::{Gpu, Limits, Options};
+
+/// Kinds of device, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AdapterKind {
+    /// A GPU with memory of its own.
+    Discrete,
+    /// A GPU inside the processor.
+    Integrated,
+    /// A GPU passed into a virtual machine, or of a type that the driver does not state.
+    Other,
+    /// A driver that runs shaders on the CPU.
+    Software,
+}
+
+/// What a device is.
+#[derive(Clone, Debug)]
+pub struct Description {
+    /// Its place in the loader's list.
+    pub index: usize,
+    /// The driver's name for it.
+    pub name: String,
+    /// Its kind.
+    pub kind: AdapterKind,
+    /// The driver's name and version, and the Vulkan version.
+    pub driver: String,
+    /// Bytes of memory for arrays.
+    pub memory: u64,
+}
+
+/// A physical device that the loader lists.
+pub struct Adapter {
+    physical: Arc<PhysicalDevice>,
+    description: Description,
+    options: Options,
+}
+
+impl Adapter {
+    /// Every device, usable or not, best first. An error if there is none.
+    pub fn all(options: &Options) -> Result<Vec<Adapter>> {
+        let listed = instance(options.validate)?.enumerate_physical_devices().map_err(|cause| {
+            let cause = Failure::from(cause);
+            error(
+                ErrorKind::NoDevice,
+                format_args!("no Vulkan driver could list a device: {cause}"),
+            )
+        })?;
+        let mut all: Vec<Adapter> = (listed.enumerate())
+            .map(|(index, physical)| {
+                let description = describe(index, &physical);
+                Adapter { physical, description, options: options.clone() }
+            })
+            .collect();
+        all.sort_by_key(|a| (a.description.kind, std::cmp::Reverse(a.description.memory)));
+        if all.is_empty() { Err(no_driver()) } else { Ok(all) }
+    }
+
+    /// What it is.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The process's one logical device on it. An error says what it lacks.
+    pub fn open(&self) -> Result<Gpu> {
+        Gpu::shared(self.description.index, || self.connect())
+    }
+
+    /// A logical device that shares no arrays, counters or budget with any other.
+    pub fn open_separate(&self) -> Result<Gpu> {
+        let mut context = self.connect()?;
+        context.rename_as_separate();
+        Ok(Gpu::new(Arc::new(context)))
+    }
+
+    fn connect(&self) -> Result<Context> {
+        let name = &self.description.name;
+        let _span = tracing::info_span!("open_device", name).entered();
+        let refuse = |why: &dyn std::fmt::Display| error(ErrorKind::NoDevice, why);
+
+        let supported = self.physical.supported_features();
+        let lacks = lacks(self.physical.api_version(), supported);
+        if !lacks.is_empty() {
+            return Err(refuse(&format_args!("it lacks {}", lacks.join(", "))));
+        }
+        let family = (self.physical.queue_family_properties().iter())
+            .position(|family| family.queue_flags.intersects(QueueFlags::COMPUTE))
+            .ok_or_else(|| refuse(&"it has no compute queue"))? as u32;
+        let features = supported.intersection(&WANTED);
+        let info = DeviceCreateInfo {
+            queue_create_infos: vec![QueueCreateInfo {
+                queue_family_index: family,
+                ..Default::default()
+            }],
+            enabled_features: features,
+            ..Default::default()
+        };
+        let (device, mut queues) = Device::new(self.physical.clone(), info).map_err(|cause| {
+            refuse(&format_args!("it failed to open: {}", Failure::from(cause)))
+        })?;
+        let queue = queues.next().expect("one queue was asked for");
+
+        let mut limits = Limits::of(&self.physical, &features);
+        if let Some(cap) = &self.options.limits {
+            limits = limits.lowered_to(cap);
+        }
+        let may_share = !self.options.staged && self.description.kind != AdapterKind::Discrete;
+        let driver = Arc::new(Driver::new(device, name));
+        let types = MemoryTypes::choose(&driver, may_share)?;
+        Context::new(self.description.clone(), limits, types, driver, queue)
+    }
+}
+
+/// The features to enable where they are supported.
+const WANTED: DeviceFeatures = DeviceFeatures {
+    buffer_device_address: true,
+    scalar_block_layout: true,
+    shader_buffer_int64_atomics: true,
+    shader_float16: true,
+    shader_float64: true,
+    shader_int8: true,
+    shader_int16: true,
+    shader_int64: true,
+    shader_subgroup_extended_types: true,
+    storage_buffer8_bit_access: true,
+    storage_buffer16_bit_access: true,
+    vulkan_memory_model: true,
+    vulkan_memory_model_device_scope: true,
+    ..DeviceFeatures::empty()
+};
+
+/// The requirements that a device does not meet.
+fn lacks(version: Version, features: &DeviceFeatures) -> Vec<&'static str> {
+    let required = [
+        (version >= Version::V1_2, "Vulkan 1.2"),
+        (features.shader_int64, "64-bit integers (shaderInt64)"),
+        (features.storage_buffer8_bit_access, "8-bit storage (storageBuffer8BitAccess)"),
+        (features.buffer_device_address, "buffer addresses (bufferDeviceAddress)"),
+    ];
+    required.into_iter().filter(|(met, _)| !met).map(|(_, name)| name).collect()
+}
+
+fn describe(index: usize, physical: &PhysicalDevice) -> Description {
+    let p = physical.properties();
+    let kind = match p.device_type {
+        PhysicalDeviceType::DiscreteGpu => AdapterKind::Discrete,
+        PhysicalDeviceType::IntegratedGpu => AdapterKind::Integrated,
+        PhysicalDeviceType::Cpu => AdapterKind::Software,
+        _ => AdapterKind::Other,
+    };
+    let heaps = physical.memory_properties().memory_heaps.iter();
+    let local = heaps.filter(|heap| heap.flags.intersects(MemoryHeapFlags::DEVICE_LOCAL));
+    let heap = local.map(|heap| heap.size).max().unwrap_or(0);
+    // A software driver allocates from the host, whatever heap it reports: old lavapipes say 2 GiB.
+    let host = (kind == AdapterKind::Software).then(host_memory).flatten();
+    let driver = format!(
+        "{} {}, Vulkan {}",
+        p.driver_name.as_deref().unwrap_or("unnamed driver"),
+        p.driver_info.clone().unwrap_or_else(|| p.driver_version.to_string()),
+        p.api_version,
+    );
+    Description { index, name: p.device_name.clone(), kind, driver, memory: host.unwrap_or(heap) }
+}
+
+fn host_memory() -> Option<u64> {
+    let text = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let total = text.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
+    Some(total.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_missing_requirement_is_named() {
+        assert!(lacks(Version::V1_2, &WANTED).is_empty());
+        assert_eq!(lacks(Version::V1_1, &WANTED), ["Vulkan 1.2"]);
+        let features = DeviceFeatures { shader_int64: false, shader_float64: false, ..WANTED };
+        assert_eq!(lacks(Version::V1_3, &features), ["64-bit integers (shaderInt64)"]);
+        assert_eq!(lacks(Version::V1_0, &DeviceFeatures::empty()).len(), 4);
+    }
+}

@@ -1,0 +1,204 @@
+//! A handle to a logical device, and the state that its handles share.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+
+use zipwise_core::error::Result;
+use zipwise_core::job::{Bytes, Stats, Storage};
+
+use super::driver::Driver;
+use super::pool::Pool;
+use super::queue::Queue;
+use super::slab::{MemoryTypes, Place};
+use super::{Buffer, Description, Injection, Limits, lock};
+
+/// A logical Vulkan device. Clones are cheap, and every method may be called from any thread.
+#[derive(Clone)]
+pub struct Gpu(Arc<Lease>);
+
+/// Lives while any handle or array of a device does. The context may outlive it, so that opening
+/// the device again is quick and finds its pipelines.
+struct Lease(Arc<Context>);
+
+impl Drop for Lease {
+    /// Leaves no work running as the process exits, and no memory held for nobody.
+    fn drop(&mut self) {
+        let Context { queue, pool, .. } = &*self.0;
+        let _ = queue.flush().and_then(|serial| queue.wait(serial));
+        let _ = pool.trim(queue);
+    }
+}
+
+pub(super) struct Context {
+    /// Dropped first, because that waits for the device.
+    pub(super) queue: Queue,
+    pub(super) pool: Pool,
+    pub(super) driver: Arc<Driver>,
+    pub(super) counters: Counters,
+    id: u64,
+    description: Description,
+    limits: Limits,
+    states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Counters {
+    pub(super) pipelines: AtomicU64,
+    pub(super) dispatches: AtomicU64,
+    pub(super) uploaded: AtomicU64,
+    pub(super) downloaded: AtomicU64,
+}
+
+impl Context {
+    pub(super) fn new(
+        description: Description,
+        limits: Limits,
+        types: MemoryTypes,
+        driver: Arc<Driver>,
+        queue: Arc<vulkano::device::Queue>,
+    ) -> Result<Context> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Ok(Context {
+            queue: Queue::new(driver.clone(), queue, !limits.software)?,
+            pool: Pool::new(driver.clone(), types, limits.max_allocation, description.memory),
+            driver,
+            counters: Counters::default(),
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            description,
+            limits,
+            states: Mutex::default(),
+        })
+    }
+
+    /// Tells it apart, in errors, from other logical devices on the same hardware.
+    pub(super) fn rename_as_separate(&mut self) {
+        self.description.name += &format!(" #{}", self.id);
+    }
+}
+
+impl Gpu {
+    pub(super) fn new(context: Arc<Context>) -> Gpu {
+        Gpu(Arc::new(Lease(context)))
+    }
+
+    /// The process's device for the adapter with this index. A lost one is replaced.
+    pub(super) fn shared(index: usize, connect: impl FnOnce() -> Result<Context>) -> Result<Gpu> {
+        static OPEN: Mutex<Vec<(Arc<Context>, Weak<Lease>)>> = Mutex::new(Vec::new());
+        let mut open = lock(&OPEN);
+        open.retain(|(context, _)| context.driver.check().is_ok());
+        let known = open.iter().position(|(context, _)| context.description.index == index);
+        let position = known.unwrap_or(open.len());
+        if known.is_none() {
+            open.push((Arc::new(connect()?), Weak::new()));
+        }
+        let (context, lease) = &mut open[position];
+        let gpu = lease.upgrade().map_or_else(|| Gpu::new(context.clone()), Gpu);
+        *lease = Arc::downgrade(&gpu.0);
+        Ok(gpu)
+    }
+
+    pub(super) fn context(&self) -> &Context {
+        &self.0.0
+    }
+
+    /// The same for all handles that can share arrays. Never 0.
+    pub fn id(&self) -> u64 {
+        self.context().id
+    }
+
+    /// The driver's name for the device.
+    pub fn name(&self) -> &str {
+        &self.description().name
+    }
+
+    /// What the device is.
+    pub fn description(&self) -> &Description {
+        &self.context().description
+    }
+
+    /// What the device can do.
+    pub fn limits(&self) -> &Limits {
+        &self.context().limits
+    }
+
+    /// Whether the host reads and writes arrays without staging.
+    pub fn shares_host_memory(&self) -> bool {
+        self.context().pool.types.shared
+    }
+
+    /// An error if the device has been lost.
+    pub fn check(&self) -> Result<()> {
+        self.context().driver.check()
+    }
+
+    /// Waits for all work queued so far.
+    pub fn sync(&self) -> Result<()> {
+        let queue = &self.context().queue;
+        queue.wait(queue.flush()?)
+    }
+
+    /// The counters as they are now.
+    pub fn stats(&self) -> Stats {
+        let Context { counters, pool, .. } = self.context();
+        let (held, peak) = pool.usage();
+        let mut stats = Stats::default();
+        stats.pipelines_built = counters.pipelines.load(Ordering::Relaxed);
+        stats.dispatches = counters.dispatches.load(Ordering::Relaxed);
+        stats.bytes_uploaded = counters.uploaded.load(Ordering::Relaxed);
+        stats.bytes_downloaded = counters.downloaded.load(Ordering::Relaxed);
+        stats.bytes_held = held as u64;
+        stats.peak_bytes_held = peak as u64;
+        stats
+    }
+
+    /// Refuses allocations that would take the bytes held past `budget`, and trims the pools.
+    pub fn set_memory_budget(&self, budget: Option<usize>) -> Result<()> {
+        self.context().pool.set_budget(budget);
+        self.trim()
+    }
+
+    /// Gives pooled memory back to the driver.
+    pub fn trim(&self) -> Result<()> {
+        self.context().pool.trim(&self.context().queue)
+    }
+
+    /// Memory for an array. It holds garbage.
+    pub fn alloc(&self, bytes: usize) -> Result<Box<dyn Storage>> {
+        Ok(Box::new(self.buffer(bytes)?))
+    }
+
+    /// Makes later Vulkan calls fail, or with `None` stops that. Returns the first call that the
+    /// plan before this one made fail.
+    pub fn inject(&self, plan: Option<Injection>) -> Option<&'static str> {
+        self.context().driver.inject(plan)
+    }
+
+    /// Pooled device memory, for arrays and scratch space.
+    pub(crate) fn buffer(&self, bytes: usize) -> Result<Buffer> {
+        Buffer::new(self, Place::Device, bytes)
+    }
+
+    /// Pooled host memory that shaders can bind, and that the host reads without a copy command.
+    pub(crate) fn readback(&self, bytes: usize) -> Result<Buffer> {
+        Buffer::new(self, Place::Host, bytes)
+    }
+
+    /// Device memory that holds `bytes`.
+    pub(crate) fn upload(&self, bytes: &Bytes) -> Result<Buffer> {
+        let buffer = self.buffer(bytes.len())?;
+        buffer.write(0, bytes)?;
+        Ok(buffer)
+    }
+
+    /// This device's one `T`, such as a cache. It must hold no [`Gpu`] or [`Buffer`].
+    pub(crate) fn state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut states = lock(&self.context().states);
+        let known = states.iter().find(|state| state.is::<T>());
+        known.and_then(|state| state.clone().downcast().ok()).unwrap_or_else(|| {
+            let state = Arc::new(T::default());
+            states.push(state.clone());
+            state
+        })
+    }
+}

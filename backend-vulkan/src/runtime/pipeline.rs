@@ -1,0 +1,101 @@
+//! Compute pipelines from SPIR-V.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use ash::vk;
+use vulkano::VulkanObject;
+use vulkano::descriptor_set::layout::{
+    DescriptorSetLayout, DescriptorSetLayoutBinding, DescriptorSetLayoutCreateInfo, DescriptorType,
+};
+use vulkano::pipeline::compute::ComputePipelineCreateInfo;
+use vulkano::pipeline::layout::{PipelineLayoutCreateInfo, PushConstantRange};
+use vulkano::pipeline::{ComputePipeline, PipelineLayout, PipelineShaderStageCreateInfo};
+use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
+use zipwise_core::error::{ErrorKind, Result, error};
+
+use super::Gpu;
+use super::driver::Driver;
+
+/// What a pipeline is made from.
+pub(crate) struct PipelineDesc<'a> {
+    /// A valid module with a compute entry point named `main`.
+    pub(crate) spirv: &'a [u32],
+    /// Shown by profilers and debuggers.
+    pub(crate) name: &'a str,
+    /// How many storage buffers each set has, at bindings 0 and up.
+    pub(crate) sets: &'a [u32],
+    pub(crate) push_bytes: u32,
+    /// Whether it counts as a kernel's pipeline in the device's stats.
+    pub(crate) counted: bool,
+}
+
+/// A compiled shader. Queued commands keep it alive.
+#[derive(Clone)]
+pub(crate) struct Pipeline(pub(super) Arc<Compiled>);
+
+pub(super) struct Compiled {
+    pub(super) pipeline: Arc<ComputePipeline>,
+    pub(super) layout: vk::PipelineLayout,
+    /// The layout of each set, and its number of bindings.
+    pub(super) sets: Vec<(vk::DescriptorSetLayout, u32)>,
+}
+
+impl Gpu {
+    pub(crate) fn pipeline(&self, desc: &PipelineDesc) -> Result<Pipeline> {
+        let _span = tracing::info_span!("build_pipeline", name = desc.name).entered();
+        let limits = self.limits();
+        assert!(desc.sets.len() <= limits.max_sets as usize, "too many descriptor sets");
+        assert!(desc.sets.iter().sum::<u32>() <= limits.max_storage_buffers, "too many bindings");
+        assert!(desc.push_bytes <= limits.push_bytes, "too many push constants");
+
+        let driver = &self.context().driver;
+        let device = &driver.device;
+        let layout = layout(driver, desc)?;
+        // SAFETY: `PipelineDesc` asks for valid SPIR-V.
+        let module = driver.call("vkCreateShaderModule", || unsafe {
+            ShaderModule::new(device.clone(), ShaderModuleCreateInfo::new(desc.spirv))
+        })?;
+        let entry = module.entry_point("main").ok_or_else(|| {
+            error(ErrorKind::InvalidArgument, "the shader has no entry point named `main`")
+        })?;
+        let stage = PipelineShaderStageCreateInfo::new(entry);
+        let info = ComputePipelineCreateInfo::stage_layout(stage, layout.clone());
+        let pipeline = driver.call("vkCreateComputePipelines", || {
+            ComputePipeline::new(device.clone(), None, info)
+        })?;
+        if device.instance().enabled_extensions().ext_debug_utils {
+            let name = desc.name.replace('\0', " ");
+            driver.call("vkSetDebugUtilsObjectNameEXT", || {
+                device.set_debug_utils_object_name(&*pipeline, Some(&name))
+            })?;
+        }
+
+        self.context().counters.pipelines.fetch_add(desc.counted.into(), Ordering::Relaxed);
+        let handles = layout.set_layouts().iter().map(|set| set.handle());
+        let sets = handles.zip(desc.sets.iter().copied()).collect();
+        Ok(Pipeline(Arc::new(Compiled { pipeline, layout: layout.handle(), sets })))
+    }
+}
+
+fn layout(driver: &Driver, desc: &PipelineDesc) -> Result<Arc<PipelineLayout>> {
+    let stages = ShaderStages::COMPUTE;
+    let storage = DescriptorSetLayoutBinding {
+        stages,
+        ..DescriptorSetLayoutBinding::descriptor_type(DescriptorType::StorageBuffer)
+    };
+    let set_layout = |&count: &u32| {
+        let bindings = (0..count).map(|binding| (binding, storage.clone())).collect();
+        let info = DescriptorSetLayoutCreateInfo { bindings, ..Default::default() };
+        driver.call("vkCreateDescriptorSetLayout", || {
+            DescriptorSetLayout::new(driver.device.clone(), info)
+        })
+    };
+    let push = PushConstantRange { stages, offset: 0, size: desc.push_bytes };
+    let info = PipelineLayoutCreateInfo {
+        set_layouts: desc.sets.iter().map(set_layout).collect::<Result<_>>()?,
+        push_constant_ranges: if desc.push_bytes > 0 { vec![push] } else { Vec::new() },
+        ..Default::default()
+    };
+    driver.call("vkCreatePipelineLayout", || PipelineLayout::new(driver.device.clone(), info))
+}

@@ -1,0 +1,173 @@
+//! Copies between host memory and buffers.
+
+use std::mem::MaybeUninit;
+use std::sync::atomic::Ordering;
+
+use bytemuck::Pod;
+use rayon::prelude::*;
+use zipwise_core::error::Result;
+use zipwise_core::job::{Bytes, Memory, Storage};
+
+use super::commands::MAX_UPDATE;
+use super::slab::Place;
+use super::{Access, Buffer, Lane, Walk};
+
+/// One thread copies this many bytes at a time.
+const TASK_BYTES: usize = 256 << 10;
+
+/// The bytes of plain values.
+pub(crate) fn as_bytes<T: Pod>(values: &[T]) -> &Bytes {
+    // SAFETY: the length is the slice's own, any byte is a valid `MaybeUninit<u8>`, and a shared
+    // reference cannot write.
+    unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
+}
+
+/// A copy within the host's address space.
+#[derive(Clone, Copy)]
+pub(super) struct HostCopy {
+    pub(super) from: *const u8,
+    pub(super) to: *mut u8,
+    pub(super) bytes: usize,
+}
+
+// SAFETY: the pointers are only followed in `run_all`, whose caller vouches for them.
+unsafe impl Sync for HostCopy {}
+
+impl HostCopy {
+    /// Makes the copies, on all cores if they are large: one core cannot keep up with the bus.
+    ///
+    /// # Safety
+    ///
+    /// Each source must be valid to read and each target to write, and no target may overlap
+    /// another target or a source.
+    pub(super) unsafe fn run_all(copies: &[HostCopy]) {
+        let run = |copy: &HostCopy, start: usize, most: usize| {
+            let bytes = most.min(copy.bytes - start);
+            // SAFETY: this is part of a copy that the caller vouches for, and no other task has it.
+            unsafe { copy.from.add(start).copy_to_nonoverlapping(copy.to.add(start), bytes) }
+        };
+        if copies.iter().map(|copy| copy.bytes).sum::<usize>() <= 2 * TASK_BYTES {
+            return copies.iter().for_each(|copy| run(copy, 0, copy.bytes));
+        }
+        let tasks: Vec<(&HostCopy, usize)> = (copies.iter())
+            .flat_map(|copy| (0..copy.bytes).step_by(TASK_BYTES).map(move |start| (copy, start)))
+            .collect();
+        tasks.par_iter().for_each(|&(copy, start)| run(copy, start, TASK_BYTES));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    ToHost,
+    ToDevice,
+}
+
+impl Buffer {
+    /// The value at byte `offset`, once the commands that use this buffer have run.
+    pub(crate) fn read_value<T: Pod>(&self, offset: usize) -> Result<T> {
+        let mut value = T::zeroed();
+        // SAFETY: `value` is valid to write, and any bytes are a valid `T`.
+        unsafe {
+            self.transfer(offset, (&raw mut value).cast(), size_of::<T>(), Direction::ToHost)?
+        };
+        Ok(value)
+    }
+
+    /// # Safety
+    ///
+    /// `host` must be valid for `bytes` bytes: to write if they go there, else to read.
+    unsafe fn transfer(
+        &self,
+        offset: usize,
+        host: *mut u8,
+        bytes: usize,
+        to: Direction,
+    ) -> Result<()> {
+        assert!(offset <= self.len() && bytes <= self.len() - offset, "bytes outside the buffer");
+        if !self.is_mapped() {
+            return self.stage(offset, host, bytes, to);
+        }
+        self.gpu.context().queue.wait(self.last_use())?;
+        let mut host = host;
+        for span in self.spans(offset, bytes) {
+            let (device, bytes) = (span.host_pointer(), span.len());
+            let copy = match to {
+                Direction::ToHost => HostCopy { from: device, to: host, bytes },
+                Direction::ToDevice => HostCopy { from: host, to: device, bytes },
+            };
+            // SAFETY: the caller vouches for `host`. The span is mapped, and the device is done.
+            unsafe { HostCopy::run_all(&[copy]) };
+            host = host.wrapping_add(bytes);
+        }
+        self.count(bytes, to);
+        Ok(())
+    }
+
+    /// Streams the bytes through pinned memory, as a kernel's host operands are.
+    fn stage(&self, offset: usize, host: *mut u8, bytes: usize, to: Direction) -> Result<()> {
+        let (on_host, on_device) = match to {
+            Direction::ToHost => (Access::Write, Access::Read),
+            Direction::ToDevice => (Access::Read, Access::Write),
+        };
+        let lanes = [
+            Lane { memory: Memory::Host(host), stride: 1, access: on_host },
+            Lane::device(self, offset, 1, on_device),
+        ];
+        let skew = lanes[1].skew(self.gpu.limits());
+        let walk = Walk { rows: bytes, lanes: &lanes, granule: 1, max_rows: bytes, progress: None };
+        self.gpu.walk(&walk, &mut |piece| {
+            let chunk = piece.ranges[0].slice(0, piece.rows);
+            let array = piece.ranges[1].slice(skew, piece.rows);
+            match to {
+                Direction::ToHost => self.gpu.copy(array, chunk),
+                Direction::ToDevice => self.gpu.copy(chunk, array),
+            }
+        })
+    }
+
+    /// Counts the user's data, and not the few bytes of results and fault records.
+    fn count(&self, bytes: usize, to: Direction) {
+        let counters = &self.gpu.context().counters;
+        let counter =
+            if to == Direction::ToHost { &counters.downloaded } else { &counters.uploaded };
+        if self.place() == Place::Device {
+            counter.fetch_add(bytes as u64, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Storage for Buffer {
+    fn device_id(&self) -> u64 {
+        self.gpu.id()
+    }
+
+    fn device_name(&self) -> &str {
+        self.gpu.name()
+    }
+
+    fn read(&self, offset: usize, out: &mut Bytes) -> Result<()> {
+        let _span = tracing::debug_span!("download", bytes = out.len()).entered();
+        // SAFETY: the pointer and length are those of a unique slice.
+        unsafe { self.transfer(offset, out.as_mut_ptr().cast(), out.len(), Direction::ToHost) }
+    }
+
+    fn write(&self, offset: usize, bytes: &Bytes) -> Result<()> {
+        let _span = tracing::debug_span!("upload", bytes = bytes.len()).entered();
+        let fits_inline =
+            (1..=MAX_UPDATE).contains(&bytes.len()) && (offset | bytes.len()) & 3 == 0;
+        let writable_now =
+            self.is_mapped() && self.last_use() <= self.gpu.context().queue.completed();
+        if writable_now || !fits_inline {
+            let host = bytes.as_ptr().cast::<u8>().cast_mut();
+            // SAFETY: the pointer and length are those of a slice, which is only read.
+            return unsafe { self.transfer(offset, host, bytes.len(), Direction::ToDevice) };
+        }
+        let mut rest: &[MaybeUninit<u8>] = bytes;
+        for span in self.spans(offset, bytes.len()) {
+            self.gpu.update(span, &rest[..span.len()])?;
+            rest = &rest[span.len()..];
+        }
+        self.count(bytes.len(), Direction::ToDevice);
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! Cuts a job's rows into pieces that the device can bind, wherever the operands are.
+
+use smallvec::SmallVec;
+use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::job::{Memory, Operand, Progress};
+
+use super::ring::Ring;
+use super::{Buffer, Gpu, Limits, Range};
+
+/// What a piece's commands do with a lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    Update,
+}
+
+/// An operand with one element per row.
+#[derive(Clone, Copy)]
+pub(crate) struct Lane<'a> {
+    pub(crate) memory: Memory<'a>,
+    /// Bytes per row. Never 0.
+    pub(crate) stride: usize,
+    pub(crate) access: Access,
+}
+
+impl<'a> Lane<'a> {
+    pub(crate) fn new(operand: &Operand<'a>, stride: usize, access: Access) -> Lane<'a> {
+        Lane { memory: operand.memory(), stride, access }
+    }
+
+    pub(crate) fn device(
+        buffer: &'a Buffer,
+        offset: usize,
+        stride: usize,
+        access: Access,
+    ) -> Lane<'a> {
+        Lane { memory: Memory::Device(buffer, offset), stride, access }
+    }
+
+    /// The bytes between the start of a piece's range and its first row: the same in every piece.
+    pub(crate) fn skew(&self, limits: &Limits) -> usize {
+        match self.memory {
+            Memory::Host(_) => 0,
+            Memory::Device(_, offset) => offset & (limits.offset_alignment - 1),
+        }
+    }
+
+    /// The buffer of a device lane, and where `row` starts in it.
+    fn locate(&self, row: usize) -> Option<(&'a Buffer, usize)> {
+        match self.memory {
+            Memory::Host(_) => None,
+            Memory::Device(storage, offset) => {
+                Some((Buffer::of(storage), offset + row * self.stride))
+            }
+        }
+    }
+}
+
+/// Rows to go through, and how they may be cut.
+pub(crate) struct Walk<'a> {
+    pub(crate) rows: usize,
+    pub(crate) lanes: &'a [Lane<'a>],
+    /// Pieces start at multiples of this power of two. It is raised, to 256 at most, until the
+    /// skew of each lane stays put.
+    pub(crate) granule: usize,
+    /// The most rows in a piece, unless one granule is more.
+    pub(crate) max_rows: usize,
+    pub(crate) progress: Option<&'a Progress>,
+}
+
+/// Consecutive rows, ready to be bound.
+pub(crate) struct Piece<'a> {
+    pub(crate) first: usize,
+    pub(crate) rows: usize,
+    /// One for each lane. It reaches to the next multiple of 16 bytes: the bytes around the rows
+    /// may be read, but not written.
+    pub(crate) ranges: &'a [Range<'a>],
+}
+
+/// A job that reports progress is cut into about this many pieces,
+const PROGRESS_STEPS: usize = 100;
+/// unless they would have fewer rows than this, which would not fill a large GPU.
+const PROGRESS_ROWS: usize = 1 << 20;
+
+impl Gpu {
+    /// Calls `each` to queue the commands of every piece, in order.
+    ///
+    /// On return all host memory is finished with. Work on device memory may still be queued.
+    pub(crate) fn walk(
+        &self,
+        walk: &Walk,
+        each: &mut dyn FnMut(&Piece) -> Result<()>,
+    ) -> Result<()> {
+        self.check()?;
+        let granule = walk.granule(self.limits())?;
+        let mut most = walk.max_rows;
+        if walk.progress.is_some() {
+            most = most.min(PROGRESS_ROWS.max(walk.rows / PROGRESS_STEPS));
+        }
+        let mut most = (most & !(granule - 1)).max(granule);
+        let streams = walk.lanes.iter().any(|lane| matches!(lane.memory, Memory::Host(_)));
+        let mut ring = None;
+        if streams || walk.progress.is_some() {
+            most = ring.insert(Ring::new(self, walk, granule, most)?).rows();
+        }
+
+        let mut first = 0;
+        while first < walk.rows {
+            let rows = walk.piece_rows(first, granule, most);
+            let chunks = match &mut ring {
+                Some(ring) => ring.load(first, rows)?,
+                None => &[],
+            };
+            self.visit(walk, first, rows, chunks, each)?;
+            if let Some(ring) = &mut ring {
+                ring.launch()?;
+            }
+            first += rows;
+        }
+        ring.map_or(Ok(()), Ring::finish)
+    }
+
+    /// Hands one piece to `each`. `chunks` has a buffer for each host lane.
+    ///
+    /// A lane whose segment ends inside the piece is bounced through scratch memory.
+    fn visit(
+        &self,
+        walk: &Walk,
+        first: usize,
+        rows: usize,
+        chunks: &[Buffer],
+        each: &mut dyn FnMut(&Piece) -> Result<()>,
+    ) -> Result<()> {
+        let mut bounces = Vec::new();
+        for lane in walk.lanes {
+            let bytes = rows * lane.stride;
+            if let Some((buffer, at)) = lane.locate(first).filter(|(b, at)| b.bindable(*at) < bytes)
+            {
+                let skew = lane.skew(self.limits());
+                let bounce =
+                    Bounce { buffer, at, bytes, skew, scratch: self.buffer(skew + bytes)? };
+                bounce.parts().try_for_each(|(array, scratch)| self.copy(array, scratch))?;
+                bounces.push((bounce, lane.access));
+            }
+        }
+
+        let mut chunks = chunks.iter();
+        let mut scratch = bounces.iter().map(|(bounce, _)| bounce.scratch.whole());
+        let ranges = walk.lanes.iter().map(|lane| {
+            let bytes = rows * lane.stride;
+            let range = match lane.locate(first) {
+                Some((buffer, at)) => buffer.binding(at, bytes).or_else(|| scratch.next()),
+                None => chunks.next().and_then(|chunk| chunk.binding(0, bytes)),
+            };
+            range.expect("each lane has memory for the piece")
+        });
+        each(&Piece { first, rows, ranges: &ranges.collect::<SmallVec<[Range; 8]>>() })?;
+
+        let written = bounces.iter().filter(|(_, access)| *access != Access::Read);
+        written
+            .flat_map(|(bounce, _)| bounce.parts())
+            .try_for_each(|(array, scratch)| self.copy(scratch, array))
+    }
+}
+
+impl Walk<'_> {
+    fn granule(&self, limits: &Limits) -> Result<usize> {
+        assert!(self.granule.is_power_of_two(), "the granule is a power of two");
+        let mut granule = self.granule;
+        for lane in self.lanes {
+            let steady = limits.offset_alignment.checked_shr(lane.stride.trailing_zeros());
+            granule = granule.max(steady.unwrap_or(1));
+        }
+        let widest = self.lanes.iter().map(|lane| lane.stride).max().unwrap_or(0);
+        let rows = granule.min(self.rows);
+        if rows.saturating_mul(widest) > limits.max_range - 2 * limits.offset_alignment {
+            let range = limits.max_range;
+            return Err(error(
+                ErrorKind::Unsupported,
+                format_args!(
+                    "elements of {widest} bytes are too large: {rows} of them must fit a binding of {range} bytes"
+                ),
+            ));
+        }
+        Ok(granule)
+    }
+
+    /// The rows of the piece at `first`: as many as every lane can bind, but a granule at least.
+    fn piece_rows(&self, first: usize, granule: usize, most: usize) -> usize {
+        let left = self.rows - first;
+        let mut rows = left.min(most);
+        for lane in self.lanes {
+            if let Some(bytes) = lane.locate(first).map(|(buffer, at)| buffer.bindable(at))
+                && bytes < rows * lane.stride
+            {
+                rows = (bytes / lane.stride) & !(granule - 1);
+            }
+        }
+        rows.max(granule).min(left)
+    }
+}
+
+/// Bytes of a buffer that no binding can reach at once, and their stand-in.
+struct Bounce<'a> {
+    buffer: &'a Buffer,
+    at: usize,
+    bytes: usize,
+    skew: usize,
+    scratch: Buffer,
+}
+
+impl Bounce<'_> {
+    /// Each segment's share of the bytes, and its place in the scratch buffer.
+    fn parts(&self) -> impl Iterator<Item = (Range<'_>, Range<'_>)> {
+        self.buffer.spans(self.at, self.bytes).scan(self.skew, |offset, span| {
+            let scratch = self.scratch.whole().slice(*offset, span.len());
+            *offset += span.len();
+            Some((span, scratch))
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! Hooks for zipwise's own tests. They may change in any release.
+
+use zipwise_core::error::Result;
+use zipwise_vulkan::Adapter;
+pub use zipwise_vulkan::{Failure, Injection, Limits, Options};
+
+use super::select::{self, Request};
+use super::{Backend, Device};
+
+/// A logical device that shares nothing with any other, on the Vulkan device that
+/// `ZIPWISE_DEVICE` names, or else the best.
+pub fn open(options: &Options) -> Result<Device> {
+    let named = Request::from_env()?.map(|(request, _)| request);
+    let request = named.filter(|request| *request != Request::Cpu).unwrap_or(Request::Vulkan);
+    let gpu = select::open_gpu(&request, options, Adapter::open_separate)?;
+    Ok(Device::new(Backend::Vulkan(gpu), "a test asked for it"))
+}
+
+/// Makes a device's later Vulkan calls fail, or with `None` stops that. Returns the first call that
+/// the plan before this one made fail.
+pub fn inject(device: &Device, plan: Option<Injection>) -> Option<&'static str> {
+    match &device.backend {
+        Backend::Cpu => None,
+        Backend::Vulkan(gpu) => gpu.inject(plan),
+    }
+}

@@ -1,0 +1,5 @@
+//! The integration tests. They are one binary, because linking is most of each one's build time.
+
+mod common;
+
+mod devices;
