@@ -2,9 +2,16 @@
 //!
 //! Its API serves the `zipwise` crate and may change in any release: depend on that instead.
 
+mod explain;
+mod kernel;
+mod layout;
+mod map;
+mod reduce;
 mod runtime;
+mod spirv;
 #[cfg(test)]
 mod testing;
+mod tiling;
 
 pub use runtime::{
     Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Injection, Limits, Options,

@@ -1,0 +1,122 @@
+//! The caches of a device: a program for each type of job, and a kernel for each variant of it.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use zipwise_core::error::Result;
+use zipwise_core::ir::{self, Function, Op, Program};
+use zipwise_core::job::Job;
+
+use super::Kernel;
+use crate::runtime::Gpu;
+use crate::tiling::Cost;
+
+type OfPass = HashMap<Box<[u32]>, Arc<Kernel>>;
+
+/// Kernels by the name of their pass, and by whatever else their code depends on.
+#[derive(Default)]
+pub(crate) struct Variants {
+    kernels: RwLock<HashMap<&'static str, OfPass>>,
+    /// Held while compiling, so that threads that miss together compile once.
+    building: Mutex<()>,
+}
+
+impl Variants {
+    pub(crate) fn get(&self, pass: &str, variant: &[u32]) -> Option<Arc<Kernel>> {
+        let kernels = self.kernels.read().unwrap_or_else(PoisonError::into_inner);
+        kernels.get(pass)?.get(variant).cloned()
+    }
+
+    /// What to call when [`Variants::get`] finds nothing.
+    pub(crate) fn build(
+        &self,
+        pass: &'static str,
+        variant: &[u32],
+        build: impl FnOnce() -> Result<Kernel>,
+    ) -> Result<Arc<Kernel>> {
+        let _building = self.building.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(kernel) = self.get(pass, variant) {
+            return Ok(kernel);
+        }
+        let kernel = Arc::new(build()?);
+        let mut kernels = self.kernels.write().unwrap_or_else(PoisonError::into_inner);
+        kernels.entry(pass).or_default().insert(variant.into(), kernel.clone());
+        Ok(kernel)
+    }
+}
+
+/// What a launch needs to know about some functions.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    pub(crate) cost: Cost,
+    pub(crate) checks: bool,
+    pub(crate) loops: bool,
+}
+
+impl Traits {
+    fn of(function: &Function) -> Traits {
+        Traits {
+            cost: Cost::of(function),
+            checks: function.can_fault(),
+            loops: function.has_loop(),
+        }
+    }
+
+    fn and(self, other: Traits) -> Traits {
+        let (checks, loops) = (self.checks || other.checks, self.loops || other.loops);
+        Traits { cost: self.cost.and(other.cost), checks, loops }
+    }
+}
+
+/// The program of a type of job, and the kernels made from it.
+pub(crate) struct Traced {
+    pub(crate) program: Program,
+    row: Traits,
+    /// Of the terminal's own functions, together.
+    functions: Traits,
+    /// The parameter words that hold the widths of the grids whose cells the row asks for.
+    pub(super) widths: Vec<u32>,
+    pub(super) variants: Variants,
+}
+
+#[derive(Default)]
+struct Programs(RwLock<HashMap<TypeId, Arc<Traced>>>);
+
+impl Traced {
+    pub(super) fn of(gpu: &Gpu, job: &Job) -> Result<Arc<Traced>> {
+        let programs = gpu.state::<Programs>();
+        let known =
+            programs.0.read().unwrap_or_else(PoisonError::into_inner).get(&job.key).cloned();
+        if let Some(traced) = known {
+            return Ok(traced);
+        }
+        let traced = Arc::new(Traced::new((job.trace)()?));
+        let mut programs = programs.0.write().unwrap_or_else(PoisonError::into_inner);
+        Ok(programs.entry(job.key).or_insert(traced).clone())
+    }
+
+    /// The traits of the terminal's own functions, and with `source` of the row function too.
+    pub(crate) fn traits(&self, source: bool) -> Traits {
+        if source { self.row.and(self.functions) } else { self.functions }
+    }
+
+    fn new(program: Program) -> Traced {
+        debug_assert_eq!(ir::validate(&program), Ok(()), "{program}");
+        let width = |&(_, op)| if let Op::Cell { width, .. } = op { Some(width) } else { None };
+        let mut widths: Vec<_> = program.row.values.iter().filter_map(width).collect();
+        widths.sort_unstable();
+        widths.dedup();
+        Traced {
+            row: Traits::of(&program.row),
+            functions: program
+                .functions
+                .iter()
+                .map(Traits::of)
+                .fold(Traits::default(), Traits::and),
+            widths,
+            variants: Variants::default(),
+            program,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! One call of a terminal, on the shader's side.
+
+use std::sync::Arc;
+
+use zipwise_core::ir::{Layout, Op, Program, Ty};
+
+use super::Traced;
+use super::call::Frame;
+use super::faults::{ThreadFault, detect_cut_loops};
+use super::run::Run;
+use crate::spirv::{Buffer, Environment, Rows, Shader, Val};
+
+/// What the shader of a [`Pass`](super::Pass) can reach. Its own words are the shader's first ones.
+/// *Items* are `U32` positions within the launch's piece.
+pub(crate) struct Context<'s> {
+    pub(crate) shader: &'s Shader<'s>,
+    pub(crate) traced: Arc<Traced>,
+    pub(super) frame: Frame,
+    /// For each lane, how far its runs are past a unit.
+    residues: Vec<u32>,
+    fault: Option<ThreadFault<'s>>,
+    loops_may_be_cut: bool,
+}
+
+impl<'s> Context<'s> {
+    pub(super) fn new(
+        shader: &'s Shader<'s>,
+        traced: Arc<Traced>,
+        frame: Frame,
+        source: bool,
+        residues: Vec<u32>,
+    ) -> Self {
+        let traits = traced.traits(source);
+        let fault = traits.checks.then(|| ThreadFault::new(shader));
+        let loops_may_be_cut = traits.loops && shader.target.limits.caps_loops;
+        Context { shader, traced, frame, residues, fault, loops_may_be_cut }
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.traced.program
+    }
+
+    /// Whether the driver may end loops early, so that no loop may hold a barrier.
+    pub(crate) fn loops_may_be_cut(&self) -> bool {
+        self.loops_may_be_cut
+    }
+
+    /// One of the pass's own buffers.
+    pub(crate) fn buffer(&self, at: usize) -> Buffer<'s> {
+        self.shader.buffer(self.residues.len() + at)
+    }
+
+    /// `count` elements of a lane from `item` on. `count` divides the length of the pass's runs,
+    /// and `item` is the pass's head plus a multiple of `count`.
+    pub(crate) fn lane<'l>(
+        &self,
+        lane: usize,
+        layout: &'l Layout,
+        item: Val<'s>,
+        count: u32,
+    ) -> Rows<'s, 'l> {
+        let offset = item * layout.size + self.shader.word(self.frame.skews + lane as u32);
+        Rows {
+            buffer: self.shader.buffer(lane),
+            layout,
+            offset,
+            residue: self.residues[lane],
+            count,
+        }
+    }
+
+    /// Loads `count` source rows from `item` on, under the rules of [`Context::lane`].
+    pub(crate) fn source(&self, item: Val<'s>, count: u32) -> Run<'s, '_> {
+        Run::load(self, item, count)
+    }
+
+    /// The results of one of the terminal's own functions, which are garbage unless `active`. A
+    /// fault in it belongs to `item`.
+    pub(crate) fn call(
+        &self,
+        function: usize,
+        inputs: &[Val<'s>],
+        active: Val<'s>,
+        item: Val<'s>,
+    ) -> Vec<Val<'s>> {
+        let function = &self.program().functions[function];
+        let outcome = self.shader.inline(function, inputs, Some(self), active);
+        self.blame(item);
+        outcome.results
+    }
+
+    pub(super) fn blame(&self, item: Val<'s>) {
+        self.fault.iter().for_each(|fault| fault.blame(item));
+    }
+
+    /// The `U64` position of the piece's first item.
+    pub(crate) fn first(&self) -> Val<'s> {
+        self.shader.wide_word(self.frame.first)
+    }
+
+    /// Ends the shader. Of the threads that fault, the lowest must have the lowest item.
+    pub(super) fn report_faults(&self) {
+        let Some(slot) = self.frame.record else { return };
+        let (s, dispatch) = (self.shader, self.frame.dispatch);
+        if let Some(fault) = &self.fault {
+            fault.report(s.buffer(slot), s.word(dispatch), self.first());
+        }
+        if self.loops_may_be_cut {
+            detect_cut_loops(s.buffer(slot), s.word(dispatch + 1));
+        }
+    }
+}
+
+impl<'s> Environment<'s> for Context<'s> {
+    fn leaf(&self, ty: Ty, op: Op) -> Val<'s> {
+        let Op::Param(word) = op else { unreachable!("only a row function may use {op:?}") };
+        let (s, word) = (self.shader, self.frame.params + word);
+        if ty.bytes() == 8 { s.wide_word(word) } else { s.word(word) }.read_as(ty)
+    }
+
+    fn fetch(&self, ty: Ty, table: u32, offset: Val<'s>, align: u32) -> Val<'s> {
+        self.frame.tables[table as usize].fetch(ty, offset, align)
+    }
+
+    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+        self.fault.as_ref().expect("the pass can fault").check(failed, site, details);
+    }
+
+    fn faulted(&self) -> Val<'s> {
+        self.fault.as_ref().map_or(self.shader.bool(false), ThreadFault::happened)
+    }
+}

@@ -1,0 +1,173 @@
+//! How the first fault of the lowest failing row gets from a shader to the host.
+//!
+//! A thread keeps its first fault in variables, without branching. At its end, a thread that has one
+//! offers it to a *record* in device memory. Each byte of the fault goes to a word of its own by
+//! `atomicMin`, below the thread's index, so the lowest thread wins every word, and 32-bit atomics
+//! suffice. Dispatches that share a record run in order, and the first one that faults keeps it.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::fault::{Fault, Site};
+use zipwise_core::ir::Ty;
+
+use crate::runtime::{self, Gpu};
+use crate::spirv::{Buffer, Opcode, Place, Shader, Val};
+
+/// The most threads in a dispatch that can fault: an index and a byte have to fit one word.
+pub(super) const MAX_THREADS: u32 = 1 << 24;
+
+/// A record is 32 words, all ones at first. These are their indices.
+type Record = [u32; 32];
+/// The number of the first dispatch that faulted.
+const OWNER: u32 = 0;
+/// Zero if the driver cut a loop short.
+const LOOP_CUT: u32 = 1;
+/// The bytes of the item and the two details, 8 each, and of the site, 4.
+const PAYLOAD: u32 = 2;
+
+/// A series of dispatches whose threads, taken in order, cover ascending rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Stage {
+    /// Of two faults in one row, the one with the lower order came first.
+    pub(crate) order: u32,
+    /// Each of its items stands for `1 << item_shift` source rows, and faults in the last of them.
+    pub(crate) item_shift: u32,
+}
+
+/// The records of one call, one for each stage.
+#[derive(Default)]
+pub(super) struct Records {
+    stages: RefCell<Vec<(Stage, Rc<runtime::Buffer>)>>,
+    dispatches: Cell<u32>,
+}
+
+impl Records {
+    /// The record for a new dispatch, and that dispatch's number.
+    pub(super) fn next(&self, gpu: &Gpu, stage: Stage) -> Result<(Rc<runtime::Buffer>, u32)> {
+        let number = self.dispatches.replace(self.dispatches.get() + 1);
+        let mut stages = self.stages.borrow_mut();
+        if let Some((_, record)) = stages.iter().find(|known| known.0 == stage) {
+            return Ok((record.clone(), number));
+        }
+        let record = Rc::new(gpu.buffer(size_of::<Record>())?);
+        gpu.fill(record.whole(), u32::MAX)?;
+        stages.push((stage, record.clone()));
+        Ok((record, number))
+    }
+
+    /// Waits for the dispatches so far, if any can fault, and gives the error for the first fault.
+    pub(super) fn check(&self, gpu: &Gpu, sites: &[Site], rows: usize) -> Result<()> {
+        const SIZE: usize = size_of::<Record>();
+        let stages = self.stages.take();
+        if stages.is_empty() {
+            return Ok(());
+        }
+        let copies = gpu.readback(stages.len() * SIZE)?;
+        for (at, (_, record)) in stages.iter().enumerate() {
+            gpu.copy(record.whole(), copies.whole().slice(at * SIZE, SIZE))?;
+        }
+        let mut faults = Vec::new();
+        for (at, (stage, _)) in stages.iter().enumerate() {
+            let record: Record = copies.read_value(at * SIZE)?;
+            if record[LOOP_CUT as usize] == 0 {
+                let (name, cap) =
+                    (gpu.name(), "a loop ran for more iterations than its driver allows");
+                return Err(error(ErrorKind::LoopLimit, format_args!("on {name}, {cap}")));
+            }
+            if record[OWNER as usize] != u32::MAX {
+                let number = |start: usize, bytes: usize| {
+                    let words = &record[PAYLOAD as usize + start..][..bytes];
+                    words.iter().rfold(0, |number, word| number << 8 | u64::from(word & 0xff))
+                };
+                let end = (u128::from(number(0, 8)) + 1) << stage.item_shift;
+                let details = [number(8, 8), number(16, 8)];
+                let fault = Fault { site: sites[number(24, 4) as usize], details };
+                faults.push((end.min(rows as u128) as usize - 1, stage.order, fault));
+            }
+        }
+        let first = faults.into_iter().min_by_key(|&(row, order, _)| (row, order));
+        first.map_or(Ok(()), |(row, _, fault)| Err(fault.at_row(row)))
+    }
+}
+
+/// The first fault of a thread.
+pub(super) struct ThreadFault<'s> {
+    happened: Place<'s>,
+    site: Place<'s>,
+    details: [Place<'s>; 2],
+    /// Whether `item` is final.
+    blamed: Place<'s>,
+    item: Place<'s>,
+}
+
+impl<'s> ThreadFault<'s> {
+    pub(super) fn new(s: &'s Shader<'s>) -> Self {
+        let zero = |ty| s.var(s.constant(ty, 0));
+        ThreadFault {
+            happened: zero(Ty::Bool),
+            site: zero(Ty::U32),
+            details: [Ty::U64; 2].map(zero),
+            blamed: zero(Ty::Bool),
+            item: zero(Ty::U32),
+        }
+    }
+
+    pub(super) fn happened(&self) -> Val<'s> {
+        self.happened.get()
+    }
+
+    pub(super) fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+        let first = failed & !self.happened();
+        let keep = |place: Place<'s>, value| place.set(first.select(value, place.get()));
+        keep(self.site, failed.shader.u32(site));
+        keep(self.details[0], details[0]);
+        keep(self.details[1], details[1]);
+        self.happened.set(self.happened() | failed);
+    }
+
+    /// If the fault happened since the last call, it belongs to `item`.
+    pub(super) fn blame(&self, item: Val<'s>) {
+        self.item.set(self.blamed.get().select(self.item.get(), item));
+        self.blamed.set(self.happened());
+    }
+
+    /// Offers the fault, if there is one, to `record`. Items count from the `U64` `first`.
+    pub(super) fn report(&self, record: Buffer<'s>, dispatch: Val<'s>, first: Val<'s>) {
+        let s = first.shader;
+        let offer = |at, value| record.word(s.u32(at)).atomic(Opcode::AtomicUMin, value);
+        s.when(self.happened(), || {
+            let wide = [
+                first + self.item.get().cast(Ty::U64),
+                self.details[0].get(),
+                self.details[1].get(),
+            ];
+            let words = wide.into_iter().flat_map(Val::halves).chain([self.site.get()]);
+            let rank = s.global_thread() << 8;
+            let bytes = words.flat_map(|word| (0..4).map(move |at| (word >> (8 * at)) & 0xff));
+            let ranked: Vec<_> = bytes.map(|byte| rank | byte).collect();
+            s.when(offer(OWNER, dispatch).ge(dispatch), || {
+                // A thread that has already lost stops here, so a million faults stay cheap.
+                s.when(offer(PAYLOAD, ranked[0]).ge(rank), || {
+                    for (at, &word) in (PAYLOAD..).zip(&ranked).skip(1) {
+                        offer(at, word);
+                    }
+                });
+            });
+        });
+    }
+}
+
+/// Notes in `record` whether the driver has cut a loop short.
+///
+/// lavapipe 22.3 gives all loops of a SIMD group 65,535 iterations together, and after those leaves
+/// every loop after its first. So this last loop counts to `trips`, which the compiler cannot know.
+pub(super) fn detect_cut_loops<'s>(record: Buffer<'s>, trips: Val<'s>) {
+    let s = trips.shader;
+    let done = s.var(s.u32(0));
+    s.for_each(trips, |trip| done.set(trip + 1));
+    s.when(done.get().ne(trips), || {
+        record.word(s.u32(LOOP_CUT)).atomic(Opcode::AtomicUMin, s.u32(0));
+    });
+}

@@ -1,0 +1,104 @@
+//! Consecutive source rows in one thread.
+
+use zipwise_core::ir::{Axis, Op, Ty};
+
+use super::Context;
+use crate::spirv::{Environment, Outcome, Val};
+
+/// Source rows whose columns are loaded. Compute each with [`Run::next_row`], then
+/// [`Run::store_updates`].
+pub(crate) struct Run<'s, 'c> {
+    context: &'c Context<'s>,
+    item: Val<'s>,
+    /// By column, row and leaf.
+    columns: Vec<Vec<Vec<Val<'s>>>>,
+    /// By row, update and leaf. There is one entry for each row computed so far.
+    updates: Vec<Vec<Vec<Val<'s>>>>,
+    /// The next row's cell in each grid.
+    cells: Vec<Cell<'s>>,
+}
+
+#[derive(Clone, Copy)]
+struct Cell<'s> {
+    x: Val<'s>,
+    y: Val<'s>,
+    width: Val<'s>,
+}
+
+impl<'s, 'c> Run<'s, 'c> {
+    pub(super) fn load(context: &'c Context<'s>, item: Val<'s>, count: u32) -> Self {
+        let (s, frame) = (context.shader, &context.frame);
+        let columns = context.program().columns.iter().enumerate();
+        let columns =
+            columns.map(|(at, column)| context.lane(at, &column.layout, item, count).load());
+        let cells = (frame.cells..).step_by(2).zip(&context.traced.widths).map(|(first, width)| {
+            let (width, along) = (s.word(frame.params + width), s.word(first) + item);
+            let down = along / width;
+            Cell { x: along - down * width, y: s.word(first + 1) + down, width }
+        });
+        Run {
+            context,
+            item,
+            columns: columns.collect(),
+            updates: Vec::new(),
+            cells: cells.collect(),
+        }
+    }
+
+    /// Computes the next row: its results, and whether it is kept.
+    pub(crate) fn next_row(&mut self) -> (Vec<Val<'s>>, Val<'s>) {
+        let (s, row) = (self.context.shader, &self.context.program().row);
+        let Outcome { results, keep, updates } = s.inline(row, &[], Some(self), s.bool(true));
+        self.context.blame(self.current());
+        self.updates.push(updates);
+        for Cell { x, y, width } in &mut self.cells {
+            let next = *x + 1;
+            let wraps = next.eq(*width);
+            (*x, *y) = (wraps.select(s.u32(0), next), *y + wraps.cast(Ty::U32));
+        }
+        (results, keep)
+    }
+
+    /// Writes the columns that are updated in place, once every row is computed.
+    pub(crate) fn store_updates(self) {
+        let program = self.context.program();
+        for (at, update) in program.row.updates.iter().enumerate() {
+            let (lane, count) = (update.column as usize, self.updates.len() as u32);
+            let rows = self.context.lane(lane, &program.columns[lane].layout, self.item, count);
+            rows.store(self.updates.iter().map(|row| &row[at]));
+        }
+    }
+
+    fn current(&self) -> Val<'s> {
+        self.item + self.updates.len() as u32
+    }
+}
+
+impl<'s> Environment<'s> for Run<'s, '_> {
+    fn leaf(&self, ty: Ty, op: Op) -> Val<'s> {
+        match op {
+            Op::Row => self.context.first() + self.current().cast(Ty::U64),
+            Op::Read { column, leaf } => {
+                self.columns[column as usize][self.updates.len()][leaf as usize]
+            }
+            Op::Cell { axis, width } => {
+                let grid = self.context.traced.widths.binary_search(&width);
+                let cell = self.cells[grid.expect("every grid is listed")];
+                if axis == Axis::X { cell.x } else { cell.y }.cast(ty)
+            }
+            _ => self.context.leaf(ty, op),
+        }
+    }
+
+    fn fetch(&self, ty: Ty, table: u32, offset: Val<'s>, align: u32) -> Val<'s> {
+        self.context.fetch(ty, table, offset, align)
+    }
+
+    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+        self.context.check(failed, site, details);
+    }
+
+    fn faulted(&self) -> Val<'s> {
+        self.context.faulted()
+    }
+}

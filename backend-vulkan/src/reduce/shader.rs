@@ -1,0 +1,187 @@
+//! The shader that reduces a tile: a tree within each thread, then one across the workgroup.
+//!
+//! Each thread visits its nodes in post-order, so that its first fault is the one that a sequential
+//! walk would meet first.
+
+use super::partial::{Format, Partial};
+use crate::kernel::Context;
+use crate::spirv::{Environment, Place, Rows, Shader, Val};
+use crate::tiling::Tiling;
+
+/// The words of a launch: its first item, the end of the piece, and the index of its first partial.
+pub(super) const WORDS: u32 = 3;
+
+pub(super) fn write<'s>(context: &Context<'s>, format: &Format, tiling: Tiling, source: bool) {
+    let s = context.shader;
+    let [start, end, first_partial] = [0, 1, 2].map(|at| s.word(at));
+    let reducer = Reducer { s, context, format, tiling, source, end };
+    let tile = start + s.group() * tiling.tile() as u32;
+    let own = reducer.thread(tile + s.thread() * tiling.span());
+    reducer.workgroup(tile, own, |partial| {
+        let (layout, buffer) = (&format.layout, context.buffer(0));
+        let offset = (first_partial + s.group()) * layout.size;
+        Rows { buffer, layout, offset, residue: 0, count: 1 }.store([partial]);
+    });
+}
+
+struct Reducer<'s, 'a> {
+    s: &'s Shader<'s>,
+    context: &'a Context<'s>,
+    format: &'a Format,
+    tiling: Tiling,
+    /// Whether the items are source rows, and not partials.
+    source: bool,
+    end: Val<'s>,
+}
+
+impl<'s> Reducer<'s, '_> {
+    /// The packed partial of the thread whose first item is `item`: garbage if that is past the end.
+    fn thread(&self, item: Val<'s>) -> Vec<Val<'s>> {
+        let (s, Tiling { run, runs, .. }) = (self.s, self.tiling);
+        let result = self.variables();
+        let ragged = || s.when(item.lt(self.end), || result.set(self.runs(item, run * runs, 1)));
+        if run == 1 {
+            ragged();
+        } else {
+            let whole = || result.set(self.runs(item, runs, run));
+            s.branch((item + run * runs).le(self.end), whole, ragged);
+        }
+        result.get()
+    }
+
+    /// Reduces `count` runs of `run` items, in a nest of loops with one copy of the code for a run.
+    /// Runs of one item may reach past the end, though not the first.
+    fn runs(&self, item: Val<'s>, count: u32, run: u32) -> Vec<Val<'s>> {
+        if count == 1 {
+            return self.format.pack(self.run(item, run));
+        }
+        let (s, half) = (self.s, count / 2 * run);
+        let (result, start) = (self.variables(), s.var(item));
+        s.repeat_rolled(|| {
+            let (at, next) = (start.get(), start.get() + half);
+            let (left, right) = (self.unpack(result.get()), self.runs(at, count / 2, run));
+            let left = Partial { present: left.present & at.ne(item), ..left };
+            result.set(self.format.pack(self.merge(left, self.unpack(right), next - 1)));
+            s.break_if(at.ne(item) | next.ge(self.end));
+            start.set(next);
+        });
+        result.get()
+    }
+
+    /// Reduces `count` items that are loaded together.
+    fn run(&self, item: Val<'s>, count: u32) -> Partial<'s> {
+        if !self.source {
+            let mut partials =
+                self.context.lane(0, &self.format.layout, item, count).load().into_iter();
+            let mut next = || self.unpack(partials.next().expect("the tree has `count` leaves"));
+            return self.tree(item, count, &mut next);
+        }
+        let mut source = self.context.source(item, count);
+        let partial = self.tree(item, count, &mut || {
+            let (leaves, present) = source.next_row();
+            self.unless_faulted(Partial { leaves, present })
+        });
+        source.store_updates();
+        partial
+    }
+
+    fn tree(
+        &self,
+        item: Val<'s>,
+        count: u32,
+        next: &mut dyn FnMut() -> Partial<'s>,
+    ) -> Partial<'s> {
+        if count == 1 {
+            return next();
+        }
+        let left = self.tree(item, count / 2, next);
+        let right = self.tree(item + count / 2, count / 2, next);
+        self.merge(left, right, item + (count - 1))
+    }
+
+    /// The parent of two nodes, whose last item is `last`.
+    fn merge(&self, left: Partial<'s>, right: Partial<'s>, last: Val<'s>) -> Partial<'s> {
+        let both = left.present & right.present;
+        let combined =
+            self.context.call(0, &[&left.leaves[..], &right.leaves].concat(), both, last);
+        let sides = left.leaves.iter().zip(&right.leaves);
+        let leaves = sides
+            .zip(combined)
+            .map(|((&l, &r), combined)| left.present.select(right.present.select(combined, l), r));
+        self.unless_faulted(Partial {
+            leaves: leaves.collect(),
+            present: left.present | right.present,
+        })
+    }
+
+    fn unless_faulted(&self, mut partial: Partial<'s>) -> Partial<'s> {
+        if self.format.drops_faulted {
+            partial.present = partial.present & !self.context.faulted();
+        }
+        partial
+    }
+
+    /// Reduces the threads' packed partials, and has one thread `emit` the result.
+    ///
+    /// A node is kept at the index of its first thread, so one whose right side lies past the end
+    /// needs no work.
+    fn workgroup(&self, tile: Val<'s>, own: Vec<Val<'s>>, emit: impl FnOnce(Vec<Val<'s>>)) {
+        let (s, threads, span) = (self.s, self.tiling.threads, self.tiling.span());
+        if threads == 1 {
+            return emit(own);
+        }
+        // A spare item after every 32 spreads strided accesses over the banks.
+        let shared: Vec<_> =
+            self.format.types().map(|ty| s.shared(ty, threads + threads / 32)).collect();
+        let node = |at: Val<'s>| {
+            let at = at + (at >> 5);
+            Places(shared.iter().map(|array| array.at(at)).collect())
+        };
+        let thread = s.thread();
+        node(thread).set(own);
+
+        let round = |level: Val<'s>| {
+            s.barrier();
+            let half = s.u32(1) << level;
+            let (left, mine) = if self.context.traced.traits(false).checks {
+                // Faults rank by thread, so a node that can fault is the work of its last thread.
+                (thread + 1 - half * 2, ((thread + 1) & (half * 2 - 1)).eq(0))
+            } else {
+                (thread * half * 2, (thread * half * 2).lt(threads))
+            };
+            s.when(mine & (tile + (left + half) * span).lt(self.end), || {
+                let [a, b] = [left, left + half].map(|at| self.unpack(node(at).get()));
+                let last = tile + (left + half * 2) * span - 1;
+                node(left).set(self.format.pack(self.merge(a, b, last)));
+            });
+        };
+        if self.context.loops_may_be_cut() {
+            (0..threads.ilog2()).for_each(|level| round(s.u32(level)));
+        } else {
+            s.for_each(s.u32(threads.ilog2()), round);
+        }
+        s.barrier();
+        s.when(thread.eq(0), || emit(node(s.u32(0)).get()));
+    }
+
+    fn variables(&self) -> Places<'s> {
+        Places(self.format.types().map(|ty| self.s.var(self.s.constant(ty, 0))).collect())
+    }
+
+    fn unpack(&self, packed: Vec<Val<'s>>) -> Partial<'s> {
+        self.format.unpack(packed, self.s.bool(true))
+    }
+}
+
+/// Where the scalars of a packed partial are kept.
+struct Places<'s>(Vec<Place<'s>>);
+
+impl<'s> Places<'s> {
+    fn get(&self) -> Vec<Val<'s>> {
+        self.0.iter().map(|place| place.get()).collect()
+    }
+
+    fn set(&self, values: Vec<Val<'s>>) {
+        self.0.iter().zip(values).for_each(|(place, value)| place.set(value));
+    }
+}

@@ -1,0 +1,260 @@
+//! Variables, shared memory, buffers and the words of a launch.
+
+use rspirv::dr::Operand;
+use rspirv::spirv::{Capability, Decoration, MemoryAccess, Op, Scope, StorageClass, Word};
+use zipwise_core::ir::Ty;
+
+use super::module::{Module, ids};
+use super::shader::Global;
+use super::{Shader, Val};
+use crate::layout::Binding;
+use crate::runtime::Access;
+
+/// Where one scalar is kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'s> {
+    shader: &'s Shader<'s>,
+    pointer: Word,
+    class: StorageClass,
+    ty: Ty,
+}
+
+/// Scalars of one type, private to a thread or shared by a workgroup.
+#[derive(Clone, Copy)]
+pub(crate) struct Array<'s> {
+    /// The array as a whole, with the type of an item.
+    whole: Place<'s>,
+    array_type: Word,
+}
+
+/// Device memory, reached through a descriptor or an address.
+#[derive(Clone, Copy)]
+pub(crate) struct Buffer<'s> {
+    shader: &'s Shader<'s>,
+    base: Base<'s>,
+}
+
+#[derive(Clone, Copy)]
+enum Base<'s> {
+    Descriptor { slot: usize, set: u32, binding: u32 },
+    Address(Val<'s>),
+}
+
+impl Shader<'_> {
+    /// A variable that holds `value` from here on.
+    pub(crate) fn var<'s>(&'s self, value: Val<'s>) -> Place<'s> {
+        let (class, ty) = (StorageClass::Function, self.type_of(value.ty));
+        let pointer = self.module().variable(class, ty);
+        let place = Place { shader: self, pointer, class, ty: value.ty };
+        place.set(value);
+        place
+    }
+
+    /// An array of this thread's own, which holds zeros from here on.
+    pub(crate) fn array(&self, ty: Ty, len: u32) -> Array<'_> {
+        let array = self.declare_array(StorageClass::Function, ty, len);
+        let mut module = self.module();
+        let zeros = module.intern(Op::ConstantNull, Some(array.array_type), Vec::new());
+        module.perform(Op::Store, ids(&[array.whole.pointer, zeros]));
+        array
+    }
+
+    /// An uninitialised array that the workgroup shares. An item takes at least 4 bytes.
+    pub(crate) fn shared(&self, ty: Ty, len: u32) -> Array<'_> {
+        self.declare_array(StorageClass::Workgroup, ty, len)
+    }
+
+    fn declare_array(&self, class: StorageClass, ty: Ty, len: u32) -> Array<'_> {
+        let operands = ids(&[self.type_of(ty), self.u32(len).id]);
+        let array_type = self.module().intern(Op::TypeArray, None, operands);
+        let pointer = self.module().variable(class, array_type);
+        Array { whole: Place { shader: self, pointer, class, ty }, array_type }
+    }
+
+    /// The buffer in a slot of the layout.
+    pub(crate) fn buffer(&self, slot: usize) -> Buffer<'_> {
+        match self.layout.slots[slot].1 {
+            Binding::Descriptor { set, binding } => {
+                Buffer { shader: self, base: Base::Descriptor { slot, set, binding } }
+            }
+            Binding::Address { word } => self.memory_at(self.wide_word(word)),
+        }
+    }
+
+    /// The memory from a `U64` device address on.
+    pub(crate) fn memory_at<'s>(&'s self, address: Val<'s>) -> Buffer<'s> {
+        Buffer { shader: self, base: Base::Address(address) }
+    }
+
+    /// One of the launch's words, a `U32`.
+    pub(crate) fn word(&self, at: u32) -> Val<'_> {
+        let pushed = self.layout.pushed_words;
+        match at.checked_sub(pushed) {
+            None => self.push_constant(at),
+            Some(spilled) => {
+                let address = Val::join(self.push_constant(pushed), self.push_constant(pushed + 1));
+                self.memory_at(address).word(self.u32(spilled)).get()
+            }
+        }
+    }
+
+    /// Two of the launch's words as a `U64`, the low half first.
+    pub(crate) fn wide_word(&self, at: u32) -> Val<'_> {
+        Val::join(self.word(at), self.word(at + 1))
+    }
+
+    fn push_constant(&self, at: u32) -> Val<'_> {
+        let class = StorageClass::PushConstant;
+        let block = self.global(Global::PushConstants, |module| {
+            let word = module.uint(32);
+            let offsets = (0..self.layout.push_bytes()).step_by(4);
+            let block = module.block(&offsets.map(|offset| (word, offset)).collect::<Vec<_>>());
+            module.variable(class, block)
+        });
+        Place { shader: self, pointer: block, class, ty: Ty::U32 }.member(self.u32(at)).get()
+    }
+}
+
+impl<'s> Place<'s> {
+    pub(crate) fn get(self) -> Val<'s> {
+        self.shader.emit(Op::Load, self.ty, access(self.class, 4, &[self.pointer]))
+    }
+
+    pub(crate) fn set(self, value: Val<'s>) {
+        debug_assert_eq!(value.ty, self.ty);
+        self.shader.module().perform(Op::Store, access(self.class, 4, &[self.pointer, value.id]));
+    }
+
+    /// Applies a relaxed atomic, such as `AtomicIAdd`, to a `U32`, and gives what it held before.
+    pub(crate) fn atomic(self, op: Op, value: Val<'s>) -> Val<'s> {
+        let s = self.shader;
+        let shared = self.class == StorageClass::Workgroup;
+        let scope = s.u32(if shared { Scope::Workgroup } else { Scope::Device } as u32);
+        s.emit(op, self.ty, ids(&[self.pointer, scope.id, s.u32(0).id, value.id]))
+    }
+
+    fn member(self, index: Val<'s>) -> Place<'s> {
+        let item = self.shader.type_of(self.ty);
+        let mut module = self.shader.module();
+        let ty = module.pointer(self.class, item);
+        Place {
+            pointer: module.compute(Op::AccessChain, ty, ids(&[self.pointer, index.id])),
+            ..self
+        }
+    }
+}
+
+impl<'s> Array<'s> {
+    /// The item at a `U32` index, which must be in bounds.
+    pub(crate) fn at(self, index: Val<'s>) -> Place<'s> {
+        self.whole.member(index)
+    }
+}
+
+/// A *unit* is 1, 2, 4, 8 or 16 bytes at a multiple of its size. Units are counted from the start
+/// of the buffer by `U32`s, which must be in bounds.
+impl<'s> Buffer<'s> {
+    /// The 4-byte unit at `index`, as a `U32`.
+    pub(crate) fn word(self, index: Val<'s>) -> Place<'s> {
+        let pointer = self.pointer(4, index);
+        Place { shader: self.shader, pointer, class: self.class(), ty: Ty::U32 }
+    }
+
+    /// Reads a unit as `U32`s: one for each 4 bytes, or one that is zero-extended.
+    pub(crate) fn load(self, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
+        let s = self.shader;
+        if unit == 2 && !s.target.limits.storage16 {
+            let [low, high] = [0, 1].map(|at| self.load(1, index * 2 + at)[0]);
+            return vec![low | (high << 8)];
+        }
+        if unit == 4 {
+            return vec![self.word(index).get()];
+        }
+        let operands = access(self.class(), unit, &[self.pointer(unit, index)]);
+        let ty = unit_type(&mut s.module(), unit);
+        let loaded = s.module().compute(Op::Load, ty, operands);
+        if unit < 4 {
+            return vec![s.emit(Op::UConvert, Ty::U32, ids(&[loaded]))];
+        }
+        (0..unit / 4).map(|at| s.component(loaded, at)).collect()
+    }
+
+    /// Writes a unit from `U32`s: one for each 4 bytes, or the low bytes of one.
+    pub(crate) fn store(self, unit: u32, index: Val<'s>, words: &[Val<'s>]) {
+        let s = self.shader;
+        if unit == 2 && !s.target.limits.storage16 {
+            return (0..2).for_each(|at| self.store(1, index * 2 + at, &[words[0] >> (8 * at)]));
+        }
+        if unit == 4 {
+            return self.word(index).set(words[0]);
+        }
+        let pointer = self.pointer(unit, index);
+        let mut module = s.module();
+        let ty = unit_type(&mut module, unit);
+        let op = if unit < 4 { Op::UConvert } else { Op::CompositeConstruct };
+        let value = module.compute(op, ty, words.iter().map(|w| Operand::IdRef(w.id)).collect());
+        module.perform(Op::Store, access(self.class(), unit, &[pointer, value]));
+    }
+
+    fn class(self) -> StorageClass {
+        match self.base {
+            Base::Descriptor { .. } => StorageClass::StorageBuffer,
+            Base::Address(_) => StorageClass::PhysicalStorageBuffer,
+        }
+    }
+
+    fn pointer(self, unit: u32, index: Val<'s>) -> Word {
+        let s = self.shader;
+        let item = unit_type(&mut s.module(), unit);
+        let ty = s.module().pointer(self.class(), item);
+        let (op, operands) = match self.base {
+            Base::Address(address) => {
+                s.module().require(Capability::PhysicalStorageBufferAddresses);
+                (Op::ConvertUToPtr, ids(&[(address + (index * unit).cast(Ty::U64)).id]))
+            }
+            Base::Descriptor { slot, set, binding } => {
+                let view = s.global(Global::View(slot, unit), |module| {
+                    declare_view(module, unit, [set, binding], s.layout.slots[slot].0)
+                });
+                (Op::AccessChain, ids(&[view, s.u32(0).id, index.id]))
+            }
+        };
+        s.module().compute(op, ty, operands)
+    }
+}
+
+/// Declares a binding as an array of units. One binding may have a view for each size of unit.
+fn declare_view(module: &mut Module, unit: u32, [set, binding]: [u32; 2], access: Access) -> Word {
+    let item = unit_type(module, unit);
+    let array = module.declare(Op::TypeRuntimeArray, None, ids(&[item]));
+    module.decorate(array, Decoration::ArrayStride, Some(unit.into()));
+    let block = module.block(&[(array, 0)]);
+    let view = module.variable(StorageClass::StorageBuffer, block);
+    module.decorate(view, Decoration::DescriptorSet, Some(set.into()));
+    module.decorate(view, Decoration::Binding, Some(binding.into()));
+    let promise = match access {
+        Access::Read => Decoration::NonWritable,
+        Access::Write => Decoration::NonReadable,
+        Access::Update => Decoration::Aliased,
+    };
+    module.decorate(view, promise, None);
+    view
+}
+
+fn unit_type(module: &mut Module, unit: u32) -> Word {
+    match unit {
+        1 => module.require(Capability::StorageBuffer8BitAccess),
+        2 => module.require(Capability::StorageBuffer16BitAccess),
+        _ => {}
+    }
+    if unit <= 4 { module.uint(unit * 8) } else { module.uvec(unit / 4) }
+}
+
+/// The operands of a load or store. One through an address has to state its alignment.
+fn access(class: StorageClass, align: u32, operands: &[Word]) -> Vec<Operand> {
+    let mut operands = ids(operands);
+    if class == StorageClass::PhysicalStorageBuffer {
+        operands.extend([MemoryAccess::ALIGNED.into(), Operand::from(align)]);
+    }
+    operands
+}

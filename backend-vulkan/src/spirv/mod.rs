@@ -1,0 +1,24 @@
+//! A small shader language, embedded in Rust, that emits SPIR-V.
+//!
+//! A [`Shader`] is one compute entry point under construction. Its values ([`Val`]) are the IR's
+//! scalars, and their operations have the IR's meaning, which is Rust's. Control flow takes
+//! closures, which run once, while the shader is written.
+
+mod cast;
+mod float;
+mod ieee;
+mod inline;
+mod int;
+mod memory;
+mod module;
+mod rows;
+mod shader;
+mod value;
+
+pub(crate) use float::FloatPolicy;
+pub(crate) use inline::{Environment, Outcome};
+pub(crate) use memory::{Array, Buffer, Place};
+pub(crate) use rows::{Rows, unit_of};
+pub(crate) use rspirv::spirv::Op as Opcode;
+pub(crate) use shader::{Shader, Target};
+pub(crate) use value::Val;

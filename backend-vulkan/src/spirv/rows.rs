@@ -1,0 +1,117 @@
+//! Loads and stores runs of consecutive elements in the widest aligned units.
+
+use std::ops::Range;
+
+use zipwise_core::ir::{Layout, Ty};
+
+use super::{Buffer, Val};
+
+/// The widest unit that divides `bytes`.
+pub(crate) fn unit_of(bytes: u32) -> u32 {
+    1 << bytes.trailing_zeros().min(4)
+}
+
+/// Consecutive elements in a buffer.
+///
+/// Their unit is [`unit_of`] their total size, so that all runs of one length in an array are
+/// misaligned by the same amount. Knowing that amount, the shader finds each leaf with constant
+/// shifts.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'s, 'l> {
+    pub(crate) buffer: Buffer<'s>,
+    pub(crate) layout: &'l Layout,
+    /// The `U32` byte offset of the first element.
+    pub(crate) offset: Val<'s>,
+    /// Equal to `offset` modulo the unit.
+    pub(crate) residue: u32,
+    pub(crate) count: u32,
+}
+
+impl<'s> Rows<'s, '_> {
+    /// The leaves of each element. This reads all of the units that the elements touch.
+    pub(crate) fn load(self) -> Vec<Vec<Val<'s>>> {
+        let (unit, bytes) = self.extent();
+        let first = self.offset >> unit.ilog2();
+        let units = 0..bytes.end.div_ceil(unit);
+        let chunks: Vec<_> = units.flat_map(|at| self.buffer.load(unit, first + at)).collect();
+        let chunk = unit.min(4);
+        let gather = |start: u32, len: u32| {
+            let parts = (start / chunk..(start + len).div_ceil(chunk))
+                .map(|at| move_bytes(chunks[at as usize], at * chunk, start));
+            parts.reduce(|a, b| a | b).expect("a leaf has bytes")
+        };
+        let leaf = |start: u32, ty: Ty| match ty.bytes() {
+            8 => Val::join(gather(start, 4), gather(start + 4, 4)).read_as(ty),
+            len => gather(start, len).read_as(ty),
+        };
+        let element = |start| self.layout.leaves.iter().map(move |&(at, ty)| leaf(start + at, ty));
+        bytes.step_by(self.layout.size as usize).map(|start| element(start).collect()).collect()
+    }
+
+    /// Writes the leaves of each element, and zeros as padding. No other byte is touched.
+    pub(crate) fn store<E: AsRef<[Val<'s>]>>(self, elements: impl IntoIterator<Item = E>) {
+        let (unit, bytes) = self.extent();
+        let mut words = vec![self.offset.like(0); bytes.end.div_ceil(4) as usize];
+        let mut scatter = |bits: Val<'s>, start: u32, len: u32| {
+            for at in start / 4..(start + len).div_ceil(4) {
+                words[at as usize] = words[at as usize] | move_bytes(bits, start, at * 4);
+            }
+        };
+        for (start, element) in bytes.clone().step_by(self.layout.size as usize).zip(elements) {
+            for (&(at, ty), leaf) in self.layout.leaves.iter().zip(element.as_ref()) {
+                if ty.bytes() == 8 {
+                    let [low, high] = leaf.halves();
+                    scatter(low, start + at, 4);
+                    scatter(high, start + at + 4, 4);
+                } else {
+                    scatter(leaf.bits(), start + at, ty.bytes());
+                }
+            }
+        }
+        let base = self.offset - bytes.start;
+        for (at, size) in aligned_pieces(bytes, unit) {
+            let word = at as usize / 4;
+            let piece = match size {
+                1 | 2 => &[words[word] >> (at % 4 * 8)],
+                _ => &words[word..][..size as usize / 4],
+            };
+            self.buffer.store(size, (base >> size.ilog2()) + at / size, piece);
+        }
+    }
+
+    /// The unit, and the elements' bytes counted from the start of their first unit.
+    fn extent(self) -> (u32, Range<u32>) {
+        let len = self.count * self.layout.size;
+        let unit = unit_of(len);
+        (unit, self.residue % unit..self.residue % unit + len)
+    }
+}
+
+/// Shifts a word whose lowest byte lies at `from` into one whose lowest byte lies at `to`.
+fn move_bytes(word: Val<'_>, from: u32, to: u32) -> Val<'_> {
+    if from < to { word >> ((to - from) * 8) } else { word << ((from - to) * 8) }
+}
+
+/// Splits `bytes` into the fewest pieces of at most `unit` bytes that start at a multiple of their
+/// size. Gives the start and size of each.
+fn aligned_pieces(mut bytes: Range<u32>, unit: u32) -> impl Iterator<Item = (u32, u32)> {
+    std::iter::from_fn(move || {
+        let size = unit_of(bytes.start | unit).min(1 << (bytes.end - bytes.start).checked_ilog2()?);
+        bytes.start += size;
+        Some((bytes.start - size, size))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::aligned_pieces;
+
+    #[test]
+    fn stores_split_into_naturally_aligned_pieces() {
+        let pieces = |bytes, unit| aligned_pieces(bytes, unit).collect::<Vec<_>>();
+        assert_eq!(pieces(0..48, 16), [(0, 16), (16, 16), (32, 16)]);
+        assert_eq!(pieces(4..20, 16), [(4, 4), (8, 8), (16, 4)]);
+        assert_eq!(pieces(1..17, 16), [(1, 1), (2, 2), (4, 4), (8, 8), (16, 1)]);
+        assert_eq!(pieces(0..6, 2), [(0, 2), (2, 2), (4, 2)]);
+    }
+}

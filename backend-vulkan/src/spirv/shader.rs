@@ -1,0 +1,314 @@
+//! A compute shader under construction: its types, constants, built-ins and control flow.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::HashMap;
+
+use rspirv::dr::Operand;
+use rspirv::spirv::{
+    BuiltIn, Capability, Decoration, ExecutionMode, GlslStd450Op, LoopControl, MemorySemantics, Op,
+    Scope, SelectionControl, StorageClass, Word,
+};
+use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::ir::Ty;
+
+use super::module::{GLSL, Module, ids};
+use super::{FloatPolicy, Place, Val};
+use crate::layout::BindingLayout;
+use crate::runtime::Limits;
+
+/// lavapipe ignores the conditions of constructs nested about 80 deep.
+const MAX_SOFTWARE_NESTING: u32 = 72;
+
+/// What a shader is compiled for.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    pub(crate) limits: &'a Limits,
+    pub(crate) floats: FloatPolicy,
+    /// Whether float operations may be contracted, and be the driver's inexact ones.
+    pub(crate) fast_math: bool,
+    /// The size of a workgroup.
+    pub(crate) threads: u32,
+}
+
+/// A global variable that is declared on first use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Global {
+    BuiltIn(BuiltIn),
+    PushConstants,
+    /// A slot's buffer, seen as an array of units of this many bytes.
+    View(usize, u32),
+}
+
+/// A compute shader under construction.
+pub(crate) struct Shader<'a> {
+    pub(crate) target: Target<'a>,
+    pub(super) layout: &'a BindingLayout,
+    module: RefCell<Module>,
+    globals: RefCell<HashMap<Global, Word>>,
+    /// The merge block of each open loop.
+    loops: RefCell<Vec<Word>>,
+    nesting: Cell<u32>,
+    deepest: Cell<u32>,
+}
+
+impl<'a> Shader<'a> {
+    pub(crate) fn new(target: Target<'a>, layout: &'a BindingLayout) -> Self {
+        Shader {
+            target,
+            layout,
+            module: RefCell::new(Module::new()),
+            globals: RefCell::default(),
+            loops: RefCell::default(),
+            nesting: Cell::new(0),
+            deepest: Cell::new(0),
+        }
+    }
+
+    /// The finished module, or an error that names what the device lacks for it.
+    pub(crate) fn finish(&self) -> Result<Vec<u32>> {
+        let limits = self.target.limits;
+        let mut module = self.module.replace(Module::new());
+        if module.requires(Capability::Float64) && !limits.f64 {
+            let message = "the kernel uses f64, which this device does not support";
+            return Err(error(ErrorKind::Unsupported, message));
+        }
+        if limits.caps_loops && self.deepest.get() > MAX_SOFTWARE_NESTING {
+            let message = "the kernel nests its loops deeper than this driver supports";
+            return Err(error(ErrorKind::Unsupported, message));
+        }
+        module.mode(ExecutionMode::LocalSize, &[self.target.threads, 1, 1]);
+        set_float_controls(&mut module, limits);
+        Ok(module.assemble())
+    }
+
+    pub(super) fn module(&self) -> RefMut<'_, Module> {
+        self.module.borrow_mut()
+    }
+
+    pub(super) fn global(&self, which: Global, declare: impl FnOnce(&mut Module) -> Word) -> Word {
+        *self.globals.borrow_mut().entry(which).or_insert_with(|| declare(&mut self.module()))
+    }
+
+    /// The SPIR-V type that holds a `ty`. All integers are unsigned, and at least 32 bits wide.
+    pub(super) fn type_of(&self, ty: Ty) -> Word {
+        let mut module = self.module();
+        if ty == Ty::F64 {
+            module.require(Capability::Float64);
+        }
+        match ty {
+            Ty::Bool => module.intern(Op::TypeBool, None, Vec::new()),
+            Ty::F32 | Ty::F64 => module.intern(Op::TypeFloat, None, vec![ty.bits().into()]),
+            _ => module.uint(ty.bits().max(32)),
+        }
+    }
+
+    /// The constant with the low bits of `bits`.
+    pub(crate) fn constant(&self, ty: Ty, bits: u64) -> Val<'_> {
+        let bits = bits & ty.mask();
+        let (op, operands) = match ty {
+            Ty::Bool if bits == 0 => (Op::ConstantFalse, Vec::new()),
+            Ty::Bool => (Op::ConstantTrue, Vec::new()),
+            _ if ty.bytes() == 8 => (Op::Constant, vec![Operand::LiteralBit64(bits)]),
+            _ => (Op::Constant, vec![Operand::LiteralBit32(ty.number(bits) as u32)]),
+        };
+        let type_id = self.type_of(ty);
+        let id = self.module().intern(op, Some(type_id), operands);
+        Val { shader: self, id, ty, known: Some(bits) }
+    }
+
+    pub(crate) fn u32(&self, value: u32) -> Val<'_> {
+        self.constant(Ty::U32, value.into())
+    }
+
+    pub(crate) fn bool(&self, value: bool) -> Val<'_> {
+        self.constant(Ty::Bool, value.into())
+    }
+
+    /// The `F32` or `F64` nearest to `value`.
+    pub(crate) fn float(&self, ty: Ty, value: f64) -> Val<'_> {
+        let bits = if ty == Ty::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
+        self.constant(ty, bits)
+    }
+
+    /// A plain SPIR-V instruction, with SPIR-V's meaning.
+    pub(crate) fn op(&self, op: Op, ty: Ty, operands: &[Val]) -> Val<'_> {
+        self.emit(op, ty, operands.iter().map(|value| Operand::IdRef(value.id)).collect())
+    }
+
+    /// A plain `GLSL.std.450` instruction, whose result has the type of its first operand.
+    pub(crate) fn glsl(&self, op: GlslStd450Op, operands: &[Val]) -> Val<'_> {
+        let mut all = vec![Operand::IdRef(GLSL), Operand::LiteralExtInstInteger(op as u32)];
+        all.extend(operands.iter().map(|value| Operand::IdRef(value.id)));
+        self.emit(Op::ExtInst, operands[0].ty, all)
+    }
+
+    pub(super) fn emit(&self, op: Op, ty: Ty, operands: Vec<Operand>) -> Val<'_> {
+        let type_id = self.type_of(ty);
+        let id = self.module().compute(op, type_id, operands);
+        // Even under fast math: the library's functions break if the driver reorders their steps.
+        let arithmetic = !matches!(op, Op::Load | Op::Select | Op::Bitcast);
+        if ty.is_float() && arithmetic {
+            self.module().decorate(id, Decoration::NoContraction, None);
+        }
+        Val { shader: self, id, ty, known: None }
+    }
+
+    /// This thread's index in its workgroup.
+    pub(crate) fn thread(&self) -> Val<'_> {
+        self.built_in(BuiltIn::LocalInvocationId)
+    }
+
+    /// This workgroup's index in the dispatch.
+    pub(crate) fn group(&self) -> Val<'_> {
+        self.built_in(BuiltIn::WorkgroupId)
+    }
+
+    /// This thread's index in the dispatch.
+    pub(crate) fn global_thread(&self) -> Val<'_> {
+        self.built_in(BuiltIn::GlobalInvocationId)
+    }
+
+    /// The x component of a built-in vector.
+    fn built_in(&self, which: BuiltIn) -> Val<'_> {
+        let vector = self.module().uvec(3);
+        let variable = self.global(Global::BuiltIn(which), |module| {
+            let variable = module.variable(StorageClass::Input, vector);
+            module.decorate(variable, Decoration::BuiltIn, Some(which.into()));
+            variable
+        });
+        let loaded = self.module().compute(Op::Load, vector, ids(&[variable]));
+        self.component(loaded, 0)
+    }
+
+    pub(super) fn component(&self, vector: Word, at: u32) -> Val<'_> {
+        self.emit(Op::CompositeExtract, Ty::U32, vec![Operand::IdRef(vector), at.into()])
+    }
+
+    /// Waits for the whole workgroup, and makes its writes to shared memory visible.
+    pub(crate) fn barrier(&self) {
+        let scope = self.u32(Scope::Workgroup as u32).id;
+        let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        let semantics = self.u32(semantics.bits()).id;
+        self.module().perform(Op::ControlBarrier, ids(&[scope, scope, semantics]));
+    }
+
+    /// `if cond { then() }`.
+    pub(crate) fn when(&self, cond: Val, then: impl FnOnce()) {
+        self.branch(cond, then, || ());
+    }
+
+    /// `if cond { then() } else { otherwise() }`. Values do not outlive the block that made them.
+    pub(crate) fn branch(&self, cond: Val, then: impl FnOnce(), otherwise: impl FnOnce()) {
+        match cond.known {
+            Some(0) => return otherwise(),
+            Some(_) => return then(),
+            None => {}
+        }
+        let [yes, no, merge] = self.labels();
+        self.fork(cond, [yes, no], merge);
+        self.nested(then);
+        self.jump(merge, no);
+        self.nested(otherwise);
+        self.jump(merge, merge);
+    }
+
+    /// Repeats `body` until it calls [`Shader::break_if`].
+    pub(crate) fn repeat(&self, body: impl FnOnce()) {
+        self.repeat_with(LoopControl::NONE, body);
+    }
+
+    /// [`Shader::repeat`] for a body that the driver should not copy.
+    pub(crate) fn repeat_rolled(&self, body: impl FnOnce()) {
+        self.repeat_with(LoopControl::DONT_UNROLL, body);
+    }
+
+    fn repeat_with(&self, control: LoopControl, body: impl FnOnce()) {
+        let [header, start, again, merge] = self.labels();
+        self.jump(header, header);
+        let operands = vec![Operand::IdRef(merge), Operand::IdRef(again), control.into()];
+        self.module().perform(Op::LoopMerge, operands);
+        self.jump(start, start);
+        self.loops.borrow_mut().push(merge);
+        self.nested(body);
+        self.loops.borrow_mut().pop();
+        self.jump(again, again);
+        self.jump(header, merge);
+    }
+
+    /// Leaves the innermost loop if `cond` is true.
+    pub(crate) fn break_if(&self, cond: Val) {
+        if cond.known == Some(0) {
+            return;
+        }
+        let exit = *self.loops.borrow().last().expect("a loop is open");
+        let [leave, stay] = self.labels();
+        self.fork(cond, [leave, stay], stay);
+        self.jump(exit, stay);
+    }
+
+    /// `for index in 0..count { body(index) }`, over `U32`s.
+    pub(crate) fn for_each<'s>(&'s self, count: Val<'s>, body: impl FnOnce(Val<'s>)) {
+        let counter: Place = self.var(self.u32(0));
+        self.repeat(|| {
+            let index = counter.get();
+            self.break_if(index.ge(count));
+            body(index);
+            counter.set(index + 1);
+        });
+    }
+
+    /// How many conditionals and loops are open.
+    pub(super) fn nesting(&self) -> u32 {
+        self.nesting.get()
+    }
+
+    fn nested(&self, body: impl FnOnce()) {
+        self.nesting.set(self.nesting() + 1);
+        self.deepest.set(self.deepest.get().max(self.nesting()));
+        body();
+        self.nesting.set(self.nesting() - 1);
+    }
+
+    fn labels<const N: usize>(&self) -> [Word; N] {
+        std::array::from_fn(|_| self.module().id())
+    }
+
+    /// Ends the block with a branch to one of two others, and starts the first of them.
+    fn fork(&self, cond: Val, [yes, no]: [Word; 2], merge: Word) {
+        let mut module = self.module();
+        let operands = vec![Operand::IdRef(merge), SelectionControl::NONE.into()];
+        module.perform(Op::SelectionMerge, operands);
+        module.perform(Op::BranchConditional, ids(&[cond.id, yes, no]));
+        module.label(yes);
+    }
+
+    /// Ends the block with a branch to `target`, and starts the block `next`.
+    fn jump(&self, target: Word, next: Word) {
+        let mut module = self.module();
+        module.perform(Op::Branch, ids(&[target]));
+        module.label(next);
+    }
+}
+
+/// Asks for as much of IEEE 754 as the device offers.
+fn set_float_controls(module: &mut Module, limits: &Limits) {
+    let widths = [(32, &limits.float32), (64, &limits.float64)];
+    let all_keep_subnormals = widths.iter().all(|(_, controls)| controls.keeps_subnormals);
+    for (bits, controls) in widths {
+        let subnormals =
+            controls.keeps_subnormals && (limits.independent_subnormals || all_keep_subnormals);
+        let modes = [
+            (controls.round_to_even, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
+            (subnormals, Capability::DenormPreserve, ExecutionMode::DenormPreserve),
+            (
+                controls.keeps_specials,
+                Capability::SignedZeroInfNanPreserve,
+                ExecutionMode::SignedZeroInfNanPreserve,
+            ),
+        ];
+        for (_, capability, mode) in modes.into_iter().filter(|mode| mode.0) {
+            module.require(capability);
+            module.mode(mode, &[bits]);
+        }
+    }
+}
