@@ -16,11 +16,11 @@ pub fn open(options: &Options) -> Result<Device> {
     Ok(Device::new(Backend::Vulkan(gpu), "a test asked for it"))
 }
 
-/// Makes a device's later Vulkan calls fail, or with `None` stops that. Returns the first call that
-/// the plan before this one made fail.
-pub fn inject(device: &Device, plan: Option<Injection>) -> Option<&'static str> {
+/// Makes a device's later Vulkan calls fail, or with `None` stops that. Returns whether the plan before
+/// this one made a call fail.
+pub fn inject(device: &Device, plan: Option<Injection>) -> bool {
     match &device.backend {
-        Backend::Cpu => None,
+        Backend::Cpu => false,
         Backend::Vulkan(gpu) => gpu.inject(plan),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ash::vk;
+use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use vulkano::VulkanObject;
 use vulkano::sync::fence::{Fence, FenceCreateInfo};
 use zipwise_core::error::Result;
@@ -89,11 +89,13 @@ impl Batch {
     /// # Safety
     ///
     /// As for [`Batch::reset`]. No other thread may use `queue`, and the commands' memory must
-    /// stay allocated until the fence is signalled.
+    /// stay allocated until the fence is signalled. `device_busy` must be true unless the fence of
+    /// every earlier batch was seen signalled.
     pub(super) unsafe fn submit(
         &mut self,
         queue: vk::Queue,
         commands: &mut Commands,
+        device_busy: bool,
     ) -> Result<()> {
         // SAFETY: passed on to the caller.
         unsafe { self.reset()? };
@@ -106,7 +108,7 @@ impl Batch {
         // SAFETY: the command buffer and the fence were just reset, and the sets are these commands'.
         unsafe {
             driver.call("vkBeginCommandBuffer", || raw.begin_command_buffer(buffers[0], &begin))?;
-            self.encode(commands, &sets);
+            self.encode(commands, &sets, device_busy);
             driver.call("vkEndCommandBuffer", || raw.end_command_buffer(buffers[0]))?;
             driver
                 .call("vkQueueSubmit", || raw.queue_submit(queue, &submit, self.fence.handle()))?;
@@ -166,18 +168,50 @@ impl Batch {
         Ok(())
     }
 
-    /// Records each command, followed by a barrier.
+    /// Records the commands, with barriers between them.
+    ///
+    /// The barriers at the two ends cost 2 µs on an H200, so each is left out where it can be. On an
+    /// idle device the last fence and this submission do the first one's work.
     ///
     /// # Safety
     ///
     /// The command buffer must be recording, and `sets` must be those made for `commands`.
-    unsafe fn encode(&self, commands: &Commands, mut sets: &[vk::DescriptorSet]) {
+    unsafe fn encode(
+        &self,
+        commands: &Commands,
+        mut sets: &[vk::DescriptorSet],
+        device_busy: bool,
+    ) {
         const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
         let (raw, buffer) = (&self.driver.raw, self.command_buffer);
         // The bytes may be padding, so they go to the driver as pointers and never as `&[u8]`.
         let (functions, data) = (raw.fp_v1_0(), commands.data.as_ptr());
         let mut layout = vk::PipelineLayout::null();
+        let wait = |Barrier { from, to }| {
+            let memory =
+                [vk::MemoryBarrier::default().src_access_mask(from.1).dst_access_mask(to.1)];
+            // SAFETY: the accesses belong to the stages.
+            unsafe {
+                raw.cmd_pipeline_barrier(
+                    buffer,
+                    from.0,
+                    to.0,
+                    Default::default(),
+                    &memory,
+                    &[],
+                    &[],
+                )
+            };
+        };
+        let mut after_dispatch = false;
         for (index, command) in commands.list.iter().enumerate() {
+            let is_dispatch = matches!(command, Command::Dispatch { .. });
+            if after_dispatch && is_dispatch {
+                wait(Barrier::between_dispatches());
+            } else if index > 0 || device_busy {
+                wait(Barrier::between_any());
+            }
+            after_dispatch = is_dispatch;
             match command {
                 // SAFETY: the sets fit the pipeline's layout, and `push` is within `data`.
                 Command::Dispatch { bind, push, groups: [x, y, z] } => unsafe {
@@ -223,31 +257,42 @@ impl Batch {
                     (functions.cmd_update_buffer)(buffer, to.buffer, to.offset, to.range, bytes);
                 },
             }
-            let (from, to, barrier) = barrier(command, commands.list.get(index + 1));
-            // SAFETY: the accesses belong to the stages.
-            unsafe {
-                raw.cmd_pipeline_barrier(buffer, from, to, Default::default(), &[barrier], &[], &[])
-            };
+        }
+        if commands.touches_mapped {
+            wait(Barrier::before_host());
         }
     }
 }
 
-/// The barrier between two commands. After the last one come the host and any later batch.
-fn barrier(
-    before: &Command,
-    after: Option<&Command>,
-) -> (vk::PipelineStageFlags, vk::PipelineStageFlags, vk::MemoryBarrier<'static>) {
-    use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-    let (mut from, mut written) = (Stage::COMPUTE_SHADER, Access::SHADER_WRITE);
-    let (mut to, mut used) = (Stage::COMPUTE_SHADER, Access::SHADER_READ | Access::SHADER_WRITE);
-    if !matches!((before, after), (Command::Dispatch { .. }, Some(Command::Dispatch { .. }))) {
-        (from, written) = (from | Stage::TRANSFER, written | Access::TRANSFER_WRITE);
-        (to, used) = (to | Stage::TRANSFER, used | Access::TRANSFER_READ | Access::TRANSFER_WRITE);
+/// Makes the writes of some stages visible to the accesses of others.
+#[derive(Clone, Copy)]
+struct Barrier {
+    from: (Stage, Access),
+    to: (Stage, Access),
+}
+
+impl Barrier {
+    fn between_dispatches() -> Barrier {
+        Barrier {
+            from: (Stage::COMPUTE_SHADER, Access::SHADER_WRITE),
+            to: (Stage::COMPUTE_SHADER, Access::SHADER_READ | Access::SHADER_WRITE),
+        }
     }
-    if after.is_none() {
-        (to, used) = (to | Stage::HOST, used | Access::HOST_READ | Access::HOST_WRITE);
+
+    fn between_any() -> Barrier {
+        let Barrier { from, to } = Barrier::between_dispatches();
+        Barrier {
+            from: (from.0 | Stage::TRANSFER, from.1 | Access::TRANSFER_WRITE),
+            to: (to.0 | Stage::TRANSFER, to.1 | Access::TRANSFER_READ | Access::TRANSFER_WRITE),
+        }
     }
-    (from, to, vk::MemoryBarrier::default().src_access_mask(written).dst_access_mask(used))
+
+    fn before_host() -> Barrier {
+        Barrier {
+            to: (Stage::HOST, Access::HOST_READ | Access::HOST_WRITE),
+            ..Barrier::between_any()
+        }
+    }
 }
 
 impl Drop for Batch {

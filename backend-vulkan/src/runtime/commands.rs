@@ -51,6 +51,8 @@ pub(super) struct Commands {
     pub(super) bindings: Vec<Region>,
     /// Push constants and inline updates.
     pub(super) data: Vec<MaybeUninit<u8>>,
+    /// They use memory that the host may read or write afterwards.
+    pub(super) touches_mapped: bool,
 }
 
 impl Commands {
@@ -58,6 +60,7 @@ impl Commands {
         self.list.clear();
         self.bindings.clear();
         self.data.clear();
+        self.touches_mapped = false;
     }
 
     /// The pipeline of each dispatch that binds, in order.
@@ -91,8 +94,19 @@ impl Commands {
 }
 
 impl Gpu {
-    /// Queues a dispatch. The checks hold a lowered device to its limits, which its driver won't.
+    /// Queues a dispatch, and starts it at once if the device is idle.
     pub(crate) fn dispatch(&self, dispatch: &Dispatch) -> Result<()> {
+        self.record_dispatch(dispatch, Start::Now)
+    }
+
+    /// Queues a dispatch that another command or a wait follows at once, so that they share one
+    /// submission. On an H200 a second one adds 14 µs to a call that waits.
+    pub(crate) fn dispatch_ahead(&self, dispatch: &Dispatch) -> Result<()> {
+        self.record_dispatch(dispatch, Start::Soon)
+    }
+
+    /// The checks hold a lowered device to its limits, which its driver would not.
+    fn record_dispatch(&self, dispatch: &Dispatch, start: Start) -> Result<()> {
         let limits = self.limits();
         let expected: u32 = dispatch.pipeline.0.sets.iter().map(|(_, count)| count).sum();
         assert_eq!(
@@ -115,22 +129,20 @@ impl Gpu {
             );
         }
         let uses = dispatch.bindings.iter().chain(dispatch.addressed);
-        self.context().queue.record(uses, Start::Now, |commands| commands.dispatch(dispatch))?;
+        self.context().queue.record(uses, start, |commands| commands.dispatch(dispatch))?;
         self.context().counters.dispatches.fetch_add(1, Ordering::Relaxed);
         Ok(())
     }
 
     /// Queues filling `to`, whose offset and length are multiples of 4, with `word`.
     pub(crate) fn fill(&self, to: Range, word: u32) -> Result<()> {
-        self.transfer(&[to], Start::Soon, |_| Command::Fill(to.descriptor(), word))
+        self.transfer(&[to], |_| Command::Fill(to.descriptor(), word))
     }
 
     /// Queues copying all of `from` to the start of `to`. They must not overlap.
     pub(crate) fn copy(&self, from: Range, to: Range) -> Result<()> {
         let to = to.slice(0, from.len());
-        self.transfer(&[to, from], Start::Now, |_| {
-            Command::Copy(from.descriptor(), to.descriptor())
-        })
+        self.transfer(&[to, from], |_| Command::Copy(from.descriptor(), to.descriptor()))
     }
 
     /// Queues writing `bytes`, at most 64 KiB, to the start of `to`. Offset and length are
@@ -138,22 +150,15 @@ impl Gpu {
     pub(crate) fn update(&self, to: Range, bytes: &Bytes) -> Result<()> {
         assert!(bytes.len() <= MAX_UPDATE, "too many bytes for an inline update");
         let to = to.slice(0, bytes.len());
-        self.transfer(&[to], Start::Soon, |commands| {
-            Command::Update(to.descriptor(), commands.store(bytes))
-        })
+        self.transfer(&[to], |commands| Command::Update(to.descriptor(), commands.store(bytes)))
     }
 
     /// Queues a command whose target is `uses[0]`, unless that is empty, which Vulkan forbids.
-    fn transfer(
-        &self,
-        uses: &[Range],
-        start: Start,
-        make: impl FnOnce(&mut Commands) -> Command,
-    ) -> Result<()> {
+    fn transfer(&self, uses: &[Range], make: impl FnOnce(&mut Commands) -> Command) -> Result<()> {
         if uses[0].len() == 0 {
             return self.check();
         }
-        self.context().queue.record(uses.iter(), start, |commands| {
+        self.context().queue.record(uses.iter(), Start::Soon, |commands| {
             let command = make(commands);
             commands.list.push(command);
         })

@@ -58,7 +58,9 @@ impl From<Validated<VulkanError>> for Failure {
 /// Failures for a test to put in place of real Vulkan calls.
 #[derive(Clone, Debug)]
 pub struct Injection {
-    /// What the calls return.
+    /// The Vulkan function whose calls fail.
+    pub function: &'static str,
+    /// What they return.
     pub failure: Failure,
     /// How many calls succeed first.
     pub skip: usize,
@@ -69,7 +71,7 @@ pub struct Injection {
 #[derive(Default)]
 struct Injector {
     plan: Option<Injection>,
-    first_failed: Option<&'static str>,
+    fired: bool,
 }
 
 /// A logical device and its health.
@@ -141,23 +143,23 @@ impl Driver {
         }
     }
 
-    /// Replaces the plan. Returns the first call that the old one made fail.
-    pub(super) fn inject(&self, plan: Option<Injection>) -> Option<&'static str> {
+    /// Replaces the plan. Returns whether the old one made a call fail.
+    pub(super) fn inject(&self, plan: Option<Injection>) -> bool {
         let mut injector = lock(&self.injector);
         self.injecting.store(plan.is_some(), Ordering::Relaxed);
-        std::mem::replace(&mut *injector, Injector { plan, first_failed: None }).first_failed
+        std::mem::replace(&mut *injector, Injector { plan, fired: false }).fired
     }
 
     #[cold]
     fn injected(&self, function: &'static str) -> Option<Failure> {
-        let Injector { plan, first_failed } = &mut *lock(&self.injector);
-        let plan = plan.as_mut()?;
+        let Injector { plan, fired } = &mut *lock(&self.injector);
+        let plan = plan.as_mut().filter(|plan| plan.function == function)?;
         if plan.skip > 0 {
             plan.skip -= 1;
             return None;
         }
         plan.count = plan.count.checked_sub(1)?;
-        first_failed.get_or_insert(function);
+        *fired = true;
         Some(plan.failure.clone())
     }
 }

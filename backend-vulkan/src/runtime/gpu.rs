@@ -168,9 +168,9 @@ impl Gpu {
         Ok(Box::new(self.buffer(bytes)?))
     }
 
-    /// Makes later Vulkan calls fail, or with `None` stops that. Returns the first call that the
-    /// plan before this one made fail.
-    pub fn inject(&self, plan: Option<Injection>) -> Option<&'static str> {
+    /// Makes later Vulkan calls fail, or with `None` stops that. Returns whether the plan before
+    /// this one made a call fail.
+    pub fn inject(&self, plan: Option<Injection>) -> bool {
         self.context().driver.inject(plan)
     }
 

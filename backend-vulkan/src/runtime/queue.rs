@@ -36,7 +36,7 @@ const SPIN: Duration = Duration::from_micros(100);
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Start {
     Now,
-    /// It usually prepares for a command that follows at once.
+    /// With the next command or wait, which usually follows at once, or else at the next tick.
     Soon,
 }
 
@@ -117,7 +117,10 @@ impl Queue {
                 state = lock(&shared.state);
             }
         }
-        uses.for_each(|range| range.block.mark_used(state.submitted + 1));
+        for range in uses {
+            range.block.mark_used(state.submitted + 1);
+            state.pending.touches_mapped |= range.block.mapped().is_some();
+        }
         add(&mut state.pending);
         if start == Start::Now {
             // The command is queued either way: a failed submission is tried again.
@@ -217,9 +220,10 @@ impl Shared {
             Some(batch) => batch,
             None => Batch::new(&self.driver, state.queue.queue_family_index())?,
         };
+        let busy = state.submitted > self.completed.load(Ordering::Acquire);
         // SAFETY: the batch is new, or finished and unwatched. The lock guards the queue, and the
         // pool frees no block before the batch that it was marked with has finished.
-        unsafe { batch.submit(state.queue.handle(), &mut state.pending)? };
+        unsafe { batch.submit(state.queue.handle(), &mut state.pending, busy)? };
         state.submitted += 1;
         batch.serial = state.submitted;
         state.running.push_back(batch);

@@ -14,7 +14,8 @@ use super::{Access, Buffer, Gpu, Walk};
 
 const SLOTS: usize = 2;
 /// The bytes of one slot, all host lanes together, are within these bounds where memory allows.
-const SLOT_BYTES: (usize, usize) = (1 << 20, 48 << 20);
+/// On an H200's host, 24 MiB streamed at 46 GB/s, against 36 for 12 MiB and 41 for 48 MiB.
+const SLOT_BYTES: (usize, usize) = (1 << 20, 24 << 20);
 /// A job is cut into about this many pieces or more, since its first and last overlap nothing.
 const MIN_PIECES: usize = 8;
 

@@ -100,3 +100,21 @@ fn queued_commands_start_without_a_later_call() {
     }
     assert_eq!(flag.read_value::<u32>(0).unwrap(), 3);
 }
+
+/// Guards the guard: with the layers on, a misuse of Vulkan must end the test run.
+#[test]
+fn a_validation_message_aborts_the_process() {
+    const CHILD: &str = "ZIPWISE_TEST_CHILD";
+    if std::env::var_os(CHILD).is_some() {
+        let gpu = gpu();
+        let buffer = gpu.buffer(16).unwrap();
+        gpu.fill(buffer.whole().slice(1, 4), 0).unwrap();
+        return gpu.sync().unwrap();
+    }
+    if Options::from_env(true).unwrap().validate {
+        let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = child.arg("a_validation_message_aborts").env(CHILD, "1").output().unwrap();
+        assert!(!output.status.success());
+        assert!(String::from_utf8_lossy(&output.stderr).contains("VUID-vkCmdFillBuffer-dstOffset"));
+    }
+}

@@ -12,8 +12,10 @@ use super::commands::MAX_UPDATE;
 use super::slab::Place;
 use super::{Access, Buffer, Lane, Walk};
 
-/// One thread copies this many bytes at a time.
-const TASK_BYTES: usize = 256 << 10;
+/// One thread copies this many bytes at a time. On an H200's host, larger tasks balanced worse.
+const TASK_BYTES: usize = 64 << 10;
+/// Less than this is not worth waking other threads for.
+const PARALLEL_BYTES: usize = 512 << 10;
 
 /// The bytes of plain values.
 pub(crate) fn as_bytes<T: Pod>(values: &[T]) -> &Bytes {
@@ -46,7 +48,7 @@ impl HostCopy {
             // SAFETY: this is part of a copy that the caller vouches for, and no other task has it.
             unsafe { copy.from.add(start).copy_to_nonoverlapping(copy.to.add(start), bytes) }
         };
-        if copies.iter().map(|copy| copy.bytes).sum::<usize>() <= 2 * TASK_BYTES {
+        if copies.iter().map(|copy| copy.bytes).sum::<usize>() <= PARALLEL_BYTES {
             return copies.iter().for_each(|copy| run(copy, 0, copy.bytes));
         }
         let tasks: Vec<(&HostCopy, usize)> = (copies.iter())
