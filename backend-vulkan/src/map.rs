@@ -47,7 +47,14 @@ impl Gpu {
             let head_threads = head.next_multiple_of(LINE);
             let groups = (head_threads + runs + tail).div_ceil(threads);
             let words = &[head, head_threads, runs, rows];
-            let launch = Launch { piece, buffers: &[], words, groups, stage: Stage::default() };
+            let launch = Launch {
+                piece,
+                buffers: &[],
+                words,
+                groups,
+                stage: Stage::default(),
+                awaited: false,
+            };
             call.launch(&pass, &kernel, &launch)
         })?;
         call.check()

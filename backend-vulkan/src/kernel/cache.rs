@@ -2,14 +2,14 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use zipwise_core::error::Result;
 use zipwise_core::ir::{self, Function, Op, Program};
 use zipwise_core::job::Job;
 
 use super::Kernel;
-use crate::runtime::Gpu;
+use crate::runtime::{Gpu, Kept};
 use crate::tiling::Cost;
 
 type OfPass = HashMap<Box<[u32]>, Arc<Kernel>>;
@@ -77,6 +77,8 @@ pub(crate) struct Traced {
     functions: Traits,
     /// The parameter words that hold the widths of the grids whose cells the row asks for.
     pub(super) widths: Vec<u32>,
+    /// For each table, its memory if it is a constant that has been uploaded.
+    pub(super) constants: Vec<OnceLock<Arc<Kept>>>,
     pub(super) variants: Variants,
 }
 
@@ -115,6 +117,7 @@ impl Traced {
                 .map(Traits::of)
                 .fold(Traits::default(), Traits::and),
             widths,
+            constants: vec![OnceLock::new(); program.tables.len()],
             variants: Variants::default(),
             program,
         }

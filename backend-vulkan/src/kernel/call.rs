@@ -11,8 +11,7 @@ use super::pipeline::split;
 use super::tables::{Table, TableView, table_words};
 use super::{Context, Kernel, Stage, Traced};
 use crate::layout::BindingLayout;
-use crate::runtime::Range;
-use crate::runtime::{Access, Gpu, Lane, Piece};
+use crate::runtime::{Access, Gpu, Lane, Piece, Range};
 use crate::spirv::{FloatPolicy, Target, unit_of};
 use crate::tiling::Tiling;
 
@@ -48,6 +47,8 @@ pub(crate) struct Launch<'a> {
     /// At most [`Call::max_groups`].
     pub(crate) groups: u32,
     pub(crate) stage: Stage,
+    /// Whether another command or a wait follows at once, even if nothing can fault.
+    pub(crate) awaited: bool,
 }
 
 /// Where a pass finds what its call provides. The slots are the lanes, the pass's buffers, the
@@ -82,10 +83,10 @@ impl<'a> Call<'a> {
     pub(crate) fn new(gpu: &'a Gpu, job: &'a Job) -> Result<Self> {
         gpu.check()?;
         let traced = Traced::of(gpu, job)?;
-        let tables = traced.program.tables.iter();
-        let tables =
-            tables.map(|table| Table::new(gpu, table, &job.args.tables)).collect::<Result<_>>()?;
-        let Args { rows, columns, params, .. } = &job.args;
+        let Args { rows, columns, tables: captured, params } = &job.args;
+        let tables = traced.program.tables.iter().zip(&traced.constants);
+        let tables = tables.map(|(table, kept)| Table::new(gpu, table, kept, captured));
+        let tables = tables.collect::<Result<_>>()?;
         Ok(Call {
             gpu,
             rows: *rows,
@@ -199,7 +200,14 @@ impl<'a> Call<'a> {
         slots.extend(self.tables.iter().map(|table| table.bind(gpu, &mut words, &mut reached)));
         words.extend_from_slice(params);
         slots.extend(record.iter().map(|(record, _)| record.whole()));
-        kernel.launch(gpu, &slots, &words, &reached, launch.groups)
+        kernel.launch(
+            gpu,
+            &slots,
+            &words,
+            &reached,
+            launch.groups,
+            launch.awaited || record.is_some(),
+        )
     }
 
     /// The error for the first fault of the launches so far. It waits for them only if they can

@@ -5,7 +5,7 @@ use zipwise_core::error::Result;
 
 use crate::layout::BindingLayout;
 use crate::runtime::{Dispatch, Gpu, Pipeline, PipelineDesc, Range, as_bytes};
-use crate::spirv::{Shader, Target};
+use crate::spirv::{Shader, Target, validate};
 
 /// A pipeline and its interface.
 pub(crate) struct Kernel {
@@ -28,6 +28,9 @@ impl Kernel {
         let shader = Shader::new(target, &layout);
         body(&shader);
         let spirv = &shader.finish()?;
+        if gpu.validates() {
+            validate(spirv, name)?;
+        }
         let (sets, push_bytes) = (&layout.sets, layout.push_bytes());
         let pipeline = gpu.pipeline(&PipelineDesc { spirv, name, sets, push_bytes, counted })?;
         Ok(Kernel { pipeline, layout })
@@ -35,6 +38,7 @@ impl Kernel {
 
     /// Queues `groups` workgroups, with one range for each slot and the shader's own words.
     /// `reached` is the memory that the shader finds through addresses of its own.
+    /// `awaited` says that another command or a wait follows at once, and can share its submission.
     pub(crate) fn launch(
         &self,
         gpu: &Gpu,
@@ -42,6 +46,7 @@ impl Kernel {
         words: &[u32],
         reached: &[Range],
         groups: u32,
+        awaited: bool,
     ) -> Result<()> {
         let spilled;
         let (bindings, by_address) = slots.split_at(self.layout.descriptors());
@@ -59,13 +64,14 @@ impl Kernel {
             words.extend(split(spilled.whole().address()));
             addressed.push(spilled.whole());
         }
-        gpu.dispatch(&Dispatch {
+        let dispatch = Dispatch {
             pipeline: &self.pipeline,
             bindings,
             addressed: &addressed,
             push: bytemuck::cast_slice(&words),
             groups: [groups, 1, 1],
-        })
+        };
+        if awaited { gpu.dispatch_ahead(&dispatch) } else { gpu.dispatch(&dispatch) }
     }
 }
 

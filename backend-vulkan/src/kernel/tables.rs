@@ -3,12 +3,14 @@
 //! A table that fits one binding takes a slot, and a word for its offset in that binding. A larger
 //! one is *paged*: its slot holds the address of each of its array's allocations.
 
+use std::sync::{Arc, OnceLock};
+
 use zipwise_core::error::Result;
 use zipwise_core::ir::{self, TableData, Ty};
-use zipwise_core::job::{Memory, Operand};
+use zipwise_core::job::{Bytes, Memory, Operand};
 
 use super::pipeline::split;
-use crate::runtime::{self, Gpu, Range, as_bytes};
+use crate::runtime::{self, Gpu, Kept, Range, as_bytes};
 use crate::spirv::{Buffer, Shader, Val};
 
 /// The words of each table: its offset, and for a paged one the offset's high half and the
@@ -17,57 +19,88 @@ pub(super) const fn table_words(paged: bool) -> u32 {
     if paged { 3 } else { 1 }
 }
 
-enum Data<'a> {
+/// A table in device memory, for the length of one call.
+pub(super) enum Table<'a> {
+    /// A constant that stays on the device with its program.
+    Kept(Arc<Kept>),
+    Bound {
+        data: Data<'a>,
+        offset: usize,
+        bytes: usize,
+    },
+    Paged {
+        data: Data<'a>,
+        offset: usize,
+        pages: runtime::Buffer,
+    },
+}
+
+pub(super) enum Data<'a> {
     Array(&'a runtime::Buffer),
     Uploaded(runtime::Buffer),
 }
 
-/// A table in device memory, for the length of one call.
-pub(super) struct Table<'a> {
-    data: Data<'a>,
-    offset: usize,
-    bytes: usize,
-    pages: Option<runtime::Buffer>,
-}
-
-impl<'a> Table<'a> {
-    pub(super) fn new(gpu: &Gpu, table: &ir::Table, captured: &[Operand<'a>]) -> Result<Self> {
-        let upload = |bytes| gpu.upload(bytes).map(Data::Uploaded);
-        let (data, offset, bytes) = match table.data {
-            TableData::Constant(ref bytes) => (upload(as_bytes(bytes))?, 0, bytes.len()),
-            TableData::Captured(at) => match captured[at as usize] {
-                // After a fault a shader still reads the start of a table, so it must have one.
-                operand if operand.bytes() == 0 => (Data::Uploaded(gpu.buffer(16)?), 0, 16),
-                operand => match (operand.memory(), operand.bytes()) {
-                    (Memory::Device(array, offset), bytes) => {
-                        (Data::Array(runtime::Buffer::of(array)), offset, bytes)
-                    }
-                    (Memory::Host(start), bytes) => {
-                        // SAFETY: an operand's host memory is valid to read for its lifetime, and
-                        // the type of the slice allows padding.
-                        let host = unsafe { std::slice::from_raw_parts(start.cast(), bytes) };
-                        (upload(host)?, 0, bytes)
-                    }
-                },
-            },
-        };
-        let mut table = Table { data, offset, bytes, pages: None };
-        if table.buffer().binding(offset, bytes).is_none() {
-            let pages: Vec<u64> = table.buffer().segments().map(|page| page.address()).collect();
-            table.pages = Some(gpu.upload(as_bytes(&pages))?);
-        }
-        Ok(table)
-    }
-
+impl Data<'_> {
     fn buffer(&self) -> &runtime::Buffer {
-        match &self.data {
+        match self {
             Data::Array(buffer) => buffer,
             Data::Uploaded(buffer) => buffer,
         }
     }
+}
+
+impl<'a> Table<'a> {
+    /// Puts a program's table on the device. `kept` is that program's place for it.
+    pub(super) fn new(
+        gpu: &Gpu,
+        table: &ir::Table,
+        kept: &OnceLock<Arc<Kept>>,
+        captured: &[Operand<'a>],
+    ) -> Result<Self> {
+        match table.data {
+            TableData::Captured(at) => Table::captured(gpu, captured[at as usize]),
+            TableData::Constant(ref bytes) if bytes.len() > gpu.limits().max_range => {
+                Table::uploaded(gpu, as_bytes(bytes))
+            }
+            TableData::Constant(ref bytes) => {
+                if let Some(kept) = kept.get() {
+                    return Ok(Table::Kept(kept.clone()));
+                }
+                let buffer = gpu.upload(as_bytes(bytes))?;
+                Ok(Table::Kept(kept.get_or_init(|| Arc::new(Kept::new(buffer))).clone()))
+            }
+        }
+    }
+
+    fn captured(gpu: &Gpu, operand: Operand<'a>) -> Result<Self> {
+        match (operand.memory(), operand.bytes()) {
+            // After a fault a shader still reads the start of a table, so it must have one.
+            (_, 0) => Table::at(gpu, Data::Uploaded(gpu.buffer(16)?), 0, 16),
+            (Memory::Device(array, offset), bytes) => {
+                Table::at(gpu, Data::Array(runtime::Buffer::of(array)), offset, bytes)
+            }
+            (Memory::Host(start), bytes) => {
+                // SAFETY: an operand's host memory is valid to read for its lifetime, and the type
+                // of the slice allows padding.
+                Table::uploaded(gpu, unsafe { std::slice::from_raw_parts(start.cast(), bytes) })
+            }
+        }
+    }
+
+    fn uploaded(gpu: &Gpu, bytes: &Bytes) -> Result<Self> {
+        Table::at(gpu, Data::Uploaded(gpu.upload(bytes)?), 0, bytes.len())
+    }
+
+    fn at(gpu: &Gpu, data: Data<'a>, offset: usize, bytes: usize) -> Result<Self> {
+        if data.buffer().binding(offset, bytes).is_some() {
+            return Ok(Table::Bound { data, offset, bytes });
+        }
+        let pages: Vec<u64> = data.buffer().segments().map(|page| page.address()).collect();
+        Ok(Table::Paged { data, offset, pages: gpu.upload(as_bytes(&pages))? })
+    }
 
     pub(super) fn is_paged(&self) -> bool {
-        self.pages.is_some()
+        matches!(self, Table::Paged { .. })
     }
 
     /// The range for its slot. Adds its words, and the memory that it reaches by address.
@@ -77,14 +110,22 @@ impl<'a> Table<'a> {
         words: &mut impl Extend<u32>,
         reached: &mut Vec<Range<'t>>,
     ) -> Range<'t> {
-        let buffer = self.buffer();
-        let Some(pages) = &self.pages else {
-            words.extend([(self.offset % gpu.limits().offset_alignment) as u32]);
-            return buffer.binding(self.offset, self.bytes).expect("the table is not paged");
-        };
-        words.extend(split(self.offset as u64).into_iter().chain([buffer.segment_shift()]));
-        reached.extend(buffer.segments());
-        pages.whole()
+        match self {
+            Table::Kept(kept) => {
+                words.extend([0]);
+                kept.whole()
+            }
+            Table::Bound { data, offset, bytes } => {
+                words.extend([(offset % gpu.limits().offset_alignment) as u32]);
+                data.buffer().binding(*offset, *bytes).expect("the table fits a binding")
+            }
+            Table::Paged { data, offset, pages } => {
+                words.extend(split(*offset as u64));
+                words.extend([data.buffer().segment_shift()]);
+                reached.extend(data.buffer().segments());
+                pages.whole()
+            }
+        }
     }
 }
 

@@ -119,6 +119,7 @@ impl<'a> Tree<'a> {
                 words: &[done as u32, piece.rows as u32, held as u32],
                 groups: groups as u32,
                 stage: level.stage,
+                awaited: true,
             };
             self.call.launch(pass, kernel, &launch)?;
             done += groups * tile;

@@ -136,6 +136,23 @@ impl Buffer {
     }
 }
 
+/// Device memory that holds no [`Gpu`], so that a cache can keep it. It never returns to the pool.
+pub(crate) struct Kept {
+    block: Block,
+    len: usize,
+}
+
+impl Kept {
+    /// Takes over a buffer that fits one binding.
+    pub(crate) fn new(mut buffer: Buffer) -> Kept {
+        Kept { len: buffer.whole().len, block: buffer.blocks.remove(0) }
+    }
+
+    pub(crate) fn whole(&self) -> Range<'_> {
+        Range { block: &self.block, offset: 0, len: self.len }
+    }
+}
+
 impl Drop for Buffer {
     fn drop(&mut self) {
         self.gpu.context().pool.give(self.blocks.drain(..));

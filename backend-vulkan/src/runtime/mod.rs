@@ -31,7 +31,7 @@ mod walk;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use adapter::{Adapter, AdapterKind, Description};
-pub(crate) use buffer::{Buffer, Range};
+pub(crate) use buffer::{Buffer, Kept, Range};
 pub(crate) use commands::Dispatch;
 pub use driver::{Failure, Injection};
 pub use gpu::Gpu;

@@ -42,6 +42,11 @@ pub(super) struct Compiled {
 }
 
 impl Gpu {
+    /// Whether the device runs under the validation layers.
+    pub(crate) fn validates(&self) -> bool {
+        !self.context().driver.device.instance().enabled_layers().is_empty()
+    }
+
     pub(crate) fn pipeline(&self, desc: &PipelineDesc) -> Result<Pipeline> {
         let _span = tracing::info_span!("build_pipeline", name = desc.name).entered();
         let limits = self.limits();

@@ -13,6 +13,7 @@ mod memory;
 mod module;
 mod rows;
 mod shader;
+mod validate;
 mod value;
 
 pub(crate) use float::FloatPolicy;
@@ -21,4 +22,5 @@ pub(crate) use memory::{Array, Buffer, Place};
 pub(crate) use rows::{Rows, unit_of};
 pub(crate) use rspirv::spirv::Op as Opcode;
 pub(crate) use shader::{Shader, Target};
+pub(crate) use validate::validate;
 pub(crate) use value::Val;
