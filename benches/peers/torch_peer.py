@@ -3,8 +3,12 @@
 It speaks the protocol described in protocol/src/lib.rs.
 """
 
+import os
 import sys
 import time
+
+# A pool of compiler processes would take cores from whatever is timed next.
+os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 try:
     import torch
@@ -151,7 +155,7 @@ def serve():
             try:
                 call = workload(words[0], Inputs(int(words[1]), int(words[2])))
                 answer = ["ready", *(value for output in call() for value in probes(output))]
-            except (LookupError, RuntimeError) as why:
+            except Exception as why:  # One workload's failure must not cost the others.
                 answer = ["missing", *str(why).split()]
         elif verb == "time":
             start = time.perf_counter_ns()
