@@ -125,6 +125,16 @@ impl<'a> Call<'a> {
         pass: &Pass,
         body: impl for<'s> FnOnce(&Context<'s>),
     ) -> Result<Arc<Kernel>> {
+        self.kernel_for(pass, &[], body)
+    }
+
+    /// [`Call::kernel`] for a `body` whose code also depends on the numbers in `choices`.
+    pub(crate) fn kernel_for(
+        &self,
+        pass: &Pass,
+        choices: &[u32],
+        body: impl for<'s> FnOnce(&Context<'s>),
+    ) -> Result<Arc<Kernel>> {
         let limits = self.gpu.limits();
         let Tiling { threads, run, runs } = pass.tiling;
         let residue = |lane: &Lane| {
@@ -134,6 +144,7 @@ impl<'a> Call<'a> {
         let mut variant: SmallVec<[u32; 32]> = pass.lanes.iter().map(residue).collect();
         variant.extend(self.tables.iter().map(|table| u32::from(table.is_paged())));
         variant.extend([threads, run, runs]);
+        variant.extend_from_slice(choices);
         if let Some(kernel) = self.traced.variants.get(pass.name, &variant) {
             return Ok(kernel);
         }
@@ -182,6 +193,17 @@ impl<'a> Call<'a> {
 
     /// Queues a dispatch, with its slots and words in the order of [`Frame`].
     pub(crate) fn launch(&self, pass: &Pass, kernel: &Kernel, launch: &Launch) -> Result<()> {
+        self.launch_reaching(pass, kernel, launch, &[])
+    }
+
+    /// [`Call::launch`] for a shader that finds the memory `reached` through its own words.
+    pub(crate) fn launch_reaching(
+        &self,
+        pass: &Pass,
+        kernel: &Kernel,
+        launch: &Launch,
+        reached: &[Range],
+    ) -> Result<()> {
         let (gpu, first, params) = (self.gpu, launch.piece.first, self.params);
         let record =
             self.can_fail(pass).then(|| self.records.next(gpu, launch.stage)).transpose()?;
@@ -196,7 +218,7 @@ impl<'a> Call<'a> {
             let width = params[width as usize] as usize;
             words.extend([(first % width) as u32, (first / width) as u32]);
         }
-        let mut reached = Vec::new();
+        let mut reached = reached.to_vec();
         slots.extend(self.tables.iter().map(|table| table.bind(gpu, &mut words, &mut reached)));
         words.extend_from_slice(params);
         slots.extend(record.iter().map(|(record, _)| record.whole()));
