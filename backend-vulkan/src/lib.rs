@@ -2,6 +2,7 @@
 //!
 //! Its API serves the `zipwise` crate and may change in any release: depend on that instead.
 
+mod algorithms;
 mod explain;
 mod kernel;
 mod layout;
@@ -13,6 +14,7 @@ mod spirv;
 mod testing;
 mod tiling;
 
+pub use algorithms::{Pending, Prefix};
 pub use runtime::{
     Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Injection, Limits, Options,
     Subgroup,

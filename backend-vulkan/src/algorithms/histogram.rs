@@ -1,0 +1,95 @@
+//! The histogram. Where the bins fit shared memory each workgroup counts there, and then adds its
+//! counts to the result.
+
+use zipwise_core::error::Result;
+use zipwise_core::ir::Ty;
+use zipwise_core::job::{Job, Storage};
+
+use super::region::{Region, allocate, halves};
+use super::rows;
+use super::step::{Spec, Step, Tile, lowest_fault};
+use super::tiling::Work;
+use crate::kernel::{Call, Stage};
+use crate::runtime::Gpu;
+use crate::spirv::{Opcode, Val};
+
+/// The sizes of shared histograms. Every device has room for the largest.
+const SHARED_BINS: [u32; 2] = [256, 4096];
+/// The runs of a thread, over which clearing and adding up a shared histogram is spread.
+const RUNS: u32 = 8;
+/// A count is a `usize`.
+const COUNT_BYTES: u32 = size_of::<usize>() as u32;
+
+impl Gpu {
+    /// For each of `bins` bins, the number of kept rows of `job` that name it, as a `usize`. A row
+    /// is one `U64`, and must fault if that is no bin.
+    pub fn histogram(&self, job: &Job, bins: usize) -> Result<Box<dyn Storage>> {
+        let call = Call::new(self, job)?;
+        let counts = allocate(self, COUNT_BYTES, bins)?;
+        let regions = [Region::of(&counts, COUNT_BYTES, bins)];
+        regions[0].spans().try_for_each(|span| self.fill(span, 0))?;
+        if job.args.rows == 0 {
+            return Ok(Box::new(counts));
+        }
+
+        let lanes = call.columns();
+        let strides: Vec<_> = lanes.iter().map(|lane| lane.stride as u32).collect();
+        let work = Work { strides: &strides, held: 8, cost: call.traced.traits(true).cost };
+        let shared = SHARED_BINS.into_iter().find(|&most| bins <= most as usize);
+        let spec = Spec {
+            name: "histogram",
+            tiling: work.independent(RUNS, self.limits()),
+            source: Some(&lanes),
+            regions: &regions,
+            far: regions[0].is_far(),
+            choices: &[shared.unwrap_or(0)],
+            words: 2,
+            stage: Stage::default(),
+            awaited: false,
+        };
+        let step = Step::new(&call, spec, |tile| shader(tile, shared))?;
+        let count = |rows, progress| {
+            step.walk(rows, progress, |piece| step.launch(piece, &halves(bins as u64)))?;
+            call.check()
+        };
+        count(job.args.rows, job.progress)
+            .map_err(|e| lowest_fault(e, |rows| count(rows, None)))?;
+        drop(step);
+        Ok(Box::new(counts))
+    }
+}
+
+fn shader<'s>(tile: &Tile<'s, '_>, shared: Option<u32>) {
+    let (s, bins, threads) = (tile.s, tile.wide_word(0), tile.tiling.threads);
+    let add_to_result = |bin: Val<'s>, count: Val<'s>| {
+        let before = tile.views[0].word(bin, 0).atomic(Opcode::AtomicIAdd, count);
+        s.when((before + count).lt(before) & s.bool(COUNT_BYTES == 8), || {
+            tile.views[0].word(bin, 1).atomic(Opcode::AtomicIAdd, s.u32(1));
+        });
+    };
+    let for_each_row = |add: &dyn Fn(Val<'s>)| {
+        s.for_each(s.u32(tile.tiling.runs), |at| {
+            let item = tile.start + (at * threads + s.thread()) * tile.tiling.run;
+            for row in rows::compute(tile, item) {
+                s.when(row.kept & row.leaves[0].lt(bins), || add(row.leaves[0]));
+            }
+        });
+    };
+    let Some(capacity) = shared else {
+        return for_each_row(&|bin| add_to_result(bin, s.u32(1)));
+    };
+
+    let (counts, used) = (s.shared(Ty::U32, capacity), bins.cast(Ty::U32));
+    let for_each_bin = |visit: &dyn Fn(Val<'s>)| {
+        let own = (used + (threads - 1) - s.thread()) / threads;
+        s.for_each(own, |at| visit(at * threads + s.thread()));
+    };
+    for_each_bin(&|bin| counts.at(bin).set(s.u32(0)));
+    s.barrier();
+    for_each_row(&|bin| _ = counts.at(bin.cast(Ty::U32)).atomic(Opcode::AtomicIAdd, s.u32(1)));
+    s.barrier();
+    for_each_bin(&|bin| {
+        let count = counts.at(bin).get();
+        s.when(count.ne(0), || add_to_result(bin, count));
+    });
+}

@@ -1,0 +1,257 @@
+//! Compaction, scans and the keyed algorithms: all that needs a prefix of the rows before a row.
+//!
+//! A *node* summarises some consecutive rows, and two nodes merge. Each tile of source rows gives
+//! one node of the first *level*, each tile of those one node of the next, and so on until one is
+//! left. Then, from the top down, each node is replaced by the prefix that ends at it. That tells the
+//! length of the outputs. A last pass computes the rows again and writes them.
+
+mod node;
+mod shader;
+mod tree;
+
+use smallvec::SmallVec;
+use zipwise_core::error::{Error, Result};
+use zipwise_core::ir::Ty;
+use zipwise_core::job::{Job, Operand, Progress};
+
+use self::node::{Counts, Format};
+use super::region::{Region, allocate, halves, with_outputs};
+use super::step::{Spec, Step, Tile, blank_job, lowest_fault};
+use super::tiling::Work;
+use crate::kernel::{Call, Stage};
+use crate::runtime::{Access, Buffer, Gpu, Lane, Piece};
+use crate::tiling::{Cost, Tiling};
+
+/// The most nodes that one thread takes.
+const LEVEL_RUN: u32 = 4;
+
+/// An algorithm that goes through the kept rows in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    /// The rows themselves.
+    Compact,
+    /// The inclusive scan with the program's function.
+    Scan,
+    /// The same, one position later. The first row of the outputs is left to the caller.
+    ExclusiveScan,
+    /// The inclusive scan of each run. The program's functions give keys, and combine rows.
+    ScanByKey,
+    /// The combination of each run, with the same functions.
+    ReduceByKey,
+    /// The first row of each run. The program's function gives keys.
+    UniqueByKey,
+}
+
+/// An algorithm that knows the length of its outputs, and has yet to write them.
+pub struct Pending<'a> {
+    scan: Scan<'a>,
+    progress: Option<&'a Progress>,
+    /// The prefix that ends at each tile.
+    prefixes: Buffer,
+    rows: usize,
+}
+
+impl Gpu {
+    /// Starts `prefix` on the rows of `job`. It waits for the device only if the length of the
+    /// outputs depends on the data.
+    pub fn prefix<'a>(&'a self, job: &'a Job, prefix: Prefix) -> Result<Pending<'a>> {
+        let scan = Scan::new(Call::new(self, job)?, prefix);
+        let prefixes = scan.sweep(job.args.rows)?;
+        let rows = match scan.format.counts {
+            Counts::KeptRows | Counts::Runs if job.args.rows > 0 => scan.total(&prefixes)?,
+            _ => job.args.rows,
+        };
+        Ok(Pending { scan, progress: job.progress, prefixes, rows })
+    }
+}
+
+impl Pending<'_> {
+    /// The length of the outputs.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Fills `outputs`, one of [`Pending::rows`] elements for each of the program's.
+    pub fn write(self, outputs: &[Operand]) -> Result<()> {
+        let call = &self.scan.call;
+        let sizes = call.traced.program.outputs.iter().map(|layout| layout.size);
+        with_outputs(call.gpu, outputs, sizes, Access::Write, |outputs| self.write_to(outputs))
+    }
+
+    pub(super) fn write_to(&self, outputs: &[Region]) -> Result<()> {
+        self.scan.emit(self.scan.call.rows, &self.prefixes, outputs, self.progress)?;
+        self.scan.check()
+    }
+}
+
+struct Scan<'a> {
+    call: Call<'a>,
+    prefix: Prefix,
+    format: Format,
+    lanes: SmallVec<[Lane<'a>; 8]>,
+    /// For source rows, and for nodes.
+    tilings: [Tiling; 2],
+    node_bytes: u32,
+}
+
+/// The nodes of the tiles of the level below.
+struct Level {
+    nodes: Buffer,
+    len: usize,
+    /// That of the steps whose items its nodes are.
+    stage: Stage,
+}
+
+impl<'a> Scan<'a> {
+    fn new(call: Call<'a>, prefix: Prefix) -> Self {
+        let (traced, limits, lanes) = (&call.traced, call.gpu.limits(), call.columns());
+        let format = Format::of(traced, prefix);
+        let [tile_bytes, node_bytes] =
+            [Ty::U32, Ty::U64].map(|count| 4 * format.words(count).max(1));
+        let strides: SmallVec<[u32; 20]> = lanes.iter().map(|lane| lane.stride as u32).collect();
+        let row_bytes: u32 = traced.program.outputs.iter().map(|layout| layout.size.max(4)).sum();
+        // An item takes part in two merges.
+        let merge =
+            if format.combine.is_some() { traced.traits(false).cost } else { Cost::default() };
+        let cost = traced.traits(true).cost.and(merge);
+        let source = Work { strides: &strides, held: row_bytes + tile_bytes, cost };
+        let level = Work { strides: &[], held: 2 * node_bytes, cost: merge.and(merge) };
+        let mut tilings = [source.prefix(tile_bytes, limits), level.prefix(node_bytes, limits)];
+        tilings[1].run = tilings[1].run.min(LEVEL_RUN);
+        Scan { call, prefix, format, lanes, tilings, node_bytes }
+    }
+
+    /// The prefix that ends at each tile of the first `rows` source rows. The first tile's is left
+    /// out if nothing needs it.
+    fn sweep(&self, rows: usize) -> Result<Buffer> {
+        let (gpu, format) = (self.call.gpu, &self.format);
+        let mut levels = SmallVec::<[Level; 4]>::new();
+        while levels.last().is_none_or(|level| level.len > 1) {
+            let (items, below) =
+                levels.last().map_or((rows, Stage::default()), |l| (l.len, l.stage));
+            let tile = self.tilings[levels.len().min(1)].tile();
+            let stage =
+                Stage { order: below.order + 1, item_shift: below.item_shift + tile.ilog2() };
+            let len = items.div_ceil(tile);
+            levels.push(Level { nodes: allocate(gpu, self.node_bytes, len)?, len, stage });
+        }
+        let region = |at: usize| Region::of(&levels[at].nodes, self.node_bytes, levels[at].len);
+
+        if levels.len() > 1 || (rows > 0 && format.counts != Counts::Nothing) {
+            let (regions, choices) = ([region(0)], format.choices());
+            let spec = self.source_spec("summarise rows", &regions, &choices, 1);
+            let step = Step::new(&self.call, spec, |tile| shader::summarise(tile, format, true))?;
+            step.walk(rows, None, |piece| step.launch(piece, &[piece.rows as u32]))?;
+        }
+
+        let job = blank_job();
+        let blank = Call::new(gpu, &job)?;
+        let call = if format.combine.is_some() { &self.call } else { &blank };
+        let pass = |at: usize, name, body: &dyn Fn(&Tile)| {
+            let (Level { len, stage, .. }, regions) = (&levels[at], [region(at + 1), region(at)]);
+            let spec = Spec {
+                name,
+                tiling: self.tilings[1],
+                source: None,
+                regions: &regions,
+                far: regions[1].is_far(),
+                choices: &format.choices(),
+                words: 1,
+                stage: *stage,
+                awaited: true,
+            };
+            let step = Step::new(call, spec, |tile| body(tile))?;
+            let whole = rows.checked_shr(stage.item_shift).unwrap_or(0);
+            let live = |piece: &Piece| whole.saturating_sub(piece.first).min(piece.rows) as u32;
+            step.walk(*len, None, |piece| step.launch(piece, &[live(piece)]))
+        };
+        for at in 0..levels.len().saturating_sub(2) {
+            pass(at, "summarise nodes", &|tile| shader::summarise(tile, format, false))?;
+        }
+        for at in (0..levels.len() - 1).rev() {
+            pass(at, "scan nodes", &|tile| shader::scan_level(tile, format))?;
+        }
+        Ok(levels.swap_remove(0).nodes)
+    }
+
+    /// Waits for the count in the last prefix.
+    fn total(&self, prefixes: &Buffer) -> Result<usize> {
+        let (gpu, last) = (self.call.gpu, (self.call.rows - 1) / self.tilings[0].tile());
+        let (copy, mut at) = (gpu.readback(8)?, 0);
+        for span in prefixes.spans(last * self.node_bytes as usize, 8) {
+            gpu.copy(span, copy.whole().slice(at, span.len()))?;
+            at += span.len();
+        }
+        self.check()?;
+        Ok(copy.read_value::<u64>(0)? as usize)
+    }
+
+    /// Writes the outputs of the first `rows` source rows, as far as they fit.
+    fn emit(
+        &self,
+        rows: usize,
+        prefixes: &Buffer,
+        outputs: &[Region],
+        progress: Option<&Progress>,
+    ) -> Result<()> {
+        if rows == 0 {
+            return Ok(());
+        }
+        let above = Region::of(prefixes, self.node_bytes, rows.div_ceil(self.tilings[0].tile()));
+        let (regions, choices) = ([&[above], outputs].concat(), self.format.choices());
+        let spec = self.source_spec("write rows", &regions, &choices, shader::EMIT_WORDS);
+        let spec = Spec { awaited: false, ..spec };
+        let step =
+            Step::new(&self.call, spec, |tile| shader::emit(tile, &self.format, self.prefix))?;
+        let shift: i64 = match self.prefix {
+            Prefix::ExclusiveScan => 1,
+            Prefix::ReduceByKey => -1,
+            _ => 0,
+        };
+        let len = outputs.first().map_or(0, |output| output.len);
+        let ([len0, len1], [shift0, shift1]) = (halves(len as u64), halves(shift as u64));
+        step.walk(rows, progress, |piece| {
+            let last = (rows - 1 - piece.first).min(i32::MAX as usize) as u32;
+            step.launch(piece, &[piece.rows as u32, len0, len1, shift0, shift1, last])
+        })
+    }
+
+    fn source_spec<'r>(
+        &'r self,
+        name: &'static str,
+        regions: &'r [Region],
+        choices: &'r [u32],
+        words: u32,
+    ) -> Spec<'r> {
+        Spec {
+            name,
+            tiling: self.tilings[0],
+            source: Some(&self.lanes),
+            regions,
+            far: regions.iter().any(Region::is_far),
+            choices,
+            words,
+            stage: Stage::default(),
+            awaited: true,
+        }
+    }
+
+    /// The error for the first fault of the lowest failing row, if a step so far has faulted.
+    fn check(&self) -> Result<()> {
+        self.call.check().map_err(|error| self.lowest(error))
+    }
+
+    fn lowest(&self, error: Error) -> Error {
+        // The row function alone meets its rows in order.
+        if !self.call.traced.traits(false).checks {
+            return error;
+        }
+        lowest_fault(error, |rows| {
+            let prefixes = self.sweep(rows)?;
+            let layouts = self.call.traced.program.outputs.iter();
+            let nowhere = layouts.map(|layout| Region::of(&prefixes, layout.size, 0));
+            self.emit(rows, &prefixes, &nowhere.collect::<Vec<_>>(), None)?;
+            self.call.check()
+        })
+    }
+}
