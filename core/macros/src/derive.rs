@@ -23,7 +23,8 @@ pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
         }
         Data::Enum(choice) => describe_enum(input, choice)?,
         Data::Union(union) => {
-            let message = "a union cannot be an element: use a struct, and `to_bits` or `from_bits`";
+            let message =
+                "a union cannot be an element: use a struct, and `to_bits` or `from_bits`";
             return Err(Error::new_spanned(union.union_token, message));
         }
     };
@@ -41,8 +42,8 @@ pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
         impl #params #rt::Capture for #name #args #bounds {
             type Target = Self;
             const IS_ELEMENT: #rt::IsElement<Self> = #rt::IsElement::YES;
-            fn bind<'zipwise>(&'zipwise self, binder: &mut dyn #rt::Binder<'zipwise>) {
-                binder.value(#rt::Data::one(self));
+            fn bind<'zipwise>(this: &'zipwise Self, binder: &mut dyn #rt::Binder<'zipwise>) {
+                binder.value(#rt::Data::one(this));
             }
         }
         #sized
@@ -64,8 +65,8 @@ pub(crate) fn capture(input: &DeriveInput) -> syn::Result<TokenStream> {
         impl #params #rt::Sealed for #name #args #bounds {}
         impl #params #rt::Capture for #name #args #bounds {
             type Target = Self;
-            fn bind<'zipwise>(&'zipwise self, binder: &mut dyn #rt::Binder<'zipwise>) {
-                #(#rt::Capture::bind(&self.#members, binder);)*
+            fn bind<'zipwise>(this: &'zipwise Self, binder: &mut dyn #rt::Binder<'zipwise>) {
+                #(#rt::Capture::bind(&this.#members, binder);)*
                 binder.group(#count);
             }
         }
@@ -84,7 +85,8 @@ fn refuse_pointers(fields: &Fields) -> syn::Result<()> {
     struct Pointers(Errors);
     impl Visit<'_> for Pointers {
         fn visit_type(&mut self, ty: &Type) {
-            let owns = |name: &syn::Ident| ["Box", "Vec", "String", "Rc", "Arc"].iter().any(|n| name == n);
+            let owns =
+                |name: &syn::Ident| ["Box", "Vec", "String", "Rc", "Arc"].iter().any(|n| name == n);
             if matches!(ty, Type::Reference(_) | Type::Ptr(_))
                 || matches!(ty, Type::Path(path) if owns(last(&path.path)))
             {
@@ -102,7 +104,12 @@ fn refuse_pointers(fields: &Fields) -> syn::Result<()> {
 }
 
 /// The impls that give a struct's shape and fields to the twin.
-fn describe_struct(input: &DeriveInput, generics: &Generics, fields: &Fields, is_element: bool) -> TokenStream {
+fn describe_struct(
+    input: &DeriveInput,
+    generics: &Generics,
+    fields: &Fields,
+    is_element: bool,
+) -> TokenStream {
     let (rt, name, (params, args, bounds)) = (rt(), &input.ident, generics.split_for_impl());
     let (mut shapes, mut lookups) = (Vec::new(), TokenStream::new());
     for (at, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
@@ -134,7 +141,8 @@ fn describe_struct(input: &DeriveInput, generics: &Generics, fields: &Fields, is
 
 fn describe_enum(input: &DeriveInput, choice: &DataEnum) -> syn::Result<TokenStream> {
     let (rt, name, mut errors) = (rt(), &input.ident, Errors::default());
-    for variant in choice.variants.iter().filter(|variant| !matches!(variant.fields, Fields::Unit)) {
+    for variant in choice.variants.iter().filter(|variant| !matches!(variant.fields, Fields::Unit))
+    {
         let message = "an enum that is an element cannot have fields: use a struct that holds a \
                        fieldless enum and the values";
         errors.at(&variant.fields, message);

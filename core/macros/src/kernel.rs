@@ -86,7 +86,9 @@ fn parse(input: TokenStream) -> syn::Result<ExprClosure> {
     }
     match expr {
         Expr::Closure(closure) if closure.asyncness.is_none() => Ok(closure),
-        other => Err(Error::new_spanned(other, "`kernel!` takes a closure, such as `|x: f32| x * 2.0`")),
+        other => {
+            Err(Error::new_spanned(other, "`kernel!` takes a closure, such as `|x: f32| x * 2.0`"))
+        }
     }
 }
 
@@ -98,7 +100,9 @@ fn params(closure: &ExprClosure) -> syn::Result<Vec<Param>> {
             continue;
         };
         let (ty, in_place) = match bare(&typed.ty) {
-            Type::Reference(reference) if reference.mutability.is_some() => (&*reference.elem, true),
+            Type::Reference(reference) if reference.mutability.is_some() => {
+                (&*reference.elem, true)
+            }
             Type::Reference(reference) => {
                 errors.at(reference, "a kernel takes a column by value: remove the `&`");
                 continue;

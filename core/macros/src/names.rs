@@ -89,7 +89,8 @@ pub(crate) enum Callee {
 impl Callee {
     pub(crate) fn of(function: &ExprPath) -> Callee {
         const PRIMITIVES: &str = "bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f16 bf16 f32 f64";
-        let is_type = |name: &Ident| is_capitalized(name) || PRIMITIVES.split(' ').any(|p| name == p);
+        let is_type =
+            |name: &Ident| is_capitalized(name) || PRIMITIVES.split(' ').any(|p| name == p);
         let (name, owner) = (last(&function.path), function.path.segments.iter().nth_back(1));
         if name == "Some" {
             Callee::Some

@@ -84,7 +84,9 @@ fn expand_macro(call: &Macro) -> syn::Result<Expr> {
     let (full_name, span) = (last(&call.path).to_string(), last(&call.path).span());
     let name = full_name.strip_prefix("debug_").unwrap_or(&full_name);
     let operands = match name {
-        "matches" => return (|input: ParseStream| matches(input, span)).parse2(call.tokens.clone()),
+        "matches" => {
+            return (|input: ParseStream| matches(input, span)).parse2(call.tokens.clone());
+        }
         "cfg" => return Ok(Expr::Verbatim(call.to_token_stream())),
         "panic" | "unreachable" => 0,
         "assert" => 1,

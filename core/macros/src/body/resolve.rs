@@ -160,7 +160,9 @@ impl VisitMut for Resolver {
                 });
                 branch.else_branch.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
             }
-            Expr::While(repeat) => self.scoped(|this| visit_mut::visit_expr_while_mut(this, repeat)),
+            Expr::While(repeat) => {
+                self.scoped(|this| visit_mut::visit_expr_while_mut(this, repeat))
+            }
             Expr::ForLoop(repeat) => self.scoped(|this| {
                 this.visit_expr_mut(&mut repeat.expr);
                 this.visit_pat_mut(&mut repeat.pat);

@@ -2,8 +2,8 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Block, Expr, FnArg, GenericParam, Generics, Ident, Pat, ReturnType, Signature, Type};
 use syn::parse_quote;
+use syn::{Block, Expr, FnArg, GenericParam, Generics, Ident, Pat, ReturnType, Signature, Type};
 
 use crate::body::{Body, Checks, Errors, Owner};
 use crate::names::{self, Side, hidden, runtime};
@@ -73,7 +73,8 @@ impl<'a> Function<'a> {
         let Signature { ident: name, generics, .. } = self.signature;
         let owner = Owner::Function { name, generics, associated: self.associated };
         let params = self.params().map(|(pattern, _)| pattern).collect();
-        let block = Expr::Block(syn::ExprBlock { attrs: vec![], label: None, block: block.clone() });
+        let block =
+            Expr::Block(syn::ExprBlock { attrs: vec![], label: None, block: block.clone() });
         Body::new(owner, params, Some(self.output()), block, checks.clone())
     }
 
@@ -134,7 +135,9 @@ impl<'a> Function<'a> {
             let name = argument(at);
             let arg = slice_reference(ty).map_or(quote!(#name), |_| quote!(#rt::as_slice(#name)));
             match bare(ty) {
-                Type::Reference(to) if to.mutability.is_some() => (quote!(#rt::borrow_mut(#arg)), true),
+                Type::Reference(to) if to.mutability.is_some() => {
+                    (quote!(#rt::borrow_mut(#arg)), true)
+                }
                 Type::Reference(_) => (quote!(#rt::deref(#arg)), true),
                 _ if at == 0 && self.signature.receiver().is_some() => {
                     (quote!(#rt::receive(#arg)), false)
@@ -157,7 +160,7 @@ impl<'a> Function<'a> {
     }
 
     /// The impl of `Method` that leads to the twin, if the function has a receiver.
-    pub(super) fn method_impl(&self, outer: &Generics, owner: &Type, via: TokenStream) -> TokenStream {
+    pub(super) fn method_impl(&self, outer: &Generics, owner: &Type) -> TokenStream {
         if self.signature.receiver().is_none() {
             return TokenStream::new();
         }
@@ -188,7 +191,8 @@ impl<'a> Function<'a> {
             }
         }
         let (params, _, bounds) = generics.split_for_impl();
-        let (key, twin) = (names::key(&self.signature.ident), Side::Twin.name(&self.signature.ident));
+        let (key, twin) =
+            (names::key(&self.signature.ident), Side::Twin.name(&self.signature.ident));
         let args: Vec<_> = (1..=types.len()).map(argument).collect();
         let (this, overflow, output) = (argument(0), overflow_param(), symbolic(&self.output()));
         let allow = names::allow_lints(false);
@@ -198,7 +202,7 @@ impl<'a> Function<'a> {
                 fn call(
                     #this: #rt::Expr<Self>, (#(#args,)*): (#(#types,)*), #overflow: bool,
                 ) -> #rt::Expr<#output> {
-                    #via::#twin::<#(#passed),*>(#this, #(#args,)* #overflow)
+                    Self::#twin::<#(#passed),*>(#this, #(#args,)* #overflow)
                 }
             }
         )

@@ -46,7 +46,8 @@ fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Resu
     }
     if let Some(operator) = trait_name.and_then(|name| operator(block, name, &function)) {
         // The type may be foreign, as in `impl Mul<Vec3> for f32`, so a local trait holds them.
-        let (signature, twin_signature) = (function.native_signature(false), function.twin_signature());
+        let (signature, twin_signature) =
+            (function.native_signature(false), function.twin_signature());
         let (_, arguments, _) = block.generics.split_for_impl();
         return Ok(quote!(
             trait ZipwiseCopies #generics: ::core::marker::Sized #bounds { #signature; #twin_signature; }
@@ -58,7 +59,7 @@ fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Resu
         ));
     }
     let visibility = if trait_name.is_some() { quote!(pub) } else { item.vis.to_token_stream() };
-    let method = function.method_impl(&block.generics, owner, quote!(Self));
+    let method = function.method_impl(&block.generics, owner);
     Ok(quote!(
         impl #generics #owner #bounds {
             #allow_native #[doc(hidden)] #[inline(always)] #visibility #native
@@ -73,11 +74,14 @@ fn operator(block: &ItemImpl, name: &Ident, function: &Function<'_>) -> Option<T
     let text = name.to_string();
     let base = text.strip_suffix("Assign").unwrap_or(&text);
     OPERATORS.split(' ').find(|known| *known == base)?;
-    let (rt, assigns, op) = (runtime(Span::call_site()), base != text, Ident::new(base, name.span()));
+    let (rt, assigns, op) =
+        (runtime(Span::call_site()), base != text, Ident::new(base, name.span()));
     let ((generics, arguments, bounds), owner) = (block.generics.split_for_impl(), &block.self_ty);
     let right = function.params().nth(1).map(|(_, ty)| ty.clone());
-    if let Some(Type::Reference(reference)) =
-        [Some(bare(owner)), right.as_ref().map(bare)].into_iter().flatten().find(|ty| matches!(ty, Type::Reference(_)))
+    if let Some(Type::Reference(reference)) = [Some(bare(owner)), right.as_ref().map(bare)]
+        .into_iter()
+        .flatten()
+        .find(|ty| matches!(ty, Type::Reference(_)))
     {
         let message = "a kernel's operators take values: implement this one without `&`";
         return Some(Error::new_spanned(reference, message).into_compile_error());

@@ -29,10 +29,12 @@ struct Copies {
 }
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    let options = syn::parse::Parser::parse2(Punctuated::<Type, Token![,]>::parse_terminated, options)?;
+    let options =
+        syn::parse::Parser::parse2(Punctuated::<Type, Token![,]>::parse_terminated, options)?;
     let is = |ty: &Type, word: &str| matches!(ty, Type::Path(path) if path.path.is_ident(word));
     let [concrete, plain] = ["concrete", "plain"].map(|word| options.iter().any(|ty| is(ty, word)));
-    let types: Vec<_> = options.iter().filter(|ty| !is(ty, "concrete") && !is(ty, "plain")).collect();
+    let types: Vec<_> =
+        options.iter().filter(|ty| !is(ty, "concrete") && !is(ty, "plain")).collect();
     match syn::parse2(item)? {
         Item::Trait(item) => declare(&item, &types, concrete, plain),
         Item::Impl(item) => {
@@ -50,7 +52,12 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
     }
 }
 
-fn declare(item: &syn::ItemTrait, types: &[&Type], concrete: bool, plain: bool) -> syn::Result<TokenStream> {
+fn declare(
+    item: &syn::ItemTrait,
+    types: &[&Type],
+    concrete: bool,
+    plain: bool,
+) -> syn::Result<TokenStream> {
     let syn::ItemTrait { attrs, vis, ident: name, supertraits, .. } = item;
     let [mut declared, mut implemented, mut methods, mut plains] = [const { Vec::new() }; 4];
     for function in &item.items {
@@ -58,8 +65,13 @@ fn declare(item: &syn::ItemTrait, types: &[&Type], concrete: bool, plain: bool) 
             return Err(Error::new_spanned(function, "expected a function"));
         };
         let function = Function::new(sig, true)?;
-        let generics = syn::parse_quote!(<ZipwiseSelf: #name>);
-        methods.push(function.method_impl(&generics, &syn::parse_quote!(ZipwiseSelf), quote!(Self)));
+        if concrete && !plain {
+            let none = syn::Generics::default();
+            methods.extend(types.iter().map(|ty| function.method_impl(&none, ty)));
+        } else {
+            let generics = syn::parse_quote!(<ZipwiseSelf: #name>);
+            methods.push(function.method_impl(&generics, &syn::parse_quote!(ZipwiseSelf)));
+        }
         if plain && !sig.ident.to_string().starts_with('_') {
             plains.push(plain_method(&function, attrs));
         }
@@ -69,7 +81,8 @@ fn declare(item: &syn::ItemTrait, types: &[&Type], concrete: bool, plain: bool) 
         let (shared_native, shared_twin) = (shared.filter(|copies| !copies.native_is_rust), shared);
         declared.push(shared_native.map_or(quote!(#[track_caller] #native;), |c| c.native.clone()));
         declared.push(shared_twin.map_or(quote!(#[track_caller] #twin;), |c| c.twin.clone()));
-        implemented.extend(copies.iter().filter(|_| shared_native.is_none()).map(|c| c.native.clone()));
+        implemented
+            .extend(copies.iter().filter(|_| shared_native.is_none()).map(|c| c.native.clone()));
         implemented.extend(copies.iter().filter(|_| shared_twin.is_none()).map(|c| c.twin.clone()));
     }
     let (allow, implemented) = (allow_lints(false), TokenStream::from_iter(implemented));
@@ -95,7 +108,8 @@ fn names(function: &Function<'_>) -> Vec<syn::Pat> {
 
 fn plain_method(function: &Function<'_>, attrs: &[Attribute]) -> TokenStream {
     let (signature, args) = (function.signature, names(function));
-    let (docs, native) = (attrs.iter().filter(|a| a.path().is_ident("doc")), Side::Native.name(&signature.ident));
+    let (docs, native) =
+        (attrs.iter().filter(|a| a.path().is_ident("doc")), Side::Native.name(&signature.ident));
     quote!(#(#docs)* #[inline] #[track_caller] #signature {
         match Self::#native(#(#args,)* cfg!(debug_assertions)) {
             Ok(value) => value,

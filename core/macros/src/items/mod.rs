@@ -36,7 +36,8 @@ fn options(tokens: TokenStream) -> syn::Result<Options> {
 
 /// The item, and its copies. After an error the item still stands, so that its users compile.
 pub(crate) fn kernel_fn(option_tokens: TokenStream, tokens: TokenStream) -> TokenStream {
-    let parsed = options(option_tokens).and_then(|options| Ok((options, syn::parse2(tokens.clone())?)));
+    let parsed =
+        options(option_tokens).and_then(|options| Ok((options, syn::parse2(tokens.clone())?)));
     let (options, item) = match parsed {
         Ok(parsed) => parsed,
         Err(error) => return [error.into_compile_error(), tokens].into_iter().collect(),

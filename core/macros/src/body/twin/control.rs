@@ -111,7 +111,8 @@ impl Twin<'_> {
 
     fn block(&mut self, block: &Block) -> TokenStream {
         let rt = rt();
-        let mut tail = if block_diverges(block) { quote!(#rt::never()) } else { quote!(#rt::unit()) };
+        let mut tail =
+            if block_diverges(block) { quote!(#rt::never()) } else { quote!(#rt::unit()) };
         let mut statements = TokenStream::new();
         for (at, stmt) in block.stmts.iter().enumerate() {
             match stmt {

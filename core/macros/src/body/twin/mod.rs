@@ -127,12 +127,12 @@ impl Twin<'_> {
     fn value(&mut self, expr: &Expr) -> TokenStream {
         let (expr, rt) = (bare(expr), runtime(Span::call_site()));
         match expr {
-            Expr::Path(path) if last(&path.path) == "None" => match path.path.segments.iter().find(
-                |segment| !segment.arguments.is_none(),
-            ) {
-                Some(syn::PathSegment { arguments, .. }) => quote!(#rt::none #arguments()),
-                None => quote!(#rt::none()),
-            },
+            Expr::Path(path) if last(&path.path) == "None" => {
+                match path.path.segments.iter().find(|segment| !segment.arguments.is_none()) {
+                    Some(syn::PathSegment { arguments, .. }) => quote!(#rt::none #arguments()),
+                    None => quote!(#rt::none()),
+                }
+            }
             _ if matches!(expr, Expr::Path(_)) || parent_place(expr).is_some() => {
                 let place = self.place(expr);
                 quote!(#rt::read(#place))
@@ -249,7 +249,9 @@ impl Twin<'_> {
                 let (rt, args) = (runtime(function.span()), self.values(&call.args));
                 quote!(#rt::some(#(#args),*))
             }
-            Callee::TupleStruct => self.record(&function.path, (0..).zip(&call.args).collect(), None),
+            Callee::TupleStruct => {
+                self.record(&function.path, (0..).zip(&call.args).collect(), None)
+            }
             Callee::Associated | Callee::Free => {
                 let args: Vec<_> = call.args.iter().map(|arg| self.argument(arg)).collect();
                 names::call(Side::Twin, function, &args, &self.checks.overflow)
@@ -259,7 +261,8 @@ impl Twin<'_> {
 
     fn method(&mut self, call: &syn::ExprMethodCall) -> TokenStream {
         let span = call.method.span();
-        let (rt, key, mut receiver) = (runtime(span), names::key(&call.method), self.place(&call.receiver));
+        let (rt, key, mut receiver) =
+            (runtime(span), names::key(&call.method), self.place(&call.receiver));
         // A method that takes `self` sees the receiver as it was before the arguments ran.
         let may_change = |e: &Expr| changed_place(e).is_some() || matches!(e, Expr::MethodCall(_));
         if call.args.iter().any(|arg| contains(arg, may_change)) {

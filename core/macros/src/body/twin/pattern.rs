@@ -51,15 +51,25 @@ impl Twin<'_> {
     }
 
     /// The test of `pattern` against the local `subject`, and statements that bind.
-    pub(super) fn matches(&self, pattern: &Pat, subject: TokenStream) -> (TokenStream, TokenStream) {
+    pub(super) fn matches(
+        &self,
+        pattern: &Pat,
+        subject: TokenStream,
+    ) -> (TokenStream, TokenStream) {
         Parts::of(pattern, subject).finish()
     }
 
-    fn subject(&mut self, pattern: &Pat, value: TokenStream, coerce: bool) -> (TokenStream, TokenStream) {
+    fn subject(
+        &mut self,
+        pattern: &Pat,
+        value: TokenStream,
+        coerce: bool,
+    ) -> (TokenStream, TokenStream) {
         let (rt, name) = (runtime(Span::call_site()), self.fresh());
         let Pat::Type(typed) = pattern else { return (quote!(#name), quote!(let #name = #value;)) };
         let to_slice = coerce && slice_reference(&typed.ty).is_some();
-        let (value, ty) = (if to_slice { quote!(#rt::as_slice(#value)) } else { value }, expr_of(&typed.ty));
+        let (value, ty) =
+            (if to_slice { quote!(#rt::as_slice(#value)) } else { value }, expr_of(&typed.ty));
         (quote!(#name), quote!(let #name: #ty = #value;))
     }
 }
@@ -96,7 +106,8 @@ impl Parts {
             true => quote_spanned!(span=> #rt::literal(#constant)),
             false => quote_spanned!(span=> #rt::constant(&#constant)),
         };
-        self.tests.push(quote_spanned!(span=> #rt::relate(#rt::Relation::#relation, #subject, #value)));
+        self.tests
+            .push(quote_spanned!(span=> #rt::relate(#rt::Relation::#relation, #subject, #value)));
     }
 
     fn fields<'p>(&mut self, fields: impl Iterator<Item = (u64, &'p Pat)>, subject: &TokenStream) {
@@ -139,7 +150,10 @@ impl Parts {
                 self.fields((0..).zip(elems), &subject);
             }
             Pat::Struct(record) => {
-                self.fields(record.fields.iter().map(|f| (member_key(&f.member), &*f.pat)), &subject);
+                self.fields(
+                    record.fields.iter().map(|f| (member_key(&f.member), &*f.pat)),
+                    &subject,
+                );
             }
             Pat::Slice(array) => {
                 let rest = array.elems.iter().position(is_rest).unwrap_or(usize::MAX);
@@ -148,7 +162,9 @@ impl Parts {
                     self.add(inner, quote_spanned!(span=> #rt::array_item(#subject, #at)));
                 }
             }
-            Pat::Or(cases) => self.either(cases.cases.iter().map(|c| Parts::of(c, subject.clone()))),
+            Pat::Or(cases) => {
+                self.either(cases.cases.iter().map(|c| Parts::of(c, subject.clone())))
+            }
             _ => {}
         }
     }
