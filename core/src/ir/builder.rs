@@ -200,9 +200,9 @@ impl Builder {
         self.open(Kind::Scope)
     }
 
-    /// Whether an exit has targeted the open scope `label`.
+    /// Whether an exit may have skipped part of the innermost scope, `label`.
     pub fn was_exited(&self, label: Label) -> bool {
-        self.frames[label.0].flag.is_some()
+        self.frames[label.0].flag.is_some() || label.0 + 1 < self.frames.len()
     }
 
     /// Jumps to the end of the construct `target`.

@@ -12,9 +12,14 @@ pub(super) fn simplify(b: &mut Builder, ty: Ty, op: Op) -> Option<Value> {
         Op::Const(bits) => Some(b.constant(ty, bits)),
         Op::Cast(a) | Op::Bitcast(a) if b.ty(a) == ty => Some(a),
         Op::Bitcast(a) => b.as_const(a).map(|bits| b.constant(ty, bits)),
-        Op::Cast(a) if ty.is_int() && !b.ty(a).is_float() => {
-            b.as_const(a).map(|bits| b.constant(ty, b.ty(a).number(bits) as u64))
-        }
+        Op::Cast(a) if ty.is_int() && !b.ty(a).is_float() => match b.op(a) {
+            Op::Const(bits) => Some(b.constant(ty, b.ty(a).number(bits) as u64)),
+            // A cast that kept the number can be skipped.
+            Op::Cast(inner) if !b.ty(inner).is_float() && fits(b.range(inner), b.ty(a)) => {
+                Some(b.cast(inner, ty))
+            }
+            _ => None,
+        },
         Op::Select(_, a, other) if a == other => Some(a),
         Op::Select(cond, a, other) => b.as_const(cond).map(|c| if c == 0 { other } else { a }),
         Op::Unary(Unary::Not, a) => b.as_const(a).map(|bits| b.constant(ty, !bits)),
@@ -22,8 +27,28 @@ pub(super) fn simplify(b: &mut Builder, ty: Ty, op: Op) -> Option<Value> {
             b.as_const(a).map(|bits| b.constant(ty, bits.wrapping_neg()))
         }
         Op::Binary(op, x, y) if !b.ty(x).is_float() => binary(b, ty, op, x, y),
+        Op::Unary(Unary::Neg, a) => {
+            b.as_const(a).map(|bits| b.constant(ty, bits ^ 1 << (ty.bits() - 1)))
+        }
+        Op::Binary(op @ (Binary::Lt | Binary::Le), x, y) => {
+            let (x, y) = (float(b, x)?, float(b, y)?);
+            Some(b.constant(ty, u64::from(if op == Binary::Lt { x < y } else { x <= y })))
+        }
         _ => None,
     }
+}
+
+fn float(b: &Builder, value: Value) -> Option<f64> {
+    let bits = b.as_const(value)?;
+    Some(if b.ty(value) == Ty::F32 {
+        f32::from_bits(bits as u32).into()
+    } else {
+        f64::from_bits(bits)
+    })
+}
+
+fn fits(range: Range, ty: Ty) -> bool {
+    ty.range().0 <= range.0 && range.1 <= ty.range().1
 }
 
 fn binary(b: &mut Builder, ty: Ty, op: Binary, x: Value, y: Value) -> Option<Value> {
@@ -60,7 +85,6 @@ fn binary(b: &mut Builder, ty: Ty, op: Binary, x: Value, y: Value) -> Option<Val
 
 /// The least and greatest number that `op` can give.
 pub(super) fn range(b: &Builder, ty: Ty, op: Op) -> Range {
-    let whole = ty.range();
     let found = match op {
         _ if ty.is_float() => None,
         Op::Row => Some((0, usize::MAX as i128 - 1)),
@@ -76,15 +100,14 @@ pub(super) fn range(b: &Builder, ty: Ty, op: Op) -> Range {
         Op::Binary(op, x, y) if !b.ty(x).is_float() => binary_range(op, ty, b.range(x), b.range(y)),
         _ => None,
     };
-    found.filter(|found| whole.0 <= found.0 && found.1 <= whole.1).unwrap_or(whole)
+    found.filter(|&found| fits(found, ty)).unwrap_or(ty.range())
 }
 
 impl Builder {
     /// Whether integer `Add`, `Sub` or `Mul` is known not to wrap for these operands.
     pub fn cannot_overflow(&self, op: Binary, a: Value, b: Value) -> bool {
-        let (ty, whole) = (self.ty(a), self.ty(a).range());
-        binary_range(op, ty, self.range(a), self.range(b))
-            .is_some_and(|found| whole.0 <= found.0 && found.1 <= whole.1)
+        let ty = self.ty(a);
+        binary_range(op, ty, self.range(a), self.range(b)).is_some_and(|found| fits(found, ty))
     }
 }
 
