@@ -1,8 +1,32 @@
-//! The rayon backend of zipwise.
+//! The rayon backend of zipwise, which is the reference for every other.
+//!
+//! `schedule` splits the rows among threads, and is compiled once. Only the loop over one range is
+//! generic: it has the kernel inlined, and is compiled for each width of vector.
 
-use zipwise_core::job::Stats;
-
-/// The counters of the CPU.
-pub fn stats() -> Stats {
-    Stats::default()
+/// Compiles a function for each width of vector, and picks the widest that the CPU has.
+///
+/// Pass the plan as a `&` parameter: the optimiser then knows that no store changes it.
+/// Unoptimised builds do not vectorise, so they get one copy.
+macro_rules! vectorized {
+    ($function:item) => {
+        #[cfg_attr(
+            not(debug_assertions),
+            multiversion::multiversion(targets(
+                "x86_64+avx2+bmi1+bmi2+f16c+fma+lzcnt+popcnt+avx512f+avx512bw+avx512cd+avx512dq+avx512vl",
+                "x86_64+avx2+bmi1+bmi2+f16c+fma+lzcnt+popcnt",
+            ))
+        )]
+        $function
+    };
 }
+
+mod map;
+mod reduce;
+mod schedule;
+mod sum;
+mod tree;
+
+pub use map::map;
+pub use reduce::{reduce, reduce_with_neutral};
+pub use schedule::{Rows, stats};
+pub use sum::sum_exact;
