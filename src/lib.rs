@@ -1,13 +1,48 @@
-//! Kernels as Rust closures, on any Vulkan GPU or the CPU.
+#![doc = include_str!("../README.md")]
 
+mod arrays;
+mod check;
 mod device;
+#[cfg(doctest)]
+mod manual;
+mod plan;
+mod run;
 
+pub use check::Report;
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceLimits, PassedOver};
-pub use zipwise_core::error::{Error, ErrorKind};
+pub use frunk::{HList, hlist};
+pub use half::{bf16, f16};
+pub use plan::{Plan, transform};
+pub use zipwise_core::array::{Array, ArraySlice, ArraySliceMut};
+pub use zipwise_core::checked::Checked;
+pub use zipwise_core::element::{Capture, Element};
+pub use zipwise_core::error::{Error, ErrorKind, Result};
 pub use zipwise_core::job::Stats;
+pub use zipwise_core::kernel::Kernel;
+pub use zipwise_core::number::{Float, Number};
+pub use zipwise_core::outputs::Outputs;
+pub use zipwise_core::plan::{Inputs, indices, indices_2d, zip};
+pub use zipwise_macros::{Capture, Element, kernel, kernel_fn};
+
+/// The types of plans, and of what they give. Programs seldom name them.
+pub mod plans {
+    pub use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Map, Zip};
+    pub use zipwise_core::row::{Arrays, InPlace, Value, Vecs};
+}
+
+/// Everything that most programs need: `use zipwise::prelude::*;`.
+pub mod prelude {
+    pub use crate::{
+        Array, Capture, Device, Element, Error, ErrorKind, Float, HList, Inputs, Kernel, Number,
+        Outputs, Plan, Report, bf16, f16, hlist, indices, indices_2d, kernel, kernel_fn, transform,
+        zip,
+    };
+}
 
 /// Not part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use zipwise_core::__private::*;
+
     pub use crate::device::testing;
 }

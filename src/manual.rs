@@ -1,0 +1,4 @@
+//! The pages of the manual, so that their examples run as doctests.
+
+#[doc = include_str!("../docs/guide.md")]
+mod guide {}

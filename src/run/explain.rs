@@ -1,0 +1,24 @@
+//! Describes how a plan would run.
+
+use zipwise_core::error::Result;
+use zipwise_core::plan::{Steps, trace_row};
+use zipwise_core::trace;
+
+use super::Session;
+use crate::device::{Backend, Device};
+
+pub(crate) fn explain<P: Steps>(dev: &Device, plan: &P) -> Result<String> {
+    let session = Session::check(dev, plan, &[])?;
+    let trace = || trace::program(P::FAST_MATH, &|| trace_row(plan));
+    let details = match dev.backend() {
+        Backend::Vulkan(gpu) => gpu.explain(&session.job(typeid::of::<P>(), &[plan], &trace))?,
+        Backend::Cpu => {
+            let threads = rayon::current_num_threads();
+            format!(
+                "bindings: none, the kernel is inlined\ntiling: chunks of rows on up to {threads} threads\n\n{}",
+                trace()?
+            )
+        }
+    };
+    Ok(format!("{} rows on {}\n{details}", session.len(), dev.name()))
+}

@@ -1,0 +1,188 @@
+//! One call's operands: checked for length and device, and put within the backend's reach.
+
+use std::any::TypeId;
+
+use smallvec::SmallVec;
+use zipwise_core::array::Mirror;
+use zipwise_core::bind::{Bind, Binder, Data};
+use zipwise_core::error::{Error, ErrorKind, Result, error};
+use zipwise_core::ir::Program;
+use zipwise_core::job::{Args, Job};
+use zipwise_core::outputs::Destinations;
+use zipwise_core::plan::Steps;
+use zipwise_core::shape::Shape;
+use zipwise_cpu::Rows;
+
+use crate::device::{Backend, Device};
+
+/// The outputs of a call, which are mutable borrows.
+pub(crate) type Targets<'a> = SmallVec<[Data<'a>; 4]>;
+
+/// The checked operands of one call. Drop it before its plan and outputs are used again.
+pub(crate) struct Session<'d> {
+    pub(crate) dev: &'d Device,
+    /// The length of the first input.
+    rows: Option<usize>,
+    inputs: usize,
+    /// The first element of each column in host memory, if it is there.
+    starts: SmallVec<[*mut u8; 8]>,
+    /// Host copies of other devices' arrays, which only a cross-check's reference may read.
+    mirrors: Vec<Mirror>,
+    /// The user's memory that a GPU may write. Its bools and enums are repaired at the end.
+    exposed: SmallVec<[(&'static Shape, *mut u8, usize); 2]>,
+    error: Option<Error>,
+}
+
+impl<'d> Session<'d> {
+    /// Checks `plan` and the terminal's own `kernels`, and prepares the plan for the CPU.
+    #[inline]
+    pub(crate) fn open<P: Steps>(
+        dev: &'d Device,
+        plan: &mut P,
+        kernels: &[&dyn Bind],
+    ) -> Result<Self> {
+        let session = Session::check(dev, plan, kernels)?;
+        plan.prepare(&mut session.starts.iter());
+        Ok(session)
+    }
+
+    /// Checks `plan` and `kernels`.
+    pub(crate) fn check(dev: &'d Device, plan: &dyn Bind, kernels: &[&dyn Bind]) -> Result<Self> {
+        let (starts, mirrors, exposed) = Default::default();
+        let mut session =
+            Session { dev, rows: None, inputs: 0, starts, mirrors, exposed, error: None };
+        plan.bind(&mut session);
+        kernels.iter().for_each(|kernel| kernel.bind(&mut session));
+        session.error.take().map_or(Ok(session), Err)
+    }
+
+    /// The number of source rows.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.rows.unwrap_or(0)
+    }
+
+    /// The rows, for the CPU backend.
+    #[inline]
+    pub(crate) fn rows(&self) -> Rows<'d> {
+        Rows { len: self.len(), progress: self.dev.progress() }
+    }
+
+    /// Checks the user's outputs, which must have `len` elements.
+    pub(crate) fn outputs<'o, O: Destinations + 'o>(
+        &mut self,
+        outputs: O,
+        len: usize,
+    ) -> Result<Targets<'o>> {
+        let mut targets = Collect::default();
+        O::bind_all(outputs, &mut targets);
+        self.check_outputs(&targets.0, len).map(|()| targets.0)
+    }
+
+    /// The job of a GPU. `parts` are the plan and then the kernels, in the order that `trace`
+    /// records them. Calls with one `key` must trace one program.
+    pub(crate) fn job<'a>(
+        &'a self,
+        key: TypeId,
+        parts: &[&'a dyn Bind],
+        trace: &'a dyn Fn() -> Result<Program>,
+    ) -> Job<'a> {
+        let mut args = Args { rows: self.len(), ..Args::default() };
+        parts.iter().for_each(|part| part.bind(&mut args));
+        Job { key, trace, args, progress: self.dev.progress() }
+    }
+
+    fn check_outputs(&mut self, outputs: &[Data<'_>], len: usize) -> Result<()> {
+        for (at, output) in outputs.iter().enumerate() {
+            if output.len() != len {
+                let message = format_args!(
+                    "output {at} has length {}, but the plan has {len} rows",
+                    output.len()
+                );
+                return Err(error(ErrorKind::LengthMismatch, message));
+            }
+            self.reach(*output, true, format_args!("output {at}"));
+        }
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Makes sure that this device can read `data`, and write it if it is `written`.
+    fn reach(&mut self, data: Data<'_>, written: bool, name: std::fmt::Arguments<'_>) {
+        let id = match self.dev.backend() {
+            Backend::Cpu => 0,
+            Backend::Vulkan(gpu) => gpu.id(),
+        };
+        let Some(array) = data.array() else {
+            if written && id != 0 {
+                self.exposed.push((data.shape(), data.host_start(), data.len()));
+            }
+            return;
+        };
+        let (home, home_name) = array.device();
+        if home == id || self.error.is_some() {
+            return;
+        }
+        if self.dev.is_reference() && !written {
+            return match array.mirror() {
+                Ok(mirror) => self.mirrors.extend(mirror),
+                Err(error) => self.refuse(error),
+            };
+        }
+        let advice = match self.dev.is_reference() {
+            true => "a cross-check runs twice, so make the arrays that it changes inside it",
+            false => "copy it with `to_vec` and `upload`",
+        };
+        let message = format_args!(
+            "{name} is an array on {home_name}, but the call runs on {}: {advice}",
+            self.dev.name()
+        );
+        self.refuse(error(ErrorKind::WrongDevice, message));
+    }
+}
+
+impl Binder<'_> for Session<'_> {
+    fn rows(&mut self, len: usize) {
+        let (first, at) = (*self.rows.get_or_insert(len), self.inputs);
+        if len != first {
+            let message =
+                format_args!("input {at} has length {len}, but input 0 has length {first}");
+            self.refuse(error(ErrorKind::LengthMismatch, message));
+        }
+        self.inputs += 1;
+    }
+
+    fn column(&mut self, data: Data<'_>, in_place: bool) {
+        let at = self.inputs;
+        Binder::rows(self, data.len());
+        self.reach(data, in_place, format_args!("input {at}"));
+        let is_reached = self.error.is_none() && matches!(self.dev.backend(), Backend::Cpu);
+        self.starts.push(if is_reached { data.host_start() } else { std::ptr::null_mut() });
+    }
+
+    fn slice(&mut self, data: Data<'_>) {
+        self.reach(data, false, format_args!("a capture"));
+    }
+
+    fn refuse(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        for &(shape, start, len) in &self.exposed {
+            // SAFETY: the call still has these elements borrowed mutably.
+            unsafe { shape.repair(start, len) };
+        }
+    }
+}
+
+/// Gathers columns.
+#[derive(Default)]
+pub(crate) struct Collect<'a>(pub(crate) Targets<'a>);
+
+impl<'a> Binder<'a> for Collect<'a> {
+    fn column(&mut self, data: Data<'a>, _: bool) {
+        self.0.push(data);
+    }
+}

@@ -1,0 +1,117 @@
+//! `sum` and `count`. Integers add up in an accumulator that is wide enough never to overflow.
+
+use zipwise_core::bind::Bind;
+use zipwise_core::element::Typed;
+use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::ir::{Binary, Ty, Value};
+use zipwise_core::plan::{Steps, traced_columns};
+use zipwise_core::reducible::Reducible;
+use zipwise_core::row::{List, OneColumn};
+use zipwise_core::shape::Shape;
+use zipwise_core::trace::{self, Node, build};
+
+use super::Session;
+use super::reduce::{Builtin, builtin, on_gpu, trace_operation};
+use crate::device::{Backend, Device};
+
+/// Up to this many integers of 32 bits add up within an `i64`.
+const NARROW_ROWS: usize = 1 << 31;
+
+/// The programs of a plan, as parts of their keys.
+struct Count;
+struct NarrowSum;
+struct WideSum;
+
+const fn is_integer(shape: &Shape) -> bool {
+    matches!(shape, Shape::Scalar(ty) if ty.is_int())
+}
+
+pub(crate) fn sum<T: Reducible, P: Steps>(dev: &Device, mut plan: P) -> Result<T>
+where
+    <P::Columns as List>::Args: OneColumn<T>,
+{
+    if const { !is_integer(T::SHAPE) } {
+        return Ok(builtin::<{ Builtin::SUM }, T, P>(dev, plan)?.unwrap_or_default());
+    }
+    let session = Session::open(dev, &mut plan, &[])?;
+    let total = match dev.backend() {
+        Backend::Cpu => {
+            let value = |row| T::__widen(OneColumn::only(P::Columns::into_args(row))).unwrap_or(0);
+            // SAFETY: the session has prepared the plan.
+            unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), value) }?
+        }
+        Backend::Vulkan(gpu) => {
+            let narrow = size_of::<T>() <= 4 && session.len() <= NARROW_ROWS;
+            let key =
+                if narrow { typeid::of::<(P, NarrowSum)>() } else { typeid::of::<(P, WideSum)>() };
+            let record = || {
+                let number = traced_columns(&plan)[0].0.scalar(T::SHAPE);
+                if narrow { trace_narrow(number) } else { trace_wide(number) }
+            };
+            number(on_gpu(gpu, &session, (key, &[&plan]), P::FAST_MATH, &record)?)
+        }
+    };
+    T::__narrow(total).ok_or_else(|| {
+        let ty = std::any::type_name::<T>();
+        let message = format_args!(
+            "attempt to add with overflow: the sum is {total}, which does not fit in `{ty}`"
+        );
+        error(ErrorKind::Overflow, message)
+    })
+}
+
+pub(crate) fn count<P: Steps>(dev: &Device, mut plan: P) -> Result<usize> {
+    let session = Session::open(dev, &mut plan, &[])?;
+    let total = match dev.backend() {
+        // SAFETY: the session has prepared the plan.
+        Backend::Cpu => unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), |_| 1) }?,
+        Backend::Vulkan(gpu) => {
+            let record = || {
+                traced_columns(&plan);
+                trace_narrow(build(|b| b.constant(Ty::I64, 1)));
+            };
+            let job = (typeid::of::<(P, Count)>(), &[&plan as &dyn Bind][..]);
+            number(on_gpu(gpu, &session, job, P::FAST_MATH, &record)?)
+        }
+    };
+    Ok(total as usize)
+}
+
+/// The number in either kind of accumulator.
+fn number(bits: Option<Vec<u64>>) -> i128 {
+    match bits.as_deref() {
+        Some(&[narrow]) => (narrow as i64).into(),
+        Some(&[low, high]) => i128::from(high as i64) << 64 | i128::from(low),
+        _ => 0,
+    }
+}
+
+/// Ends the row with `number` as an `i64`, and adds those.
+fn trace_narrow(number: Value) {
+    trace::row(vec![(Node::Scalar(build(|b| b.cast(number, Ty::I64))), i64::SHAPE)]);
+    trace_operation(Binary::Add, i64::SHAPE);
+}
+
+/// Ends the row with `number` as the halves of an `i128`, and adds those.
+fn trace_wide(number: Value) {
+    let halves = build(|b| {
+        let wide = b.cast(number, Ty::I64);
+        let sign = match b.ty(number).is_signed() {
+            true => b.binary_const(Binary::Shr, wide, 63),
+            false => b.constant(Ty::I64, 0),
+        };
+        [b.cast(number, Ty::U64), b.cast(sign, Ty::U64)]
+    });
+    trace::row(halves.map(|half| (Node::Scalar(half), u64::SHAPE)).into());
+    trace::function(&[u64::SHAPE; 4], |nodes| {
+        let [low, high, other_low, other_high] =
+            [0, 1, 2, 3].map(|at| nodes[at].scalar(u64::SHAPE));
+        let halves = build(|b| {
+            let sum = b.binary(Binary::Add, low, other_low);
+            let wrapped = b.binary(Binary::Lt, sum, low);
+            let (carry, high) = (b.cast(wrapped, Ty::U64), b.binary(Binary::Add, high, other_high));
+            [sum, b.binary(Binary::Add, high, carry)]
+        });
+        (Node::group(halves.map(Node::Scalar)), <[u64; 2]>::SHAPE)
+    });
+}
