@@ -1,8 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+// The macros name the library as its users do.
+extern crate self as zipwise;
+
 mod arrays;
 mod check;
 mod device;
+mod jagged;
 #[cfg(doctest)]
 mod manual;
 mod plan;
@@ -12,11 +16,13 @@ pub use check::Report;
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceLimits, PassedOver};
 pub use frunk::{HList, hlist};
 pub use half::{bf16, f16};
+pub use jagged::Jagged;
 pub use plan::{Plan, transform};
 pub use zipwise_core::array::{Array, ArraySlice, ArraySliceMut};
 pub use zipwise_core::checked::Checked;
 pub use zipwise_core::element::{Capture, Element};
 pub use zipwise_core::error::{Error, ErrorKind, Result};
+pub use zipwise_core::grid::{AsCells, Edge, Grid, Sample};
 pub use zipwise_core::job::Stats;
 pub use zipwise_core::kernel::Kernel;
 pub use zipwise_core::number::{Float, Number};
@@ -33,9 +39,9 @@ pub mod plans {
 /// Everything that most programs need: `use zipwise::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Array, Capture, Device, Element, Error, ErrorKind, Float, HList, Inputs, Kernel, Number,
-        Outputs, Plan, Report, bf16, f16, hlist, indices, indices_2d, kernel, kernel_fn, transform,
-        zip,
+        Array, Capture, Device, Edge, Element, Error, ErrorKind, Float, Grid, HList, Inputs,
+        Jagged, Kernel, Number, Outputs, Plan, Report, bf16, f16, hlist, indices, indices_2d,
+        kernel, kernel_fn, transform, zip,
     };
 }
 

@@ -15,6 +15,7 @@ pub mod checked;
 pub mod element;
 pub mod error;
 pub mod fault;
+pub mod grid;
 mod intrinsics;
 pub mod ir;
 mod items;

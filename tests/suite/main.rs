@@ -3,4 +3,6 @@
 mod common;
 
 mod devices;
+mod gathers;
+mod grids;
 mod plans;

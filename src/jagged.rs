@@ -1,0 +1,102 @@
+//! Rows of different lengths.
+
+use std::fmt;
+
+use zipwise_core::__private::{
+    Expr, Fault, Method, Slice, checked_index, field, index, items, key, literal, read, subslice,
+};
+use zipwise_core::array::byte_len;
+use zipwise_core::error::error;
+
+use crate::{Array, Capture, Device, Element, ErrorKind, Result, kernel_fn};
+
+/// Rows of different lengths in one array on a device, for a kernel to capture.
+///
+/// In a kernel, `row(i)` gives row `i` as a slice, and faults if there is no such row. `len` and
+/// `is_empty` work there too.
+///
+/// ```
+/// use zipwise::prelude::*;
+///
+/// let dev = Device::best()?;
+/// let baskets = Jagged::from_rows(&dev, &[vec![3, 4], vec![], vec![5]])?;
+/// let totals = indices(baskets.len()).map(kernel!(|basket: usize| {
+///     let mut total = 0_u32;
+///     for price in baskets.row(basket) {
+///         total += *price;
+///     }
+///     total
+/// }));
+/// assert_eq!(totals.to_vec(&dev)?, [7, 0, 5]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Capture)]
+pub struct Jagged<T: Element> {
+    items: Array<T>,
+    /// Where each row starts, and then where the last one ends.
+    starts: Array<usize>,
+}
+
+impl<T: Element> Jagged<T> {
+    /// Copies `rows` to `dev`. There may be none, and any may be empty.
+    ///
+    /// # Errors
+    ///
+    /// If the host or the device has no room for them.
+    pub fn from_rows(dev: &Device, rows: &[Vec<T>]) -> Result<Self> {
+        let mut items = with_room(rows.iter().map(Vec::len).sum())?;
+        let mut starts = with_room(rows.len() + 1)?;
+        starts.push(0);
+        for row in rows {
+            items.extend_from_slice(row);
+            starts.push(items.len());
+        }
+        Ok(Jagged { items: dev.upload(&items)?, starts: dev.upload(&starts)? })
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    #[track_caller]
+    pub fn __kernel_fn_row(&self, at: usize, _: bool) -> Result<&[T], Fault> {
+        let (starts, ends) = (items(&self.starts), &items(&self.starts)[1..]);
+        let end = ends[checked_index(ends, at)?];
+        Ok(&items(&self.items)[starts[at]..end])
+    }
+}
+
+#[kernel_fn]
+impl<T: Element> Jagged<T> {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.starts.len().wrapping_sub(1)
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+// Both copies of `row` are written out, so that its fault has the place of the caller.
+impl<T: Element> Method<{ key("row") }, (), (Expr<usize>,), Slice<T>> for Jagged<T> {
+    fn call(this: Expr<Self>, (at,): (Expr<usize>,), _: bool) -> Expr<Slice<T>> {
+        let starts: Expr<Slice<usize>> = field::<{ key("starts") }, _, _>(this);
+        let items: Expr<Slice<T>> = field::<{ key("items") }, _, _>(this);
+        let ends = subslice(starts, Some(literal(1)), None, false, false);
+        let end = read(index(ends, at, true));
+        subslice(items, Some(read(index(starts, at, false))), Some(end), false, false)
+    }
+}
+
+fn with_room<T: Element>(len: usize) -> Result<Vec<T>> {
+    let (bytes, mut items) = (byte_len(T::SHAPE, len)?, Vec::new());
+    let message = format_args!("out of host memory: asked for {bytes} bytes");
+    items.try_reserve_exact(len).map_err(|_| error(ErrorKind::OutOfMemory, message))?;
+    Ok(items)
+}
+
+impl<T: Element> fmt::Debug for Jagged<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Jagged").field("rows", &self.len()).field("items", &self.items).finish()
+    }
+}

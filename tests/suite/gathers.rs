@@ -1,0 +1,175 @@
+//! Captured arrays, structs of them, and rows of different lengths.
+
+use zipwise::prelude::*;
+
+use crate::common::{cpu, devices, gpu};
+
+#[test]
+fn captured_arrays_are_indexed_measured_and_looped_over() {
+    for dev in devices() {
+        for len in [0, 1, 5] {
+            let host: Vec<i16> = (0..len).map(|at| at * 10 - 7).collect();
+            let (array, slice) = (dev.upload(&host).unwrap(), &host[..]);
+            let plan = indices(7).map(kernel!(|row: usize| {
+                let mut sum = 0;
+                for item in &array {
+                    sum += *item;
+                }
+                let found = if let Some(&item) = array.get(row) { item } else { -1 };
+                let indexed = if row < slice.len() { slice[row] + host[row] } else { -2 };
+                [sum, found, indexed, array.len() as i16, array.is_empty() as i16]
+            }));
+            let expected = (0..7).map(|row| {
+                let found = host.get(row).copied().unwrap_or(-1);
+                [host.iter().sum(), found, 2 * found, len, (len == 0).into()]
+            });
+            assert_eq!(plan.to_vec(&dev).unwrap(), expected.collect::<Vec<_>>(), "{}", dev.name());
+            assert!(plan.cross_check(&dev).unwrap().passed());
+        }
+    }
+}
+
+#[test]
+fn a_view_ends_where_it_ends_and_not_where_its_array_does() {
+    for dev in devices() {
+        let array = dev.upload(&[1_u32, 2, 3, 4, 5, 6]).unwrap();
+        for len in [0, 3] {
+            let view = array.slice(1..1 + len);
+            let error = indices(5).map(kernel!(|row: usize| view[row])).sum(&dev).unwrap_err();
+            assert_eq!((error.kind(), error.row()), (ErrorKind::IndexOutOfBounds, Some(len)));
+            let text = format!("the len is {len} but the index is {len}");
+            assert!(error.to_string().contains(&text), "{error}");
+        }
+    }
+}
+
+#[derive(Capture)]
+struct Pairs {
+    rising: Array<i32>,
+    falling: Vec<i32>,
+    pairs: [[usize; 2]; 10],
+}
+
+#[test]
+fn a_struct_points_into_itself_by_index() {
+    for dev in devices() {
+        let data = Pairs {
+            rising: dev.upload(&Vec::from_iter(1..=10)).unwrap(),
+            falling: (1..=10).rev().collect(),
+            pairs: std::array::from_fn(|at| [at, at]),
+        };
+        let sums = indices(10).map(kernel!(|row: usize| {
+            let [first, second] = data.pairs[row];
+            data.rising[first] + data.falling[second]
+        }));
+        assert_eq!((sums.to_vec(&dev).unwrap(), sums.sum(&dev).unwrap()), (vec![11; 10], 110));
+    }
+}
+
+#[derive(Capture)]
+struct Network<'a> {
+    layers: [Layer; 2],
+    inputs: Jagged<f32>,
+    bias: Grid<'a, f32>,
+}
+
+#[derive(Capture)]
+struct Layer {
+    weights: Table<f32>,
+    gain: f32,
+}
+
+#[derive(Capture)]
+struct Table<T: Element>(Array<T>, T);
+
+#[kernel_fn(kernel_only)]
+impl<T: Element> Table<T> {
+    fn or_default(&self, at: usize) -> T {
+        if at < self.0.len() { self.0[at] } else { self.1 }
+    }
+}
+
+#[kernel_fn(kernel_only)]
+impl Network<'_> {
+    fn output(&self, row: usize) -> f32 {
+        let layer = &self.layers[row % 2];
+        let mut sum = self.bias.at(row as i32, 0);
+        for (at, &input) in self.inputs.row(row).iter().enumerate() {
+            sum += input * layer.weights.or_default(at);
+        }
+        sum * layer.gain
+    }
+}
+
+#[test]
+fn structs_of_arrays_nest_and_have_methods() {
+    for dev in devices() {
+        let layer = |weights: &[f32], default, gain| Layer {
+            weights: Table(dev.upload(weights).unwrap(), default),
+            gain,
+        };
+        let rows = [vec![1.0, 2.0, 3.0], vec![4.0, 5.0], vec![], vec![6.0]];
+        let network = Network {
+            layers: [layer(&[10.0, 100.0], 1000.0, 1.0), layer(&[], 2.0, -1.0)],
+            inputs: Jagged::from_rows(&dev, &rows).unwrap(),
+            bias: Grid::new(&[0.5, 0.25], 2, 1, Edge::Clamp).unwrap(),
+        };
+        let plan = indices(4).map(kernel!(|row: usize| network.output(row)));
+        assert_eq!(plan.to_vec(&dev).unwrap(), [3210.5, -18.25, 0.25, -12.25], "{}", dev.name());
+        assert!(plan.cross_check(&dev).unwrap().passed());
+    }
+}
+
+#[test]
+fn jagged_rows_act_as_slices() {
+    let ragged = (0..3000_u64).map(|row| (0..row * 7 % 40).map(|at| row << 32 | at).collect());
+    for rows in [vec![], vec![vec![], vec![]], ragged.collect::<Vec<Vec<u64>>>()] {
+        let expected: Vec<_> = rows
+            .iter()
+            .map(|row| [row.iter().sum(), row.last().copied().unwrap_or(0), rows.len() as u64])
+            .collect();
+        for dev in devices() {
+            let jagged = Jagged::from_rows(&dev, &rows).unwrap();
+            assert_eq!((jagged.len(), jagged.is_empty()), (rows.len(), rows.is_empty()));
+            let plan = indices(rows.len()).map(kernel!(|at: usize| {
+                let (row, mut sum) = (jagged.row(at), 0);
+                for &item in row {
+                    sum += item;
+                }
+                [sum, if row.is_empty() { 0 } else { row[row.len() - 1] }, jagged.len() as u64]
+            }));
+            assert!(plan.to_vec(&dev).unwrap() == expected, "{}", dev.name());
+        }
+    }
+}
+
+#[test]
+fn a_missing_row_or_item_is_an_error_at_the_callers_line() {
+    let cases = [
+        (vec![], 0, "the len is 0 but the index is 0"),
+        (vec![vec![1, 2], vec![3, 4]], 2, "the len is 2 but the index is 2"),
+        (vec![vec![1_u8, 2], vec![3], vec![4, 5]], 1, "the len is 1 but the index is 1"),
+    ];
+    for (rows, row, text) in cases {
+        let [expected, others @ ..] = devices().map(|dev| {
+            let jagged = Jagged::from_rows(&dev, &rows).unwrap();
+            indices(3).map(kernel!(|at: usize| jagged.row(at)[1])).to_vec(&dev).unwrap_err()
+        });
+        assert_eq!((expected.kind(), expected.row()), (ErrorKind::IndexOutOfBounds, Some(row)));
+        let message = expected.to_string();
+        assert!(message.contains(text) && message.contains("gathers.rs"), "{message}");
+        assert_eq!(others, [expected.clone(), expected]);
+    }
+}
+
+#[test]
+fn captured_data_belongs_to_its_device() {
+    let (jagged, cells) =
+        (Jagged::from_rows(&gpu(), &[vec![1_u8]]).unwrap(), gpu().filled(1, 1_u8).unwrap());
+    let grid = Grid::new(&cells, 1, 1, Edge::Wrap).unwrap();
+    let errors = [
+        indices(1).map(kernel!(|at: usize| jagged.row(at)[0])).to_vec(&cpu()),
+        indices_2d(1, 1).map(kernel!(|x: i32, y: i32| grid.at(x, y))).to_vec(&cpu()),
+    ];
+    assert_eq!(errors.map(|error| error.unwrap_err().kind()), [ErrorKind::WrongDevice; 2]);
+}
