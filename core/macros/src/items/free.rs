@@ -15,7 +15,6 @@ use crate::names::{self, allow_lints, is_reserved, last, runtime};
 pub(super) fn expand(item: &ItemFn, options: &Options) -> syn::Result<TokenStream> {
     let function = Function::new(&item.sig, false)?;
     let body = function.body(&item.block, &options.checks)?;
-    let (native, twin) = (function.native(&body), function.twin(&body));
     let (rt, name, visibility) = (runtime(Span::call_site()), &item.sig.ident, &item.vis);
     let key = if is_reserved(name) { names::key(name) } else { unique_key(item) };
     let signpost = (!is_reserved(name)).then(|| {
@@ -39,16 +38,22 @@ pub(super) fn expand(item: &ItemFn, options: &Options) -> syn::Result<TokenStrea
     });
     let acyclic = syn::Ident::new("KERNEL_FUNCTIONS_CANNOT_RECURSE_SO_USE_A_LOOP", name.span());
     let (allow_native, allow) = (allow_lints(options.kernel_only), allow_lints(false));
-    let allow_generated = allow_lints(true);
+    let (allow_generated, twin) = (allow_lints(true), function.twin(&body));
+    let copies = if options.plain {
+        let (signature, args) = (function.native_signature(true), function.params().map(|p| p.0));
+        let native = quote!(#allow #[inline(always)] pub #signature { Ok(#name(#(#args),*)) });
+        let native = (!options.kernel_only).then_some(native);
+        quote!(#native #allow #[inline(never)] pub #twin)
+    } else {
+        let native = function.native(&body);
+        quote!(#allow_native #[inline(always)] pub #native #allow #[inline] pub #twin)
+    };
     Ok(quote!(
         #signpost
         #allow_generated
         const _: () = {
             pub struct ZipwiseCopies;
-            impl ZipwiseCopies {
-                #allow_native #[inline(always)] pub #native
-                #allow #[inline] pub #twin
-            }
+            impl ZipwiseCopies { #copies }
             impl #rt::Lookup<ZipwiseCopies> for #rt::Key<#key> {
                 const COPIES: ZipwiseCopies = ZipwiseCopies;
                 const #acyclic: () = { #(#calls)* };

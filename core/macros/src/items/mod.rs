@@ -14,17 +14,20 @@ use crate::body::Checks;
 struct Options {
     /// Whether to leave the untouched functions out.
     kernel_only: bool,
+    /// Whether the native copy just calls the untouched function.
+    plain: bool,
     checks: Checks,
 }
 
 fn options(tokens: TokenStream) -> syn::Result<Options> {
     let parser = syn::punctuated::Punctuated::<Ident, syn::Token![,]>::parse_terminated;
     let in_library = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "zipwise-core");
-    let mut options = Options { kernel_only: false, checks: Checks::of_user() };
+    let mut options = Options { kernel_only: false, plain: false, checks: Checks::of_user() };
     for word in syn::parse::Parser::parse2(parser, tokens)? {
         if word == "kernel_only" {
             options.kernel_only = true;
-        } else if word == "unchecked" && in_library {
+        } else if (word == "unchecked" || word == "plain") && in_library {
+            options.plain = word == "plain";
             // Integers wrap and indices are trusted, so the function cannot fault.
             options.checks = Checks { overflow: quote!(false), bounds: false };
         } else {
@@ -44,7 +47,11 @@ pub(crate) fn kernel_fn(option_tokens: TokenStream, tokens: TokenStream) -> Toke
     };
     let (copies, untouched) = match item {
         Item::Fn(function) => {
-            (free::expand(&function, &options), (!options.kernel_only).then(|| quote!(#function)))
+            // Only inlined code gets the vector instructions of the loop around it.
+            let inline = quote!(#[cfg_attr(not(debug_assertions), inline(always))]);
+            let inline = options.plain.then_some(inline);
+            let untouched = (!options.kernel_only).then(|| quote!(#inline #function));
+            (free::expand(&function, &options), untouched)
         }
         Item::Impl(mut block) => {
             let copies = implementation::expand(&block, &options);
