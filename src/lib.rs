@@ -30,6 +30,16 @@ pub use zipwise_core::outputs::Outputs;
 pub use zipwise_core::plan::{Inputs, indices, indices_2d, zip};
 pub use zipwise_macros::{Capture, Element, kernel, kernel_fn};
 
+/// The float function that std lacks. The others are methods, as in ordinary Rust.
+pub mod math {
+    pub use zipwise_core::math::erf;
+}
+
+/// Random numbers for kernels.
+pub mod random {
+    pub use zipwise_core::math::{Philox, philox4x32};
+}
+
 /// The types of plans, and of what they give. Programs seldom name them.
 pub mod plans {
     pub use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Map, Zip};

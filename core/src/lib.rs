@@ -22,6 +22,7 @@ mod items;
 pub mod job;
 pub mod kernel;
 mod lookup;
+pub mod math;
 pub mod number;
 mod operator;
 pub mod outputs;

@@ -6,7 +6,7 @@ use std::ops::{
 };
 
 use crate::element::{Compare, Element};
-use crate::intrinsics::{float, number};
+use crate::intrinsics::{elementary, float, number};
 use crate::operator::{Amount, Primitive, Shift, op};
 use crate::reducible::Reducible;
 
@@ -75,24 +75,49 @@ pub trait Number: Arithmetic + number::plain::Plain {
     const MAX: Self;
 }
 
-/// `f32` or `f64`: the bound for kernels that are generic over a float.
-///
-/// Beyond what [`Number`] gives, such a kernel can negate and call the float methods. The trait is
-/// sealed.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an `f32` or an `f64`")]
-pub trait Float: Number + Signed + float::plain::Plain {
-    /// Positive infinity.
-    const INFINITY: Self;
-    /// Negative infinity.
-    const NEG_INFINITY: Self;
-    /// Not a number.
-    const NAN: Self;
-    /// The gap between 1 and the next value.
-    const EPSILON: Self;
-    /// The least positive normal value.
-    const MIN_POSITIVE: Self;
-    /// π.
-    const PI: Self;
+macro_rules! float_trait {
+    ($($name:ident: $ty:ty, $doc:literal;)* @consts $($constant:ident $meaning:literal,)*) => {
+        /// `f32` or `f64`: the bound for kernels that are generic over a float.
+        ///
+        /// Beyond what [`Number`] gives, such a kernel can negate, and has the methods of std's
+        /// floats, `erf` and these constants. Outside kernels too, those methods are the library's
+        /// own, so they give the bits that a kernel would. The trait is sealed.
+        #[diagnostic::on_unimplemented(message = "`{Self}` is not an `f32` or an `f64`")]
+        pub trait Float: Number + Signed + float::plain::Plain + elementary::plain::Plain {
+            $(#[doc = $doc] const $name: $ty;)*
+            $(#[doc = $meaning] const $constant: Self;)*
+        }
+
+        float_trait!(@for f32 $($name: $ty;)* @consts $($constant)*);
+        float_trait!(@for f64 $($name: $ty;)* @consts $($constant)*);
+    };
+    (@for $float:ident $($name:ident: $ty:ty;)* @consts $($constant:ident)*) => {
+        impl Float for $float {
+            $(const $name: $ty = $float::$name;)*
+            $(const $constant: Self = std::$float::consts::$constant;)*
+        }
+    };
+}
+
+float_trait! {
+    INFINITY: Self, "Positive infinity.";
+    NEG_INFINITY: Self, "Negative infinity.";
+    NAN: Self, "Not a number.";
+    EPSILON: Self, "The gap between 1 and the next value.";
+    MIN_POSITIVE: Self, "The least positive normal value.";
+    RADIX: u32, "2.";
+    MANTISSA_DIGITS: u32, "The bits of the significand.";
+    DIGITS: u32, "The decimal digits that always survive a round trip.";
+    MIN_EXP: i32, "One more than the least normal power of 2.";
+    MAX_EXP: i32, "One more than the greatest power of 2.";
+    MIN_10_EXP: i32, "The least normal power of 10.";
+    MAX_10_EXP: i32, "The greatest power of 10.";
+    @consts
+    PI "π.", TAU "2π.", E "Euler's number.", SQRT_2 "√2.", FRAC_1_SQRT_2 "1/√2.",
+    FRAC_PI_2 "π/2.", FRAC_PI_3 "π/3.", FRAC_PI_4 "π/4.", FRAC_PI_6 "π/6.", FRAC_PI_8 "π/8.",
+    FRAC_1_PI "1/π.", FRAC_2_PI "2/π.", FRAC_2_SQRT_PI "2/√π.",
+    LN_2 "ln(2).", LN_10 "ln(10).", LOG2_E "log2(e).", LOG2_10 "log2(10).", LOG10_E "log10(e).",
+    LOG10_2 "log10(2).", GOLDEN_RATIO "The golden ratio.", EULER_GAMMA "The Euler-Mascheroni constant.",
 }
 
 macro_rules! number {
@@ -125,14 +150,6 @@ macro_rules! floats {
     ($($ty:ident)*) => {$(
         number!($ty, i32, $ty);
         impl Signed for $ty {}
-        impl Float for $ty {
-            const INFINITY: $ty = $ty::INFINITY;
-            const NEG_INFINITY: $ty = $ty::NEG_INFINITY;
-            const NAN: $ty = $ty::NAN;
-            const EPSILON: $ty = $ty::EPSILON;
-            const MIN_POSITIVE: $ty = $ty::MIN_POSITIVE;
-            const PI: $ty = std::$ty::consts::PI;
-        }
     )*};
 }
 

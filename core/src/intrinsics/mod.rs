@@ -1,5 +1,6 @@
 //! The methods of std's types that kernels can call.
 
+pub(crate) mod elementary;
 pub(crate) mod float;
 mod halves;
 mod integer;
@@ -9,7 +10,8 @@ mod slice;
 pub(crate) use halves::HalfMethods;
 
 pub(crate) mod methods {
-    pub use super::float::{FloatBits as _, FloatMethods as _};
+    pub use super::elementary::ElementaryMethods as _;
+    pub use super::float::FloatMethods as _;
     pub use super::halves::HalfMethods as _;
     pub use super::integer::IntegerMethods as _;
     pub use super::number::NumberMethods as _;

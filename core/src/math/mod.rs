@@ -1,0 +1,30 @@
+//! The library's own float functions, which give the same bits on every device.
+//!
+//! Each is written once, in the kernel language, from operations that IEEE 754 defines exactly.
+//! `single` and `double` compile the same files with their own float `F`, word `U` and polynomials.
+//!
+//! Under `#[kernel_fn(plain)]` the CPU runs a function as it stands, which is far
+//! less work for the compiler. So these functions call only those methods of std that are exact,
+//! and spell out where an integer wraps. They choose between values rather than jump, so that
+//! loops over them vectorise.
+
+#![expect(clippy::duplicate_mod, reason = "each format compiles the same files")]
+
+mod double;
+mod primitives;
+mod random;
+mod single;
+
+pub use random::{Philox, philox4x32};
+use zipwise_macros::kernel_fn;
+
+use crate::number::Float;
+
+/// The error function, within 2 ULP, with the same bits in kernels and in ordinary Rust.
+///
+/// Inside `kernel!`, and for a generic `T: Float`, `x.erf()` is the same.
+#[kernel_fn]
+#[inline]
+pub fn erf<T: Float>(x: T) -> T {
+    x.erf()
+}
