@@ -12,6 +12,11 @@ mod manual;
 mod plan;
 mod run;
 
+#[cfg(feature = "arrow")]
+pub use arrow_array;
+#[cfg(feature = "ndarray")]
+pub use ndarray;
+
 pub use check::Report;
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceLimits, PassedOver};
 pub use frunk::{HList, hlist};

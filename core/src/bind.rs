@@ -6,6 +6,7 @@ use crate::array::{HostBuffer, RawArray};
 use crate::element::Element;
 use crate::error::{Error, Result};
 use crate::job::{Args, Memory, Operand};
+use crate::scattered::Scattered;
 use crate::shape::{Shape, read_bits};
 
 /// Captured values larger than this many bytes become tables, not parameters.
@@ -19,6 +20,7 @@ enum Place<'a> {
     Array(&'a RawArray, usize),
     /// Nowhere: one element whose scalars are all zero.
     Zeros,
+    Scattered(Scattered<'a>),
 }
 
 /// Borrowed elements, on the host or in an array.
@@ -65,6 +67,15 @@ impl<'a> Data<'a> {
         Data::of(std::slice::from_ref(value))
     }
 
+    /// Borrows `len` elements of another library's array.
+    ///
+    /// # Safety
+    ///
+    /// `place` must describe that many valid `T`s, which are borrowed for `'a`.
+    pub unsafe fn scattered<T: Element>(place: Scattered<'a>, len: usize) -> Self {
+        Data { shape: sized_shape::<T>(), len, place: Place::Scattered(place) }
+    }
+
     pub(crate) fn zeroed<T: Element>() -> Self {
         const {
             assert!(size_of::<T>() <= LARGEST_PARAM, "a captured `Option` holds at most 128 bytes");
@@ -100,6 +111,12 @@ impl<'a> Data<'a> {
         if let Place::Array(array, _) = self.place { Some(array) } else { None }
     }
 
+    /// Where its elements are, if it is another library's array.
+    #[inline]
+    pub fn as_scattered(&self) -> Option<Scattered<'a>> {
+        if let Place::Scattered(place) = self.place { Some(place) } else { None }
+    }
+
     /// The first element in host memory. For an array on a GPU that is in its mirror, or null.
     #[inline]
     pub fn host_start(&self) -> *mut u8 {
@@ -108,7 +125,7 @@ impl<'a> Data<'a> {
             Place::Array(array, offset) => {
                 array.host_start().map_or(std::ptr::null_mut(), |start| start.wrapping_add(offset))
             }
-            Place::Zeros => std::ptr::null_mut(),
+            Place::Zeros | Place::Scattered(_) => std::ptr::null_mut(),
         }
     }
 
@@ -122,6 +139,7 @@ impl<'a> Data<'a> {
             Place::Array(array, offset) if let Some(storage) = array.storage() => {
                 Memory::Device(storage, offset)
             }
+            Place::Scattered(_) => unreachable!("a scattered column is packed first"),
             _ => Memory::Host(self.host_start()),
         };
         // SAFETY: the borrow covers these bytes, and the caller answers for writes.
@@ -136,11 +154,8 @@ impl<'a> Data<'a> {
         let element = start.wrapping_add(row * self.shape.size());
         self.shape.visit(0, &mut |offset, ty, shape| {
             // SAFETY: this is a scalar of a borrowed element, so it is no padding.
-            leaf(
-                offset,
-                shape,
-                if zeros { 0 } else { unsafe { read_bits(element.add(offset), ty) } },
-            );
+            let bits = if zeros { 0 } else { unsafe { read_bits(element.add(offset), ty) } };
+            leaf(offset, shape, bits);
         });
     }
 

@@ -6,12 +6,12 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::plan::Elements;
 
-/// One column of a program's result.
-pub struct Part {
-    /// Where it is in the result.
-    pub name: String,
-    /// A host copy, unless it is within an option that is `None`.
-    pub values: Option<HostBuffer>,
+/// One piece of a program's result.
+pub enum Part {
+    /// Where it is in the result, and a host copy unless it is within a `None`.
+    Values(String, Option<HostBuffer>),
+    /// Where an option is in the result, and whether it is `Some`.
+    Presence(String, bool),
 }
 
 /// What a program given to `Device::cross_check` may return:
@@ -33,7 +33,7 @@ pub trait Checked {
 
 fn push(data: Option<Data<'_>>, name: &str, parts: &mut Vec<Part>) -> Result<()> {
     let values = data.map(|data| data.copy_to_host()).transpose()?;
-    parts.push(Part { name: name.to_owned(), values });
+    parts.push(Part::Values(name.to_owned(), values));
     Ok(())
 }
 
@@ -57,7 +57,9 @@ impl<T: Element> Checked for Array<T> {
 
 impl<T: Checked> Checked for Option<T> {
     fn split_option(this: Option<&Self>, name: &str, parts: &mut Vec<Part>) -> Result<()> {
-        T::split_option(this.and_then(Option::as_ref), name, parts)
+        let inner = this.and_then(Option::as_ref);
+        parts.push(Part::Presence(name.to_owned(), inner.is_some()));
+        T::split_option(inner, name, parts)
     }
 }
 

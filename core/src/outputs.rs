@@ -2,7 +2,7 @@
 
 use frunk::{HCons, HNil};
 
-use crate::array::{ArraySliceMut, data_of_mut};
+use crate::array::ArraySliceMut;
 use crate::bind::Binder;
 use crate::element::Element;
 use crate::plan::ElementsMut;
@@ -39,19 +39,14 @@ pub trait Destination {
     /// The type of its elements.
     type Item: Element;
     /// Passes it to `binder` as a column that is written.
-    fn bind<'a>(this: Self, binder: &mut dyn Binder<'a>)
-    where
-        Self: 'a;
+    fn bind<'a>(this: &'a mut Self, binder: &mut dyn Binder<'a>);
 }
 
 impl<E: ElementsMut + ?Sized> Destination for &mut E {
     type Item = E::Item;
 
     #[inline]
-    fn bind<'a>(this: Self, binder: &mut dyn Binder<'a>)
-    where
-        Self: 'a,
-    {
+    fn bind<'a>(this: &'a mut Self, binder: &mut dyn Binder<'a>) {
         binder.column(E::data_mut(this), true);
     }
 }
@@ -59,11 +54,8 @@ impl<E: ElementsMut + ?Sized> Destination for &mut E {
 impl<T: Element> Destination for ArraySliceMut<'_, T> {
     type Item = T;
 
-    fn bind<'a>(this: Self, binder: &mut dyn Binder<'a>)
-    where
-        Self: 'a,
-    {
-        binder.column(data_of_mut(this), true);
+    fn bind<'a>(this: &'a mut Self, binder: &mut dyn Binder<'a>) {
+        binder.column(ElementsMut::data_mut(this), true);
     }
 }
 
@@ -78,9 +70,7 @@ pub trait Destinations {
     type Columns: Tuple;
     /// Passes each to `binder`.
     #[doc(hidden)]
-    fn bind_all<'a>(this: Self, binder: &mut dyn Binder<'a>)
-    where
-        Self: 'a;
+    fn bind_all<'a>(this: &'a mut Self, binder: &mut dyn Binder<'a>);
 }
 
 macro_rules! destinations {
@@ -89,12 +79,12 @@ macro_rules! destinations {
             type Columns = $columns;
 
             #[inline]
-            fn bind_all<'a>($this: Self, $binder: &mut dyn Binder<'a>) where Self: 'a $bind
+            fn bind_all<'a>($this: &'a mut Self, $binder: &mut dyn Binder<'a>) $bind
         }
     };
     ($($ty:ident $at:tt)*) => {
         destinations!([$($ty: Destination),*] ($($ty,)*) => ($($ty::Item,)*), |this, binder| {
-            $($ty::bind(this.$at, binder);)*
+            $($ty::bind(&mut this.$at, binder);)*
         });
     };
 }
@@ -103,6 +93,6 @@ crate::for_each_tuple!(destinations);
 destinations!([D: Destination] D => (D::Item,), |this, binder| { D::bind(this, binder) });
 destinations!([] HNil => (), |_, _| {});
 destinations!([H: Destination, T: Destinations] HCons<H, T> => <T::Columns as Tuple>::With<H::Item>, |this, binder| {
-    H::bind(this.head, binder);
-    T::bind_all(this.tail, binder);
+    H::bind(&mut this.head, binder);
+    T::bind_all(&mut this.tail, binder);
 });

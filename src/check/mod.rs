@@ -4,7 +4,7 @@ mod compare;
 mod report;
 
 use zipwise_core::array::HostBuffer;
-use zipwise_core::bind::{Bind, Data};
+use zipwise_core::bind::Bind;
 use zipwise_core::checked::{Checked, Part};
 use zipwise_core::error::Result;
 use zipwise_core::plan::{Numbered, Steps};
@@ -13,7 +13,7 @@ use compare::Table;
 pub use report::Report;
 
 use crate::device::Device;
-use crate::run::{self, Collect, Session};
+use crate::run::{self, Session};
 
 impl Device {
     /// Runs `program` on this device and then on the CPU, and compares what it returns.
@@ -43,25 +43,25 @@ impl Device {
         };
         both(self, &mut parts, |report, ours: &Vec<Part>, reference| {
             for (ours, reference) in ours.iter().zip(reference) {
-                match (&ours.values, &reference.values) {
-                    (Some(a), Some(b)) => {
-                        let tables =
-                            [a, b].map(|values| Table::new(std::slice::from_ref(values), false));
-                        compare::tables(report, &ours.name, &tables, &[]);
-                    }
-                    (None, None) => report.compared += 1,
-                    _ => report.add_mismatch(presence(ours, reference)),
-                }
+                compare_parts(report, ours, reference);
             }
             Ok(())
         })
     }
 }
 
-/// Says that only one side has a part.
-fn presence(ours: &Part, reference: &Part) -> String {
-    let [a, b] = [ours, reference].map(|part| if part.values.is_some() { "Some" } else { "None" });
-    format!("{}: the device gave {a}, the reference {b}", ours.name)
+fn compare_parts(report: &mut Report, ours: &Part, reference: &Part) {
+    match (ours, reference) {
+        (Part::Values(name, Some(a)), Part::Values(_, Some(b))) => {
+            let tables = [a, b].map(|values| Table::new(std::slice::from_ref(values), false));
+            compare::tables(report, name, &tables, &[]);
+        }
+        (Part::Presence(name, a), Part::Presence(_, b)) if a != b => {
+            let [a, b] = [a, b].map(|is_some| if *is_some { "Some" } else { "None" });
+            report.add_mismatch(format!("{name}: the device gave {a}, the reference {b}"));
+        }
+        _ => {}
+    }
 }
 
 /// Runs both sides, and lets `compare` fill the report if neither fails.
@@ -110,10 +110,8 @@ fn compare_rows(
 ) -> Result<()> {
     let reference = Device::reference();
     // It keeps device inputs on the host, for the rows that are shown.
-    let _mirrors = Session::check(&reference, plan, &[])?;
-    let mut inputs = Collect::default();
-    plan.bind(&mut inputs);
-    let inputs: &[Data<'_>] = &inputs.0;
-    compare::tables(report, "row", &sides.map(|side| Table::new(side, numbered)), inputs);
+    let session = Session::check(&reference, plan, &[])?;
+    let tables = sides.map(|side| Table::new(side, numbered));
+    compare::tables(report, "row", &tables, &session.columns(plan));
     Ok(())
 }

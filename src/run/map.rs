@@ -133,11 +133,11 @@ fn new_arrays(
 pub(crate) unsafe fn write<P: Steps>(
     dev: &Device,
     mut plan: P,
-    outputs: impl Destinations,
+    mut outputs: impl Destinations,
 ) -> Result<()> {
     refuse_filtered::<P>()?;
     let mut session = Session::open(dev, &mut plan, &[])?;
-    let outputs = session.outputs(outputs, session.len())?;
+    let outputs = session.outputs(&mut outputs, session.len())?;
     // SAFETY: the outputs are mutable borrows, whose lengths and devices were checked.
     unsafe { run(&session, &plan, &outputs) }
 }

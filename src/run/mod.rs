@@ -5,6 +5,7 @@
 
 mod explain;
 mod map;
+mod packed;
 mod reduce;
 mod session;
 mod sum;
@@ -12,5 +13,5 @@ mod sum;
 pub(crate) use explain::explain;
 pub(crate) use map::{buffers, collect, for_each, to_vec, write};
 pub(crate) use reduce::{Builtin, builtin, decide, reduce};
-pub(crate) use session::{Collect, Session};
+pub(crate) use session::Session;
 pub(crate) use sum::{count, sum};

@@ -1,18 +1,21 @@
 //! One call's operands: checked for length and device, and put within the backend's reach.
 
 use std::any::TypeId;
+use std::fmt::Arguments;
 
 use smallvec::SmallVec;
 use zipwise_core::array::Mirror;
 use zipwise_core::bind::{Bind, Binder, Data};
-use zipwise_core::error::{Error, ErrorKind, Result, error};
+use zipwise_core::error::{Error, ErrorKind, Result, error, row_error};
 use zipwise_core::ir::Program;
 use zipwise_core::job::{Args, Job};
 use zipwise_core::outputs::Destinations;
 use zipwise_core::plan::Steps;
+use zipwise_core::scattered::Scattered;
 use zipwise_core::shape::Shape;
 use zipwise_cpu::Rows;
 
+use super::packed::Packed;
 use crate::device::{Backend, Device};
 
 /// The outputs of a call, which are mutable borrows.
@@ -30,6 +33,12 @@ pub(crate) struct Session<'d> {
     mirrors: Vec<Mirror>,
     /// The user's memory that a GPU may write. Its bools and enums are repaired at the end.
     exposed: SmallVec<[(&'static Shape, *mut u8, usize); 2]>,
+    /// The first operand that has a shape, which every other such operand must share.
+    dims: Option<(String, Vec<usize>)>,
+    /// The first element of each scattered column, once they lie one after another.
+    gathered: Vec<*mut u8>,
+    /// Dropped after the repair, since they copy outputs back.
+    packed: Vec<Packed>,
     error: Option<Error>,
 }
 
@@ -48,9 +57,10 @@ impl<'d> Session<'d> {
 
     /// Checks `plan` and `kernels`.
     pub(crate) fn check(dev: &'d Device, plan: &dyn Bind, kernels: &[&dyn Bind]) -> Result<Self> {
-        let (starts, mirrors, exposed) = Default::default();
+        let (rows, inputs, starts, mirrors, exposed, dims, gathered, packed, error) =
+            Default::default();
         let mut session =
-            Session { dev, rows: None, inputs: 0, starts, mirrors, exposed, error: None };
+            Session { dev, rows, inputs, starts, mirrors, exposed, dims, gathered, packed, error };
         plan.bind(&mut session);
         kernels.iter().for_each(|kernel| kernel.bind(&mut session));
         session.error.take().map_or(Ok(session), Err)
@@ -68,15 +78,16 @@ impl<'d> Session<'d> {
         Rows { len: self.len(), progress: self.dev.progress() }
     }
 
-    /// Checks the user's outputs, which must have `len` elements.
-    pub(crate) fn outputs<'o, O: Destinations + 'o>(
+    /// Checks the user's outputs, which must have `len` elements, and outlive the session.
+    /// The result is valid only while the session is.
+    pub(crate) fn outputs<'o, O: Destinations>(
         &mut self,
-        outputs: O,
+        outputs: &'o mut O,
         len: usize,
     ) -> Result<Targets<'o>> {
         let mut targets = Collect::default();
         O::bind_all(outputs, &mut targets);
-        self.check_outputs(&targets.0, len).map(|()| targets.0)
+        self.check_outputs(&mut targets.0, len).map(|()| targets.0)
     }
 
     /// The job of a GPU. `parts` are the plan and then the kernels, in the order that `trace`
@@ -88,32 +99,83 @@ impl<'d> Session<'d> {
         trace: &'a dyn Fn() -> Result<Program>,
     ) -> Job<'a> {
         let mut args = Args { rows: self.len(), ..Args::default() };
-        parts.iter().for_each(|part| part.bind(&mut args));
+        parts.iter().for_each(|part| self.bind(*part, &mut args));
         Job { key, trace, args, progress: self.dev.progress() }
     }
 
-    fn check_outputs(&mut self, outputs: &[Data<'_>], len: usize) -> Result<()> {
-        for (at, output) in outputs.iter().enumerate() {
+    /// The columns of `plan`, as backends get them.
+    pub(crate) fn columns<'a>(&'a self, plan: &'a dyn Bind) -> Targets<'a> {
+        let mut columns = Collect::default();
+        self.bind(plan, &mut columns);
+        columns.0
+    }
+
+    /// Binds the plan or a kernel, with each scattered column replaced by its packed form.
+    fn bind<'a>(&'a self, part: &'a dyn Bind, binder: &mut dyn Binder<'a>) {
+        match self.gathered.is_empty() {
+            true => part.bind(binder),
+            false => part.bind(&mut Gathered { starts: self.gathered.iter(), binder }),
+        }
+    }
+
+    /// A scattered column with its elements one after another. After an error it is unchanged.
+    fn gather<'a>(&mut self, data: Data<'a>, written: bool, name: Arguments<'_>) -> Data<'a> {
+        let Some(place) = data.as_scattered() else { return data };
+        if let Scattered::Null(row) = place {
+            let message = format_args!(
+                "{name} is null in row {row}: fill its nulls, or zip its `values()` with its `nulls()`"
+            );
+            self.refuse(row_error(ErrorKind::InvalidArgument, row, message));
+        }
+        if self.error.is_some() {
+            return data;
+        }
+        let start = place.contiguous().or_else(|| {
+            // SAFETY: the plan and the outputs outlive the session.
+            let packed = unsafe { Packed::new(data, place, written) };
+            let packed = packed.map_err(|error| self.refuse(error)).ok()?;
+            Some(self.packed.push_mut(packed).buffer.start())
+        });
+        self.gathered.extend(start);
+        // SAFETY: these are the column's elements, or a copy that lasts as long as the session.
+        start.map_or(data, |start| unsafe { Data::host(data.shape(), start, data.len()) })
+    }
+
+    /// Holds an operand that has a shape against the first such operand.
+    #[inline]
+    fn compare_dims(&mut self, data: Data<'_>, name: Arguments<'_>) {
+        let Some(dims) = data.as_scattered().and_then(|place| place.dims()) else { return };
+        let (first, known) = self.dims.get_or_insert_with(|| (name.to_string(), dims.to_vec()));
+        if dims != known {
+            let message = format!("{name} has shape {dims:?}, but {first} has shape {known:?}");
+            self.refuse(error(ErrorKind::LengthMismatch, message));
+        }
+    }
+
+    fn check_outputs(&mut self, outputs: &mut [Data<'_>], len: usize) -> Result<()> {
+        for (at, output) in outputs.iter_mut().enumerate() {
+            self.compare_dims(*output, format_args!("output {at}"));
             if output.len() != len {
                 let message = format_args!(
                     "output {at} has length {}, but the plan has {len} rows",
                     output.len()
                 );
-                return Err(error(ErrorKind::LengthMismatch, message));
+                self.refuse(error(ErrorKind::LengthMismatch, message));
             }
+            *output = self.gather(*output, true, format_args!("output {at}"));
             self.reach(*output, true, format_args!("output {at}"));
         }
         self.error.take().map_or(Ok(()), Err)
     }
 
     /// Makes sure that this device can read `data`, and write it if it is `written`.
-    fn reach(&mut self, data: Data<'_>, written: bool, name: std::fmt::Arguments<'_>) {
+    fn reach(&mut self, data: Data<'_>, written: bool, name: Arguments<'_>) {
         let id = match self.dev.backend() {
             Backend::Cpu => 0,
             Backend::Vulkan(gpu) => gpu.id(),
         };
         let Some(array) = data.array() else {
-            if written && id != 0 {
+            if written && id != 0 && self.error.is_none() {
                 self.exposed.push((data.shape(), data.host_start(), data.len()));
             }
             return;
@@ -153,7 +215,9 @@ impl Binder<'_> for Session<'_> {
 
     fn column(&mut self, data: Data<'_>, in_place: bool) {
         let at = self.inputs;
+        self.compare_dims(data, format_args!("input {at}"));
         Binder::rows(self, data.len());
+        let data = self.gather(data, in_place, format_args!("input {at}"));
         self.reach(data, in_place, format_args!("input {at}"));
         let is_reached = self.error.is_none() && matches!(self.dev.backend(), Backend::Cpu);
         self.starts.push(if is_reached { data.host_start() } else { std::ptr::null_mut() });
@@ -177,9 +241,32 @@ impl Drop for Session<'_> {
     }
 }
 
-/// Gathers columns.
+/// Passes everything on to `binder`, with scattered columns at their new `starts`.
+struct Gathered<'a, 'b> {
+    starts: std::slice::Iter<'a, *mut u8>,
+    binder: &'b mut dyn Binder<'a>,
+}
+
+impl<'a> Binder<'a> for Gathered<'a, '_> {
+    fn column(&mut self, data: Data<'a>, in_place: bool) {
+        let start = data.as_scattered().and_then(|_| self.starts.next());
+        // SAFETY: the session, which is borrowed for `'a`, put the elements there.
+        let data = start.map_or(data, |&at| unsafe { Data::host(data.shape(), at, data.len()) });
+        self.binder.column(data, in_place);
+    }
+
+    fn value(&mut self, data: Data<'a>) {
+        self.binder.value(data);
+    }
+
+    fn slice(&mut self, data: Data<'a>) {
+        self.binder.slice(data);
+    }
+}
+
+/// Lists columns.
 #[derive(Default)]
-pub(crate) struct Collect<'a>(pub(crate) Targets<'a>);
+struct Collect<'a>(Targets<'a>);
 
 impl<'a> Binder<'a> for Collect<'a> {
     fn column(&mut self, data: Data<'a>, _: bool) {

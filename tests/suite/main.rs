@@ -2,7 +2,16 @@
 
 mod common;
 
+mod arrays;
+mod bad_input;
+mod cpu;
+mod cross_check;
 mod devices;
 mod gathers;
 mod grids;
+#[cfg(feature = "arrow")]
+mod interop_arrow;
+#[cfg(feature = "ndarray")]
+mod interop_ndarray;
 mod plans;
+mod reductions;

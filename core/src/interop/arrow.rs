@@ -1,0 +1,62 @@
+//! Arrow's primitive and boolean arrays, and their buffers, as inputs.
+
+use arrow_array::{Array, ArrowPrimitiveType, BooleanArray, PrimitiveArray};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer, NullBuffer, ScalarBuffer};
+
+use crate::bind::Data;
+use crate::element::Element;
+use crate::plan::Elements;
+use crate::scattered::Scattered;
+
+/// `values`, unless `array` has a null.
+fn unless_null<'a, T: Element>(array: &dyn Array, values: Data<'a>) -> Data<'a> {
+    let nulls = array.nulls().filter(|nulls| nulls.null_count() > 0);
+    match nulls.and_then(|nulls| nulls.iter().position(|valid| !valid)) {
+        // SAFETY: such a column is never read.
+        Some(row) => unsafe { Data::scattered::<T>(Scattered::Null(row), array.len()) },
+        None => values,
+    }
+}
+
+impl<T: ArrowNativeType + Element> Elements for ScalarBuffer<T> {
+    type Item = T;
+
+    fn data(this: &Self) -> Data<'_> {
+        Data::of::<T>(this)
+    }
+}
+
+impl Elements for BooleanBuffer {
+    type Item = bool;
+
+    fn data(this: &Self) -> Data<'_> {
+        let bits = Scattered::Bits { bytes: this.values(), offset: this.offset() };
+        // SAFETY: bits are bools, and are read with bounds checks.
+        unsafe { Data::scattered::<bool>(bits, this.len()) }
+    }
+}
+
+/// A row is true where it is valid.
+impl Elements for NullBuffer {
+    type Item = bool;
+
+    fn data(this: &Self) -> Data<'_> {
+        Elements::data(this.inner())
+    }
+}
+
+impl<T: ArrowPrimitiveType<Native: Element>> Elements for PrimitiveArray<T> {
+    type Item = T::Native;
+
+    fn data(this: &Self) -> Data<'_> {
+        unless_null::<T::Native>(this, Elements::data(this.values()))
+    }
+}
+
+impl Elements for BooleanArray {
+    type Item = bool;
+
+    fn data(this: &Self) -> Data<'_> {
+        unless_null::<bool>(this, Elements::data(this.values()))
+    }
+}

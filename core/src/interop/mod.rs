@@ -1,0 +1,6 @@
+//! Other libraries' arrays as inputs and outputs, each behind its feature.
+
+#[cfg(feature = "arrow")]
+mod arrow;
+#[cfg(feature = "ndarray")]
+mod ndarray;
