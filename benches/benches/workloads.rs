@@ -1,0 +1,5 @@
+//! The benchmarks for `cargo bench`.
+
+fn main() -> std::process::ExitCode {
+    zipwise_benches::main()
+}
