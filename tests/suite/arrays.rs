@@ -1,6 +1,6 @@
 //! Arrays and their views.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::catch_unwind;
 
 use zipwise::prelude::*;
 
@@ -28,7 +28,7 @@ fn views_copy_at_any_offset() {
 fn a_bad_range_panics_as_in_std() {
     let array = cpu().upload(&[1_u8, 2, 3]).unwrap();
     for (start, end) in [(0, 4), (3, 2), (4, 4)] {
-        assert!(catch_unwind(AssertUnwindSafe(|| array.slice(start..end))).is_err());
+        assert!(catch_unwind(|| array.slice(start..end)).is_err());
     }
 }
 

@@ -21,6 +21,18 @@ pub fn byte_len(shape: &Shape, len: usize) -> Result<usize> {
     })
 }
 
+/// With small pages, page faults take longer than a cheap kernel does to fill a new buffer.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(start: *mut u8, bytes: usize) {
+    const HUGE: usize = 2 << 20;
+    if bytes >= 2 * HUGE {
+        let skipped = start.addr().next_multiple_of(HUGE) - start.addr();
+        let whole = (bytes - skipped) / HUGE * HUGE;
+        // SAFETY: the range is within the buffer, and the advice changes no byte. It may be refused.
+        unsafe { libc::madvise(start.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
+    }
+}
+
 /// Room for elements, which starts uninitialised.
 pub struct HostBuffer {
     start: NonNull<u8>,
@@ -50,6 +62,8 @@ impl HostBuffer {
                 format_args!("out of host memory: asked for {bytes} bytes"),
             )
         })?;
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(start.as_ptr(), bytes);
         Ok(HostBuffer { start, layout, shape, len })
     }
 

@@ -32,6 +32,10 @@ pub struct RawArray {
     len: usize,
 }
 
+// A panic leaves an array's elements valid, as it does a `Vec`'s.
+impl std::panic::UnwindSafe for RawArray {}
+impl std::panic::RefUnwindSafe for RawArray {}
+
 /// A host copy of a GPU's array, while anyone holds a [`Mirror`] of it.
 #[derive(Default)]
 struct MirrorCell {
@@ -42,7 +46,6 @@ struct MirrorCell {
 
 // SAFETY: the rule on `copy` keeps its reads and writes apart.
 unsafe impl Sync for MirrorCell {}
-impl std::panic::RefUnwindSafe for MirrorCell {}
 
 /// Keeps a host copy of an array. Drop it before the array is written.
 pub struct Mirror(Arc<MirrorCell>);
