@@ -5,15 +5,19 @@
 
 use std::collections::HashMap;
 
+use super::facts::{Content, Contents};
 use super::{Binary, Function, Op, Stmt, Ty, Unary, Value, Var, VarType, fold};
 
 /// An open loop or scope that [`Builder::exit`] can leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(usize);
 
+/// Statements, and what they leave in variables.
+type Block = (Vec<Stmt>, Contents);
+
 enum Kind {
     Then(Value),
-    Else(Value, Vec<Stmt>),
+    Else(Value, Vec<Stmt>, Contents),
     Loop,
     Scope,
     /// The rest of a block, after a construct that may have exited. It closes with its parent.
@@ -25,6 +29,7 @@ struct Frame {
     block: Vec<Stmt>,
     /// Pure operations computed in this frame, for reuse within it.
     known: HashMap<(Ty, Op), Value>,
+    contents: Contents,
     /// Set when this frame is left by an exit that needs a flag.
     flag: Option<Var>,
     /// The targets of the exits that pass through the end of this frame.
@@ -101,12 +106,13 @@ impl Builder {
             return self.constant(ty, range.0 as u64);
         }
         let pure = !matches!(op, Op::Load(..));
-        if pure && let Some(&value) = self.frames.iter().find_map(|f| f.known.get(&(ty, op))) {
+        if pure && let Some(&value) = self.frames.iter().rev().find_map(|f| f.known.get(&(ty, op)))
+        {
             return value;
         }
         let value = self.define(ty, op, range);
         if pure {
-            self.top().known.insert((ty, op), value);
+            self.remember(ty, op, value);
         }
         self.push(Stmt::Let(value));
         value
@@ -149,12 +155,44 @@ impl Builder {
 
     /// Reads `var[index]`.
     pub fn load(&mut self, var: Var, index: Value) -> Value {
-        self.emit(self.function.vars[var.0 as usize].ty, Op::Load(var, index))
+        let VarType { ty, len } = self.function.vars[var.0 as usize];
+        if len > 1 {
+            return self.emit(ty, Op::Load(var, index));
+        }
+        let value = match self.content(var) {
+            Content::Exactly(value) => return value,
+            Content::Within((least, greatest)) if least == greatest && !ty.is_float() => {
+                return self.constant(ty, least as u64);
+            }
+            Content::Within(range) => self.define(ty, Op::Load(var, index), range),
+        };
+        self.push(Stmt::Let(value));
+        self.top().contents.insert(var, Content::Exactly(value));
+        value
     }
 
     /// Writes `var[index]`.
     pub fn store(&mut self, var: Var, index: Value, value: Value) {
         self.push(Stmt::Store { var, index, value });
+        if self.function.vars[var.0 as usize].len == 1 {
+            self.top().contents.insert(var, Content::Exactly(value));
+        }
+    }
+
+    /// What a variable of one item holds. Around a loop, it may be anything.
+    pub(super) fn content(&self, var: Var) -> Content {
+        let start = self.loop_within(Label(0)).unwrap_or(0);
+        let known = self.frames[start..].iter().rev().find_map(|frame| frame.contents.get(&var));
+        known.copied().unwrap_or_else(|| self.anything(var))
+    }
+
+    fn anything(&self, var: Var) -> Content {
+        Content::Within(self.function.vars[var.0 as usize].ty.range())
+    }
+
+    /// Makes `value` the result of `op` in the rest of the innermost block.
+    pub(super) fn remember(&mut self, ty: Ty, op: Op, value: Value) {
+        self.top().known.insert((ty, op), value);
     }
 
     /// Reads a variable of one item.
@@ -179,6 +217,7 @@ impl Builder {
     /// Opens the block that runs if `cond` is true.
     pub fn open_if(&mut self, cond: Value) {
         self.open(Kind::Then(cond));
+        self.assume(cond, true);
     }
 
     /// Switches to the other block of the innermost `if`.
@@ -186,8 +225,11 @@ impl Builder {
         self.close_guards();
         let frame = self.top();
         let Kind::Then(cond) = frame.kind else { panic!("`else` without `if`") };
-        frame.kind = Kind::Else(cond, std::mem::take(&mut frame.block));
+        let (block, contents) =
+            (std::mem::take(&mut frame.block), std::mem::take(&mut frame.contents));
+        frame.kind = Kind::Else(cond, block, contents);
         frame.known.clear();
+        self.assume(cond, false);
     }
 
     /// Opens a block that repeats until it is left.
@@ -224,12 +266,17 @@ impl Builder {
             let no = self.constant(Ty::Bool, 0);
             self.set(flag, no);
         }
+        let own = (frame.block, frame.contents);
         match frame.kind {
-            Kind::Then(cond) | Kind::Guard(cond) => self.push_if(cond, frame.block, Vec::new()),
-            Kind::Else(cond, then) => self.push_if(cond, then, frame.block),
-            Kind::Loop => self.push(Stmt::Loop(frame.block)),
+            Kind::Then(cond) | Kind::Guard(cond) => self.push_if(cond, own, Block::default()),
+            Kind::Else(cond, block, contents) => self.push_if(cond, (block, contents), own),
+            Kind::Loop => {
+                let unknown = Vec::from_iter(own.1.keys().map(|&var| (var, self.anything(var))));
+                self.top().contents.extend(unknown);
+                self.push(Stmt::Loop(own.0));
+            }
             Kind::Scope => {
-                frame.block.into_iter().for_each(|stmt| self.push(stmt));
+                self.inline(own);
                 self.top().known.extend(frame.known);
             }
         }
@@ -259,8 +306,8 @@ impl Builder {
     }
 
     fn open(&mut self, kind: Kind) -> Label {
-        let (block, known, passing) = Default::default();
-        self.frames.push(Frame { kind, block, known, flag: None, passing });
+        let (block, known, contents, passing) = Default::default();
+        self.frames.push(Frame { kind, block, known, contents, flag: None, passing });
         Label(self.frames.len() - 1)
     }
 
@@ -272,12 +319,27 @@ impl Builder {
         }
     }
 
-    fn push_if(&mut self, cond: Value, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
-        match self.as_const(cond) {
-            Some(0) => otherwise.into_iter().for_each(|stmt| self.push(stmt)),
-            Some(_) => then.into_iter().for_each(|stmt| self.push(stmt)),
-            None if then.is_empty() && otherwise.is_empty() => {}
-            None => self.push(Stmt::If { cond, then, otherwise }),
+    fn inline(&mut self, (block, contents): Block) {
+        block.into_iter().for_each(|stmt| self.push(stmt));
+        self.top().contents.extend(contents);
+    }
+
+    fn push_if(&mut self, cond: Value, then: Block, otherwise: Block) {
+        if let Some(bits) = self.as_const(cond) {
+            return self.inline(if bits == 0 { otherwise } else { then });
+        }
+        let contents = self.either(&then.1, &otherwise.1);
+        self.top().contents.extend(contents);
+        let (mut then, otherwise) = (then.0, otherwise.0);
+        // A branch that starts with a panic needs only its check.
+        if let Some(&Stmt::Check { failed, site, details }) = then.first()
+            && [failed, details[0], details[1]].iter().all(|&value| self.as_const(value).is_some())
+        {
+            self.push(Stmt::Check { failed: cond, site, details });
+            then.remove(0);
+        }
+        if !then.is_empty() || !otherwise.is_empty() {
+            self.push(Stmt::If { cond, then, otherwise });
         }
     }
 
@@ -289,7 +351,7 @@ impl Builder {
     /// Takes one step towards `target` if `cond` is true.
     fn leave_if(&mut self, cond: Value, target: Label) {
         let through = if let Some(innermost) = self.loop_within(target) {
-            self.push_if(cond, vec![Stmt::Break], Vec::new());
+            self.push_if(cond, (vec![Stmt::Break], Contents::new()), Block::default());
             innermost
         } else {
             let stay = self.unary(Unary::Not, cond);
@@ -306,7 +368,7 @@ impl Builder {
     fn close_guards(&mut self) {
         while let Kind::Guard(cond) = self.top().kind {
             let guard = self.frames.pop().expect("the guard is open");
-            self.push_if(cond, guard.block, Vec::new());
+            self.push_if(cond, (guard.block, guard.contents), Block::default());
         }
     }
 }

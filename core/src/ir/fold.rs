@@ -4,7 +4,8 @@
 
 use super::{Binary, Builder, Op, Ty, Unary, Value};
 
-type Range = (i128, i128);
+/// A least and a greatest number.
+pub(super) type Range = (i128, i128);
 
 /// An existing value or a constant that equals `op`.
 pub(super) fn simplify(b: &mut Builder, ty: Ty, op: Op) -> Option<Value> {
@@ -20,6 +21,17 @@ pub(super) fn simplify(b: &mut Builder, ty: Ty, op: Op) -> Option<Value> {
             }
             _ => None,
         },
+        Op::Cast(a) if ty.is_float() => {
+            let bits = b.as_const(a)?;
+            let (single, double) = match float(b, a).filter(|_| b.ty(a).is_float()) {
+                Some(value) => (value as f32, value),
+                None => (b.ty(a).number(bits) as f32, b.ty(a).number(bits) as f64),
+            };
+            Some(b.constant(
+                ty,
+                if ty == Ty::F32 { single.to_bits().into() } else { double.to_bits() },
+            ))
+        }
         Op::Select(_, a, other) if a == other => Some(a),
         Op::Select(cond, a, other) => b.as_const(cond).map(|c| if c == 0 { other } else { a }),
         Op::Unary(Unary::Not, a) => b.as_const(a).map(|bits| b.constant(ty, !bits)),
@@ -74,6 +86,7 @@ fn binary(b: &mut Builder, ty: Ty, op: Binary, x: Value, y: Value) -> Option<Val
         }
         (Add | Sub | Or | Xor | Shl | Shr, _, Some(0)) | (Mul | Div, _, Some(1)) => Some(x),
         (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) => Some(y),
+        (And | Mul, _, Some(0)) | (And | Mul, Some(0), _) => Some(b.constant(ty, 0)),
         (And, _, Some(bits)) if bits == ty.mask() => Some(x),
         (And, Some(bits), _) if bits == ty.mask() => Some(y),
         (Or, _, Some(bits)) | (Or, Some(bits), _) if bits == ty.mask() => {
@@ -94,6 +107,7 @@ pub(super) fn range(b: &Builder, ty: Ty, op: Op) -> Range {
             let (x, y) = (b.range(x), b.range(y));
             Some((x.0.min(y.0), x.1.max(y.1)))
         }
+        Op::Unary(Unary::Neg, a) => Some((-b.range(a).1, -b.range(a).0)),
         Op::Unary(Unary::CountOnes | Unary::LeadingZeros | Unary::TrailingZeros, a) => {
             Some((0, b.ty(a).bits().into()))
         }
@@ -128,6 +142,10 @@ fn binary_range(op: Binary, ty: Ty, x: Range, y: Range) -> Option<Range> {
         Binary::Rem if y.0 > 0 => Some((x.0.clamp(1 - y.1, 0), x.1.clamp(0, y.1 - 1))),
         Binary::And => [x, y].iter().filter(|r| r.0 >= 0).map(|r| (0, r.1)).min(),
         Binary::Shr if y.0 == y.1 && y.0 < ty.bits().into() => Some((x.0 >> y.0, x.1 >> y.0)),
+        Binary::Or | Binary::Xor if x.0 >= 0 && y.0 >= 0 => {
+            Some((0, (x.1.max(y.1) as u128 + 1).next_power_of_two() as i128 - 1))
+        }
+        Binary::Shl if y.0 == y.1 && y.0 < ty.bits().into() => Some((x.0 << y.0, x.1 << y.0)),
         Binary::Min => Some((x.0.min(y.0), x.1.min(y.1))),
         Binary::Max => Some((x.0.max(y.0), x.1.max(y.1))),
         Binary::Eq => truth(equal, apart),

@@ -16,8 +16,10 @@
 //!   the backend.
 
 mod builder;
+mod facts;
 mod fold;
 mod op;
+mod prune;
 mod text;
 mod ty;
 mod validate;
