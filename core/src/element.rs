@@ -75,12 +75,25 @@ pub const fn element_shape<T: Element>() -> &'static Shape {
     T::SHAPE
 }
 
-/// A type whose `==` and `<` the twin knows: scalar by scalar, in order.
+/// A type whose `==` the twin knows: scalar by scalar.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot compare `{Self}`",
-    note = "compare its fields, or a tuple of them"
+    note = "derive `PartialEq` beside `Element`, or compare its parts"
 )]
 pub trait Compare: Typed {}
+
+/// A type whose `<` the twin knows: the first scalars that differ decide.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot order `{Self}`",
+    note = "derive `PartialEq` and `PartialOrd` beside `Element`, or compare its parts"
+)]
+pub trait Ordered: Compare {}
+
+/// An ordered type that is no number, and so takes `min`, `max` and `clamp` from `Ord`.
+pub trait Compound: Ordered + Copy {}
+
+impl Compound for bool {}
+impl Compound for std::cmp::Ordering {}
 
 /// The twin's type for `&[T]`, `Vec<T>` and `Array<T>`.
 pub struct Slice<T>(PhantomData<T>);
@@ -89,6 +102,7 @@ macro_rules! values {
     ($($ty:ty: $shape:expr;)*) => {$(
         impl Sealed for $ty {}
         impl Compare for $ty {}
+        impl Ordered for $ty {}
         impl Typed for $ty {
             const SHAPE: &'static Shape = &$shape;
         }
@@ -136,6 +150,8 @@ impl<T: Typed, const N: usize> Typed for [T; N] {
 }
 
 impl<T: Compare, const N: usize> Compare for [T; N] {}
+impl<T: Ordered, const N: usize> Ordered for [T; N] {}
+impl<T: Ordered + Copy, const N: usize> Compound for [T; N] {}
 
 // SAFETY: an array is its items, one after another.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
@@ -169,6 +185,28 @@ impl<T: Typed> Typed for Option<T> {
 }
 
 impl<T: Compare> Compare for Option<T> {}
+impl<T: Ordered> Ordered for Option<T> {}
+impl<T: Ordered + Copy> Compound for Option<T> {}
+
+impl<T: Typed, E: Typed> Typed for Result<T, E> {
+    /// The side that it does not hold is zeros.
+    const SHAPE: &'static Shape = &Shape::record::<Self>(
+        "Result",
+        &[
+            FieldShape { name: "is_ok", offset: 0, shape: bool::SHAPE },
+            FieldShape { name: "value", offset: 0, shape: T::SHAPE },
+            FieldShape { name: "error", offset: 0, shape: E::SHAPE },
+        ],
+    );
+}
+
+impl<T: Compare, E: Compare> Compare for Result<T, E> {}
+
+impl Typed for std::num::TryFromIntError {
+    const SHAPE: &'static Shape = &Shape::record::<Self>("TryFromIntError", &[]);
+}
+
+impl Compare for std::num::TryFromIntError {}
 
 impl<T: Element> Sealed for Option<T> {}
 
@@ -197,9 +235,9 @@ impl<T: Element> Capture for [T] {
 }
 
 macro_rules! pointers {
-    ($(<$param:ident: $bound:ident $(+ ?$sized:ident)?> $ty:ty => $target:ty;)*) => {$(
-        impl<$param: $bound $(+ ?$sized)?> Sealed for $ty {}
-        impl<$param: $bound $(+ ?$sized)?> Capture for $ty {
+    ($([$($param:tt)*] $ty:ty => $target:ty;)*) => {$(
+        impl<$($param)*> Sealed for $ty {}
+        impl<$($param)*> Capture for $ty {
             type Target = $target;
             fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
                 Capture::bind(&**this, binder);
@@ -209,7 +247,9 @@ macro_rules! pointers {
 }
 
 pointers! {
-    <T: Element> Vec<T> => Slice<T>;
-    <C: Capture + ?Sized> &C => C::Target;
-    <C: Capture + ?Sized> &mut C => C::Target;
+    [T: Element] Vec<T> => Slice<T>;
+    [C: Capture + ?Sized] Box<C> => C::Target;
+    [C: Capture + Send + ?Sized] std::sync::Arc<C> => C::Target;
+    [C: Capture + ?Sized] &C => C::Target;
+    [C: Capture + ?Sized] &mut C => C::Target;
 }

@@ -37,6 +37,9 @@ causes! {
     RANGE_START: IndexOutOfBounds, "range start index {0} out of range for slice of length {1}";
     RANGE_END: IndexOutOfBounds, "range end index {0} out of range for slice of length {1}";
     RANGE_ORDER: IndexOutOfBounds, "slice index starts at {0} but ends at {1}";
+    SPLIT: IndexOutOfBounds, "mid > len";
+    WINDOW: Assertion, "window size must be non-zero";
+    CHUNK: Assertion, "chunk size must be non-zero";
     STEP: Assertion, "assertion failed: step != 0";
 }
 

@@ -37,6 +37,8 @@ impl_items! {
     [T: Element] Array<T> => T, |this| this.whole().on_host();
     [T: Element] ArraySlice<'_, T> => T, |this| this.on_host();
     [T: Element] ArraySliceMut<'_, T> => T, |this| this.whole().on_host();
+    [I: Items + ?Sized] Box<I> => I::Item, |this| I::items(this);
+    [I: Items + ?Sized] std::sync::Arc<I> => I::Item, |this| I::items(this);
     [I: Items + ?Sized] &I => I::Item, |this| I::items(this);
     [I: Items + ?Sized] &mut I => I::Item, |this| I::items(this);
 }
@@ -146,11 +148,11 @@ pub fn trusted_index<I: Items + ?Sized>(sequence: &I, at: usize) -> At<usize> {
     At(at.min(items(sequence).len().wrapping_sub(1)))
 }
 
-/// The argument of `step_by`, unless it is zero.
+/// The argument of `step_by` and its like, unless it is zero.
 #[inline]
 #[track_caller]
-pub fn checked_step(step: usize) -> Result<usize, Fault> {
-    if step == 0 { Err(Fault::here(Cause::STEP)) } else { Ok(step) }
+pub fn nonzero(count: usize, cause: &'static Cause) -> Result<usize, Fault> {
+    if count == 0 { Err(Fault::here(cause)) } else { Ok(count) }
 }
 
 /// What a kernel's `for` runs over, ranges aside.

@@ -22,6 +22,7 @@ pub mod ir;
 mod items;
 pub mod job;
 pub mod kernel;
+mod located;
 mod lookup;
 pub mod math;
 pub mod number;

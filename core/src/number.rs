@@ -5,7 +5,7 @@ use std::ops::{
     Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
 };
 
-use crate::element::{Compare, Element};
+use crate::element::{Element, Ordered};
 use crate::intrinsics::{elementary, float, number};
 use crate::operator::{Amount, Primitive, Shift, op};
 use crate::reducible::Reducible;
@@ -13,7 +13,7 @@ use crate::reducible::Reducible;
 /// An integer, an `f32` or an `f64`, with the operators of both copies and of plain Rust.
 pub trait Arithmetic:
     Element
-    + Compare
+    + Ordered
     + Reducible
     + Debug
     + Display

@@ -1,7 +1,7 @@
 //! Tuples as values in kernels, and the macro that implements a trait for every length.
 
 use crate::bind::Binder;
-use crate::element::{Capture, Compare, Sealed, Typed};
+use crate::element::{Capture, Compare, Compound, Ordered, Sealed, Typed};
 use crate::shape::{FieldShape, Shape};
 use crate::trace::Node;
 use crate::trace::expr::{Expr, Field, Parts};
@@ -45,6 +45,8 @@ macro_rules! values {
         }
 
         impl<$($ty: Compare),*> Compare for ($($ty,)*) {}
+        impl<$($ty: Ordered),*> Ordered for ($($ty,)*) {}
+        impl<$($ty: Ordered + Copy),*> Compound for ($($ty,)*) {}
         impl<$($ty: Capture),*> Sealed for ($($ty,)*) {}
 
         impl<$($ty: Capture),*> Capture for ($($ty,)*) {

@@ -7,6 +7,7 @@ use syn::visit::Visit;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Generics, Type, parse_quote};
 
 use crate::body::Errors;
+use crate::derived::Derived;
 use crate::names::{allow_lints, last, member_key, runtime};
 
 fn rt() -> TokenStream {
@@ -33,10 +34,11 @@ pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
         let message = "an element cannot have size zero: add a field or a variant";
         quote_spanned!(name.span()=> ::core::assert!(::core::mem::size_of::<#name>() != 0, #message);)
     });
-    let allow = allow_lints(false);
+    let (allow, comparisons) = (allow_lints(false), comparisons(input, &generics));
     // The impl is sound because the shape comes from `offset_of!` and the fields' own shapes.
     Ok(quote!(#allow const _: () = {
         #described
+        #comparisons
         unsafe impl #params #rt::Element for #name #args #bounds {}
         impl #params #rt::Sealed for #name #args #bounds {}
         impl #params #rt::Capture for #name #args #bounds {
@@ -48,6 +50,34 @@ pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
         }
         #sized
     };))
+}
+
+/// The impls that let kernels compare an element, if its own comparisons and its fields' are derived.
+fn comparisons(input: &DeriveInput, generics: &Generics) -> TokenStream {
+    let (rt, name, derived) = (rt(), &input.ident, Derived::of(input));
+    let fields = match &input.data {
+        Data::Struct(record) => Vec::from_iter(&record.fields),
+        _ => Vec::new(),
+    };
+    let mut markers = Vec::new();
+    if derived.has("PartialEq") {
+        markers.push(quote!(#rt::Compare));
+        if derived.has("PartialOrd") {
+            markers.push(quote!(#rt::Ordered));
+            markers.extend(fields.is_empty().then(|| quote!(#rt::Compound)));
+        }
+    }
+    let impls = markers.iter().map(|marker| {
+        let mut generics = generics.clone();
+        // The lifetime lets a bound be false.
+        let bounds = fields.iter().map(|syn::Field { ty, .. }| -> syn::WherePredicate {
+            parse_quote!(for<'zipwise> #ty: #marker)
+        });
+        generics.make_where_clause().predicates.extend(bounds);
+        let (params, args, bounds) = generics.split_for_impl();
+        quote!(impl #params #marker for #name #args #bounds {})
+    });
+    impls.collect()
 }
 
 pub(crate) fn capture(input: &DeriveInput) -> syn::Result<TokenStream> {
@@ -161,6 +191,5 @@ fn describe_enum(input: &DeriveInput, choice: &DataEnum) -> syn::Result<TokenStr
         impl #rt::Typed for #name {
             const SHAPE: &'static #rt::Shape = &#rt::Shape::choice::<Self>(&[#(#variants),*]);
         }
-        impl #rt::Compare for #name {}
     ))
 }

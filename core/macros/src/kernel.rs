@@ -132,6 +132,14 @@ fn hold(capture: &Capture, moves: bool) -> TokenStream {
         false => quote!(false),
     };
     match moves {
+        // Only Rust's own closure knows whether to move the field, or the reference that it is behind.
+        true if capture.is_borrowed_field && !capture.capitalized => {
+            let locate = hidden("locate");
+            quote!({
+                let #locate = move || ::core::ptr::from_ref(&#place);
+                unsafe { #rt::Located::new(#locate) }
+            })
+        }
         true => quote_spanned!(span=> #rt::Owned::new(#is_constant, #place)),
         false => quote_spanned!(span=> #rt::Borrowed::new(#is_constant, &#place)),
     }

@@ -6,6 +6,7 @@
 
 mod body;
 mod derive;
+mod derived;
 mod items;
 mod kernel;
 mod names;
@@ -62,6 +63,13 @@ pub fn intrinsics(options: TokenStream, item: TokenStream) -> TokenStream {
     output(items::intrinsics::expand(options.into(), item.into()))
 }
 
+/// Gives the library's kernel methods to a generic type: see `items::extension`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn extension(options: TokenStream, item: TokenStream) -> TokenStream {
+    output(items::extension::expand(options.into(), item.into()))
+}
+
 /// Stands in for the macro that `#[kernel_fn]` would have put beside a function.
 #[doc(hidden)]
 #[proc_macro]
@@ -69,6 +77,7 @@ pub fn unmarked(name: TokenStream) -> TokenStream {
     let name = parse_macro_input!(name as syn::Ident);
     let advice = match name.to_string().as_str() {
         "min" | "max" => format!(", or write `a.{name}(b)`"),
+        "swap" | "replace" | "take" => format!(", or write `std::mem::{name}` in full"),
         _ => String::new(),
     };
     let message =

@@ -20,6 +20,11 @@ pub(crate) fn hidden(name: impl std::fmt::Display) -> Ident {
     Ident::new(&format!("__zipwise_{name}"), Span::mixed_site())
 }
 
+/// Whether the library itself is being compiled.
+pub(crate) fn in_library() -> bool {
+    std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "zipwise-core")
+}
+
 /// FNV-1a, as in the library's `key`.
 pub(crate) fn hash(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
@@ -78,9 +83,17 @@ pub(crate) fn is_reserved(name: &Ident) -> bool {
         .any(|reserved| name == reserved)
 }
 
+/// Whether `path` is `Some`, `Ok` or `Err`.
+pub(crate) fn is_variant(path: &syn::Path) -> bool {
+    ["Some", "Ok", "Err"].iter().any(|variant| last(path) == variant)
+}
+
 /// What a call's path names.
 pub(crate) enum Callee {
-    Some,
+    /// `Some`, `Ok` or `Err`.
+    Variant,
+    /// A function of types alone, such as `default`, which runs as it is.
+    Constant,
     TupleStruct,
     Associated,
     Free,
@@ -92,11 +105,14 @@ impl Callee {
         let is_type =
             |name: &Ident| is_capitalized(name) || PRIMITIVES.split(' ').any(|p| name == p);
         let (name, owner) = (last(&function.path), function.path.segments.iter().nth_back(1));
-        if name == "Some" {
-            Callee::Some
+        let has_type = function.qself.is_some() || owner.is_some_and(|owner| is_type(&owner.ident));
+        if is_variant(&function.path) {
+            Callee::Variant
+        } else if (name == "default" && has_type) || name == "size_of" || name == "align_of" {
+            Callee::Constant
         } else if is_capitalized(name) {
             Callee::TupleStruct
-        } else if function.qself.is_some() || owner.is_some_and(|owner| is_type(&owner.ident)) {
+        } else if has_type {
             Callee::Associated
         } else {
             Callee::Free

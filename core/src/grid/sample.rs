@@ -7,7 +7,8 @@ use crate::element::Element;
 use crate::fault::Fault;
 use crate::intrinsics::HalfMethods;
 use crate::number::Float;
-use crate::trace::expr::{Expr, array, array_item, cast, read};
+use crate::trace::expr::{Expr, array, cast, read};
+use crate::trace::pattern::item_from_start;
 
 /// The cells that a `Grid` can blend: numbers, and arrays of them. The trait is sealed.
 ///
@@ -84,7 +85,7 @@ impl<F: Float> Between<F> {
 
 /// The items of a symbolic array.
 fn each<T: Element, const N: usize>(items: Expr<[T; N]>) -> [Expr<T>; N] {
-    std::array::from_fn(|at| read(array_item(items, at as isize)))
+    std::array::from_fn(|at| read(item_from_start(items, at)))
 }
 
 macro_rules! numbers {

@@ -26,7 +26,15 @@ pub trait NumberMethods: Arithmetic {
 
     /// The nearest value in `min..=max`. A NaN stays one.
     fn clamp(self, min: Self, max: Self) -> Self {
-        assert!(min <= max, "min > max, or either was NaN");
+        if const { Self::SHAPE.scalar().unwrap().is_int() } {
+            if min > max {
+                panic!("min > max");
+            }
+            return self.max(min).min(max);
+        }
+        if !(min <= max) {
+            panic!("min > max, or either was NaN");
+        }
         let raised = if self < min { min } else { self };
         if raised > max { max } else { raised }
     }

@@ -1,11 +1,8 @@
 //! Rust's operators in the IR: each operation, after the checks that Rust makes.
 
-use half::{bf16, f16};
-
-use super::expr::Expr;
 use super::{Node, binary, binary_const, build, cast, check, constant, not};
 use crate::fault::Cause;
-use crate::intrinsics::HalfMethods;
+use crate::intrinsics::convert::widen;
 use crate::ir::{Binary, Op, Ty, Unary, Value};
 use crate::shape::Shape;
 
@@ -31,6 +28,11 @@ pub(crate) fn overflows(op: Binary, a: Value, b: Value) -> Value {
             binary(Ne, binary(MulHigh, a, b), binary_const(Shr, result, u64::from(ty.bits()) - 1))
         }
     }
+}
+
+/// The result of integer `Add`, `Sub` or `Mul`, and whether it wrapped.
+pub(crate) fn overflowing(op: Binary, a: Value, b: Value) -> Node {
+    Node::group([binary(op, a, b), overflows(op, a, b)].map(Node::Scalar))
 }
 
 fn is_least(a: Value) -> Value {
@@ -79,7 +81,6 @@ pub(crate) fn negate(a: Value, checked: bool) -> Value {
 }
 
 /// `base.overflowing_pow(exponent)`, which needs no loop for a constant exponent.
-#[expect(dead_code, reason = "no method uses it yet")]
 pub(crate) fn overflowing_pow(base: Value, exponent: Value) -> Node {
     let (ty, known) = (ty(base), build(|b| b.as_const(exponent)));
     let (mut result, mut wrapped) = (constant(ty, 1), constant(Ty::Bool, 0));
@@ -125,7 +126,6 @@ pub(crate) fn overflowing_pow(base: Value, exponent: Value) -> Node {
 }
 
 /// The same bits as another type.
-#[expect(dead_code, reason = "no method uses it yet")]
 pub(crate) fn bitcast(a: Value, ty: Ty) -> Value {
     build(|b| b.emit(ty, Op::Bitcast(a)))
 }
@@ -148,15 +148,9 @@ fn comparable(node: &Node, shape: &Shape) -> Vec<Value> {
     let mut each = leaves.iter_mut();
     shape.visit(0, &mut |_, _, shape| {
         let leaf = each.next().expect("the shape is the same");
-        let node = Node::Scalar(*leaf);
         *leaf = match shape {
             Shape::Scalar(Ty::Bool) => cast(*leaf, Ty::U32),
-            Shape::Half { brain: true } => {
-                bf16::__kernel_twin_to_f32(Expr::new(node), false).value()
-            }
-            Shape::Half { brain: false } => {
-                f16::__kernel_twin_to_f32(Expr::new(node), false).value()
-            }
+            Shape::Half { brain } => widen(*leaf, *brain),
             _ => *leaf,
         };
     });

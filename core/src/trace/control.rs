@@ -1,6 +1,7 @@
 //! Branches, loops and exits in the twin. Their values pass through variables.
 
-use super::expr::{Expr, all, assign, literal, never, not, read, variable};
+use super::expr::{Expr, assign, literal, never, not, read, variable};
+use super::pattern::all;
 use super::{Node, build};
 use crate::element::Typed;
 use crate::ir::{Builder, Label};
@@ -127,7 +128,7 @@ impl<T: Typed> Exit<T> {
     }
 
     /// Ends the block with `value`, and gives the value that it was left with.
-    pub fn close(self, value: Expr<T>) -> Expr<T> {
+    pub fn close(&self, value: Expr<T>) -> Expr<T> {
         if build(|b| b.was_exited(self.label)) {
             return Slot(self.value).close(value);
         }

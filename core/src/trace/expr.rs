@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::arithmetic::{self, Relation};
 use super::node::LONGEST_SELECT;
 use super::{Node, binary, binary_const, captured, check, with};
-use crate::element::{Capture, Compare, Slice, Typed};
+use crate::element::{Capture, Compare, Ordered, Slice, Typed};
 use crate::fault::Cause;
 use crate::ir::{Binary, Ty, Value};
 use crate::number::Arithmetic;
@@ -245,11 +245,6 @@ pub fn array<T, const N: usize>(items: [Expr<T>; N]) -> Expr<[T; N]> {
     Expr::new(Node::group(items.iter().map(|item| item.node())))
 }
 
-/// An item in an array pattern, counted from the end if `at` is negative.
-pub fn array_item<T: Typed, const N: usize>(array: Expr<[T; N]>, at: isize) -> Expr<T> {
-    Expr::new(array.node().part(<[T; N]>::SHAPE, at.rem_euclid(N as isize) as usize))
-}
-
 /// The coercion to `&[T]`.
 pub fn as_slice<S: Sequence>(sequence: Expr<S>) -> Expr<Slice<S::Item>> {
     Expr::new(sequence.node().as_slice(S::SHAPE))
@@ -297,14 +292,14 @@ pub fn none<T: Typed>() -> Expr<Option<T>> {
     never()
 }
 
-/// Whether an option matches `Some(_)`.
-pub fn is_some<T: Typed>(option: Expr<Option<T>>) -> Expr<bool> {
-    receive(Expr::new(option.node().part(Option::<T>::SHAPE, 0)))
+/// `Ok(value)`.
+pub fn ok<T, E: Typed>(value: Expr<T>) -> Expr<Result<T, E>> {
+    Expr::new(Node::group([literal(true).node(), value.node(), Node::zero(E::SHAPE)]))
 }
 
-/// The `value` of `Some(value)`.
-pub fn payload<T: Typed>(option: Expr<Option<T>>) -> Expr<T> {
-    Expr::new(option.node().part(Option::<T>::SHAPE, 1))
+/// `Err(error)`.
+pub fn err<T: Typed, E>(error: Expr<E>) -> Expr<Result<T, E>> {
+    Expr::new(Node::group([literal(false).node(), Node::zero(T::SHAPE), error.node()]))
 }
 
 /// `value as B`.
@@ -323,6 +318,11 @@ pub fn cast_float_literal<T: Arithmetic>(value: Expr<T::FloatLiteral>) -> Expr<T
 }
 
 /// `a < b` and its like.
+pub fn order<T: Ordered>(relation: Relation, a: Expr<T>, b: Expr<T>) -> Expr<bool> {
+    relate(relation, a, b)
+}
+
+/// `a == b` or `a != b`.
 pub fn compare<T: Compare>(relation: Relation, a: Expr<T>, b: Expr<T>) -> Expr<bool> {
     relate(relation, a, b)
 }
@@ -335,24 +335,4 @@ pub fn relate<T: Typed>(relation: Relation, a: Expr<T>, b: Expr<T>) -> Expr<bool
 /// `!test`.
 pub fn not(test: Expr<bool>) -> Expr<bool> {
     Expr::of(super::not(test.value()))
-}
-
-fn join(op: Binary, tests: &[Expr<bool>]) -> Expr<bool> {
-    let first = super::constant(Ty::Bool, (op == Binary::And).into());
-    Expr::of(tests.iter().fold(first, |all, test| binary(op, all, test.value())))
-}
-
-/// Whether every test of a pattern holds.
-pub fn all(tests: &[Expr<bool>]) -> Expr<bool> {
-    join(Binary::And, tests)
-}
-
-/// Whether any case of a pattern matches.
-pub fn any(tests: &[Expr<bool>]) -> Expr<bool> {
-    join(Binary::Or, tests)
-}
-
-/// `if cond { a } else { b }`, of values that exist already.
-pub fn select<T: Typed>(cond: Expr<bool>, a: Expr<T>, b: Expr<T>) -> Expr<T> {
-    Expr::new(a.node().select(T::SHAPE, cond.value(), &b.node()))
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::control::{Exit, close, open_if};
 use super::expr::{Expr, Sequence, as_slice, binding, unit};
 use super::{Node, binary, binary_const, build, cast, check, constant};
-use crate::element::Typed;
+use crate::element::{Slice, Typed};
 use crate::fault::Cause;
 use crate::ir::{Binary, Ty, Value, Var};
 use crate::number::Integer;
@@ -26,10 +26,16 @@ pub struct Iter<T>(Items, PhantomData<fn() -> T>);
 fn range(start: Value, end: Value, closed: bool) -> Items {
     let ty = build(|b| b.ty(start));
     let span = cast(binary(Binary::Sub, end, start), ty.unsigned());
+    let relation = if closed { Binary::Le } else { Binary::Lt };
     Items {
-        any: binary(if closed { Binary::Le } else { Binary::Lt }, start, end),
+        any: binary(relation, start, end),
         last: cast(binary_const(Binary::Sub, span, (!closed).into()), Ty::U64),
-        item: Box::new(move |at| Node::Scalar(binary(Binary::Add, start, cast(at, ty)))),
+        item: Box::new(move |at| {
+            let item = binary(Binary::Add, start, cast(at, ty));
+            let is_within = binary(relation, item, end);
+            build(|b| b.assume(is_within, true));
+            Node::Scalar(item)
+        }),
     }
 }
 
@@ -46,6 +52,11 @@ impl Items {
     /// The same items, with position `at` taken from position `source(at)`.
     fn reindexed(self, last: Value, source: impl Fn(Value) -> Value + 'static) -> Items {
         Items { any: self.any, last, item: Box::new(move |at| (self.item)(source(at))) }
+    }
+
+    fn step_by(self, step: Value) -> Items {
+        let last = binary(Binary::Div, self.last, step);
+        self.reindexed(last, move |at| binary(Binary::Mul, at, step))
     }
 
     fn zip(self, other: Items) -> Items {
@@ -72,6 +83,49 @@ impl Items {
 
 fn wide(count: Expr<usize>) -> Value {
     cast(count.value(), Ty::U64)
+}
+
+#[track_caller]
+fn nonzero(count: Expr<usize>, cause: &'static Cause) -> Value {
+    check(binary_const(Binary::Eq, wide(count), 0), cause, None);
+    wide(count)
+}
+
+/// Each run of `size` items in a slice. Unless they must be `whole`, those at the end are shorter.
+fn runs(slice: Node, item: &'static Shape, size: Value, whole: bool) -> Items {
+    let (len, least) = (slice.len(), if whole { size } else { constant(Ty::U64, 1) });
+    let run = move |at| {
+        let count =
+            if whole { size } else { binary(Binary::Min, size, binary(Binary::Sub, len, at)) };
+        slice.subslice(item, at, count)
+    };
+    Items {
+        any: binary(Binary::Le, least, len),
+        last: binary(Binary::Sub, len, least),
+        item: Box::new(run),
+    }
+}
+
+impl<T: Typed> Iter<Slice<T>> {
+    /// `windows`.
+    #[track_caller]
+    pub fn windows<S: Sequence<Item = T>>(place: Expr<S>, size: Expr<usize>) -> Self {
+        Iter::new(runs(as_slice(place).node(), T::SHAPE, nonzero(size, Cause::WINDOW), true))
+    }
+
+    /// `chunks`.
+    #[track_caller]
+    pub fn chunks<S: Sequence<Item = T>>(place: Expr<S>, size: Expr<usize>) -> Self {
+        let size = nonzero(size, Cause::CHUNK);
+        Iter::new(runs(as_slice(place).node(), T::SHAPE, size, false).step_by(size))
+    }
+
+    /// `chunks_exact`.
+    #[track_caller]
+    pub fn chunks_exact<S: Sequence<Item = T>>(place: Expr<S>, size: Expr<usize>) -> Self {
+        let size = nonzero(size, Cause::CHUNK);
+        Iter::new(runs(as_slice(place).node(), T::SHAPE, size, true).step_by(size))
+    }
 }
 
 impl<T: Typed> Iter<T> {
@@ -106,10 +160,7 @@ impl<T: Typed> Iter<T> {
     /// `step_by`.
     #[track_caller]
     pub fn step_by(self, step: Expr<usize>) -> Self {
-        let step = wide(step);
-        check(binary_const(Binary::Eq, step, 0), Cause::STEP, None);
-        let last = binary(Binary::Div, self.0.last, step);
-        Iter::new(self.0.reindexed(last, move |at| binary(Binary::Mul, at, step)))
+        Iter::new(self.0.step_by(nonzero(step, Cause::STEP)))
     }
 
     /// `skip`.

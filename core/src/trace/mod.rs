@@ -11,6 +11,7 @@ pub(crate) mod expr;
 pub(crate) mod iter;
 mod memory;
 pub(crate) mod node;
+pub(crate) mod pattern;
 pub(crate) mod primitive;
 
 use std::cell::RefCell;
@@ -141,7 +142,8 @@ pub fn row(mut columns: Vec<(Node, &'static Shape)>) {
     let updates = updates.collect();
     with(|Tracer { program, builder, .. }| {
         program.outputs = columns.iter().map(|(_, shape)| shape.layout()).collect();
-        program.row = Function { results, keep, updates, ..std::mem::take(builder).finish() };
+        program.row =
+            Function { results, keep, updates, ..std::mem::take(builder).finish() }.pruned();
     });
 }
 
@@ -154,7 +156,7 @@ pub fn function(
     let (result, shape) = record(inputs.iter().map(input).collect());
     let results = result.leaves(shape);
     with(|Tracer { program, builder, .. }| {
-        program.functions.push(Function { results, ..std::mem::take(builder).finish() });
+        program.functions.push(Function { results, ..std::mem::take(builder).finish() }.pruned());
     });
 }
 

@@ -184,6 +184,17 @@ impl Node {
         })
     }
 
+    /// The value if `cond` is true, and else zeros. References and slices stay as they are.
+    pub(crate) fn or_zero(&self, shape: &Shape, cond: Value) -> Node {
+        match (self, shape) {
+            (Node::Mut(_), _) | (_, Shape::Slice(_)) => self.clone(),
+            (_, Shape::Record { .. } | Shape::Array(..)) => Node::group(
+                (0..shape.parts()).map(|at| self.part(shape, at).or_zero(shape.part(at).1, cond)),
+            ),
+            _ => self.select(shape, cond, &Node::zero(shape)),
+        }
+    }
+
     /// A field or an item. A part of a mutable reference is one too, as in a pattern.
     pub fn part(&self, shape: &Shape, at: usize) -> Node {
         match (self, shape) {

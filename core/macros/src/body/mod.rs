@@ -13,6 +13,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Generics, Ident, Pat, Type};
 
 use crate::names::{allow_lints, runtime};
+use crate::types::is_shared_slice;
 pub(crate) use resolve::{Capture, capture_local};
 pub(crate) use syntax::{Errors, callees};
 
@@ -26,6 +27,11 @@ pub(crate) struct Checks {
 }
 
 impl Checks {
+    /// Integers wrap and indices are trusted.
+    pub(crate) fn none() -> Checks {
+        Checks { overflow: quote!(false), bounds: false }
+    }
+
     /// The checks of the user's code.
     pub(crate) fn of_user() -> Checks {
         Checks { overflow: quote!(::core::cfg!(debug_assertions)), bounds: true }
@@ -60,7 +66,10 @@ impl Body {
         checks: Checks,
     ) -> syn::Result<Body> {
         let mut errors = Errors::default();
-        desugar::Desugar { errors: &mut errors }.visit_expr_mut(&mut expr);
+        if output.as_ref().is_some_and(is_shared_slice) {
+            desugar::coerce_branches(&mut expr, false);
+        }
+        desugar::Desugar { errors: &mut errors, checks: &checks }.visit_expr_mut(&mut expr);
         refuse::check(owner, &params, &expr, &mut errors);
         errors.finish()?;
         let captures = resolve::resolve(owner, &mut params, &mut expr)?;

@@ -7,7 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, Type, UnOp};
 
 use super::Checks;
-use super::syntax::{bare, fault_cause, iterator_method, parent_place};
+use super::syntax::{bare, fault_cause, iterator_method, mapping, parent_place, zero_cause};
 use crate::names::{self, Callee, Side, hidden, runtime};
 use crate::types::is_shared_slice;
 
@@ -136,14 +136,19 @@ impl Native<'_> {
                 } else if name == "iter_mut" {
                     return self.using(&call.receiver, |_, base| quote!(#base.#name()));
                 }
-                let (base, rt) = (self.iterator(&call.receiver), runtime(span));
+                let rt = runtime(span);
+                let base = match iterator_method(name) {
+                    Some(true) => self.using(&call.receiver, |_, base| quote!(#rt::items(&#base))),
+                    _ => self.iterator(&call.receiver),
+                };
                 let args = call.args.iter().map(|arg| {
                     if name == "zip" {
                         return self.iterator(arg);
                     }
                     let arg = self.value(arg);
-                    let step = quote_spanned!(span=> #rt::checked_step(#arg));
-                    if name == "step_by" { attempt(step) } else { arg }
+                    zero_cause(name).map_or(arg.clone(), |cause| {
+                        attempt(quote_spanned!(span=> #rt::nonzero(#arg, #rt::Cause::#cause)))
+                    })
                 });
                 quote!(#base.#name(#(#args),*))
             }
@@ -185,6 +190,14 @@ impl Native<'_> {
             Expr::Reference(syn::ExprReference { and_token, mutability, expr, .. }) => {
                 self.using(expr, |_, place| quote!(#and_token #mutability #place))
             }
+            Expr::MethodCall(call) if let Some(closure) = mapping(call) => {
+                let (rt, params) = (runtime(call.method.span()), &closure.inputs);
+                let (subject, body) = (self.value(&call.receiver), self.value(&closure.body));
+                let body = quote!(::core::result::Result::Ok(#body));
+                attempt(
+                    quote_spanned!(call.method.span()=> #rt::try_map(#subject, |#params| #body)),
+                )
+            }
             Expr::MethodCall(call) => attempt(self.using(&call.receiver, |this, receiver| {
                 let (name, turbofish) = (Side::Native.name(&call.method), &call.turbofish);
                 let args: Vec<_> = call.args.iter().map(|arg| this.value(arg)).collect();
@@ -193,7 +206,7 @@ impl Native<'_> {
             })),
             Expr::Call(call) => {
                 let Expr::Path(function) = bare(&call.func) else { return None };
-                if let Callee::Some | Callee::TupleStruct = Callee::of(function) {
+                if !matches!(Callee::of(function), Callee::Associated | Callee::Free) {
                     return None;
                 }
                 let args: Vec<_> = call.args.iter().map(|arg| self.value(arg)).collect();
@@ -227,6 +240,10 @@ impl VisitMut for Native<'_> {
         } else {
             visit_mut::visit_expr_mut(self, expr);
         }
+        // It may end up first in a `match`.
+        if let Expr::Struct(record) = expr {
+            *expr = Expr::Verbatim(quote_spanned!(record.span()=> (#record)));
+        }
     }
 
     fn visit_expr_for_loop_mut(&mut self, repeat: &mut syn::ExprForLoop) {
@@ -240,8 +257,12 @@ impl VisitMut for Native<'_> {
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
         let Some(init) = &mut local.init else { return };
+        let is_slice = matches!(&local.pat, Pat::Type(typed) if is_shared_slice(&typed.ty));
+        // A borrowed temporary lives on only if no call is around it.
+        let is_temporary = matches!(bare(&init.expr), Expr::Reference(borrow)
+            if matches!(bare(&borrow.expr), Expr::Array(_) | Expr::Repeat(_)));
         self.visit_local_init_mut(init);
-        if matches!(&local.pat, Pat::Type(typed) if is_shared_slice(&typed.ty)) {
+        if is_slice && !is_temporary {
             *init.expr = Expr::Verbatim(as_slice(init.expr.to_token_stream()));
         }
     }

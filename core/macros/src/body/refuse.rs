@@ -4,7 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Pat, Stmt, Type};
 
 use super::Owner;
-use super::syntax::{Errors, bare, is_rest, iterator_method};
+use super::syntax::{Errors, bare, is_rest, iterator_method, mapping};
 use crate::names::last;
 
 pub(super) fn check(owner: Owner<'_>, params: &[Pat], body: &Expr, errors: &mut Errors) {
@@ -76,6 +76,10 @@ impl Refuser<'_> {
             self.recursion(&call.method, true);
         }
         self.visit_expr(receiver);
+        if let Some(closure) = mapping(call) {
+            self.visit_pat(&closure.inputs[0]);
+            return self.visit_expr(&closure.body);
+        }
         call.args.iter().for_each(|arg| self.borrowing(arg));
     }
 }
@@ -166,12 +170,6 @@ impl Visit<'_> for Refuser<'_> {
 
     fn visit_pat(&mut self, pattern: &Pat) {
         let message = match pattern {
-            Pat::Ident(name) if name.by_ref.is_some() && name.mutability.is_some() => {
-                "a kernel has no `ref mut`: match on `&mut value` instead"
-            }
-            Pat::Ident(name) if name.subpat.as_ref().is_some_and(|(_, sub)| is_rest(sub)) => {
-                "a kernel cannot name the rest of an array: index it with a range"
-            }
             Pat::Tuple(syn::PatTuple { elems, .. })
             | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
                 if elems.iter().rev().skip(1).any(is_rest) =>

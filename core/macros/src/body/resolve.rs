@@ -20,6 +20,8 @@ pub(crate) struct Capture {
     pub(crate) place: Expr,
     /// Whether it looks like a constant. That is only a hint: rustc has the last word.
     pub(crate) capitalized: bool,
+    /// Whether it is a field that the body borrows, and so may not be `Copy`.
+    pub(crate) is_borrowed_field: bool,
 }
 
 /// The local that refers to capture `index` in both copies.
@@ -107,6 +109,19 @@ impl Resolver {
         }
     }
 
+    fn note_borrowed_field(&mut self, expr: &Expr) {
+        let borrowed = match expr {
+            Expr::Index(index) => &index.expr,
+            Expr::MethodCall(call) => &call.receiver,
+            Expr::Reference(borrow) => &borrow.expr,
+            _ => return,
+        };
+        let names = self.free_path(borrowed).map(|path| path.1).unwrap_or_default();
+        for capture in self.captures.iter_mut().filter(|known| names.starts_with(&known.names)) {
+            capture.is_borrowed_field = capture.names.len() > 1;
+        }
+    }
+
     fn declare_imports(&mut self, tree: &UseTree) {
         match tree {
             UseTree::Path(path) => self.declare_imports(&path.tree),
@@ -124,12 +139,14 @@ impl Resolver {
 impl VisitMut for Resolver {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         self.refuse_changed_capture(expr);
+        self.note_borrowed_field(expr);
         if let Some((root, names)) = self.free_path(expr) {
             let capitalized = is_capitalized(root);
             if !self.rewriting {
                 if !self.captures.iter().any(|known| names.starts_with(&known.names)) {
                     self.captures.retain(|known| !known.names.starts_with(&names));
-                    self.captures.push(Capture { names, place: bare(expr).clone(), capitalized });
+                    let (place, is_borrowed_field) = (bare(expr).clone(), false);
+                    self.captures.push(Capture { names, place, capitalized, is_borrowed_field });
                 }
                 return;
             }
@@ -148,6 +165,9 @@ impl VisitMut for Resolver {
                 }
             }
             Expr::Call(call) => call.args.iter_mut().for_each(|arg| self.visit_expr_mut(arg)),
+            Expr::Closure(closure) => {
+                self.scoped(|this| visit_mut::visit_expr_closure_mut(this, closure));
+            }
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             Expr::Let(test) => {
                 self.visit_expr_mut(&mut test.expr);

@@ -1,19 +1,23 @@
 //! Questions about syntax that several passes ask.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::{self, Visit};
 use syn::{BinOp, Error, Expr, ExprMacro, Lifetime, Pat, Stmt};
 
 use crate::names::{self, Callee, is_capitalized, runtime};
 
-/// The macro that desugaring leaves where Rust would panic. It holds the message.
+/// The macro that desugaring leaves where Rust would panic. It holds the message, or in the
+/// library the name of a cause.
 pub(super) const FAULT: &str = "__zipwise_fault";
 
 /// The cause of a [`FAULT`], and where the user wrote it.
 pub(super) fn fault_cause(fault: &ExprMacro) -> (TokenStream, Span) {
     let (text, span) = (&fault.mac.tokens, names::last(&fault.mac.path).span());
     let rt = runtime(span);
+    if fault.mac.parse_body::<syn::Ident>().is_ok() {
+        return (quote!(#rt::Cause::#text), span);
+    }
     (quote_spanned!(span=> &#rt::Cause { kind: #rt::ErrorKind::Assertion, text: #text }), span)
 }
 
@@ -182,9 +186,30 @@ fn breaks(body: &syn::Block, label: Option<&Lifetime>, is_loop: bool) -> bool {
 /// The iterator methods that may follow `for .. in`, and whether each starts an iterator.
 pub(super) fn iterator_method(name: &syn::Ident) -> Option<bool> {
     match name.to_string().as_str() {
-        "iter" | "iter_mut" | "into_iter" => Some(true),
+        "iter" | "iter_mut" | "into_iter" | "windows" | "chunks" | "chunks_exact" => Some(true),
         "rev" | "step_by" | "enumerate" | "zip" | "take" | "skip" | "copied" | "cloned" => {
             Some(false)
+        }
+        _ => None,
+    }
+}
+
+/// The cause of the fault when the iterator method `name` is given a zero, if it has one.
+pub(super) fn zero_cause(name: &syn::Ident) -> Option<syn::Ident> {
+    let cause = match name.to_string().as_str() {
+        "step_by" => "STEP",
+        "windows" => "WINDOW",
+        "chunks" | "chunks_exact" => "CHUNK",
+        _ => return None,
+    };
+    Some(syn::Ident::new(cause, name.span()))
+}
+
+/// The closure of `subject.map(|item| ..)`, which is the only kind that desugaring leaves.
+pub(super) fn mapping(call: &syn::ExprMethodCall) -> Option<&syn::ExprClosure> {
+    match bare(call.args.first()?) {
+        Expr::Closure(closure) if call.method == "map" && closure.inputs.len() == 1 => {
+            Some(closure)
         }
         _ => None,
     }

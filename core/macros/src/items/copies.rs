@@ -106,7 +106,12 @@ impl<'a> Function<'a> {
     }
 
     pub(super) fn native(&self, body: &Body) -> TokenStream {
-        let (rt, signature, body) = (rt(), self.native_signature(true), body.native());
+        self.native_with(body.native())
+    }
+
+    /// The native copy, with `body` as its statements.
+    pub(super) fn native_with(&self, body: TokenStream) -> TokenStream {
+        let (rt, signature) = (rt(), self.native_signature(true));
         let slices = self.params().enumerate().filter(|(_, (_, ty))| is_shared_slice(ty));
         let slices = slices.map(|(at, (pattern, _))| {
             let name = argument(at);
@@ -160,7 +165,16 @@ impl<'a> Function<'a> {
     }
 
     /// The impl of `Method` that leads to the twin, if the function has a receiver.
-    pub(super) fn method_impl(&self, outer: &Generics, owner: &Type) -> TokenStream {
+    ///
+    /// The library's methods have a `family`, which keeps two blanket impls of one name apart. The
+    /// impl holds `twin`, if given, and else calls the function's own.
+    pub(super) fn method_impl(
+        &self,
+        outer: &Generics,
+        owner: &Type,
+        family: Option<&Ident>,
+        twin: Option<TokenStream>,
+    ) -> TokenStream {
         if self.signature.receiver().is_none() {
             return TokenStream::new();
         }
@@ -191,18 +205,23 @@ impl<'a> Function<'a> {
             }
         }
         let (params, _, bounds) = generics.split_for_impl();
-        let (key, twin) =
+        let (key, name) =
             (names::key(&self.signature.ident), Side::Twin.name(&self.signature.ident));
         let args: Vec<_> = (1..=types.len()).map(argument).collect();
         let (this, overflow, output) = (argument(0), overflow_param(), symbolic(&self.output()));
         let allow = names::allow_lints(false);
+        let named = match family.map(names::key) {
+            Some(family) => quote!(#rt::Key<#family>),
+            None => quote!((#(#named,)*)),
+        };
+        let twin = twin.unwrap_or(quote!(Self::#name::<#(#passed),*>(#this, #(#args,)* #overflow)));
         quote!(
             #allow
-            impl #params #rt::Method<#key, (#(#named,)*), (#(#types,)*), #output> for #owner #bounds {
+            impl #params #rt::Method<#key, #named, (#(#types,)*), #output> for #owner #bounds {
                 fn call(
                     #this: #rt::Expr<Self>, (#(#args,)*): (#(#types,)*), #overflow: bool,
                 ) -> #rt::Expr<#output> {
-                    Self::#twin::<#(#passed),*>(#this, #(#args,)* #overflow)
+                    #twin
                 }
             }
         )

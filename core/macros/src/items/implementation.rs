@@ -40,11 +40,12 @@ fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Resu
     let ((generics, _, bounds), owner) = (block.generics.split_for_impl(), &block.self_ty);
     let trait_name = block.trait_.as_ref().map(|(_, path, _)| last(path));
     if let Some(name) = trait_name.filter(|name| *name == "PartialEq" || *name == "PartialOrd") {
-        let message = "kernels compare only numbers, bools, enums, and tuples, arrays and options \
-                       of them: write a method with another name";
+        let message = "a kernel compares field by field: derive this trait, or write a method with another name";
         return Err(Error::new(name.span(), message));
     }
-    if let Some(operator) = trait_name.and_then(|name| operator(block, name, &function)) {
+    if let Some(operator) = trait_name.and_then(|name| {
+        operator(block, name, &function).or_else(|| conversion(block, name, &function))
+    }) {
         // The type may be foreign, as in `impl Mul<Vec3> for f32`, so a local trait holds them.
         let (signature, twin_signature) =
             (function.native_signature(false), function.twin_signature());
@@ -59,7 +60,7 @@ fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Resu
         ));
     }
     let visibility = if trait_name.is_some() { quote!(pub) } else { item.vis.to_token_stream() };
-    let method = function.method_impl(&block.generics, owner);
+    let method = function.method_impl(&block.generics, owner, None, None);
     Ok(quote!(
         impl #generics #owner #bounds {
             #allow_native #[doc(hidden)] #[inline(always)] #visibility #native
@@ -116,6 +117,26 @@ fn operator(block: &ItemImpl, name: &Ident, function: &Function<'_>) -> Option<T
                 #a: #rt::Expr<Self>, #b: #rt::Expr<#right>, #overflow: bool,
             ) -> #rt::Expr<#output> {
                 #twin
+            }
+        }
+    ))
+}
+
+/// The impl of `Convert`, if `name` is `From`.
+fn conversion(block: &ItemImpl, name: &Ident, function: &Function<'_>) -> Option<TokenStream> {
+    let (_, source) = function.params().next().filter(|_| name == "From")?;
+    let (rt, value, overflow) = (runtime(Span::call_site()), hidden("value"), overflow_param());
+    let ((generics, arguments, bounds), owner) = (block.generics.split_for_impl(), &block.self_ty);
+    let [native, twin] =
+        [Side::Native, Side::Twin].map(|side| side.name(&function.signature.ident));
+    Some(quote!(
+        impl #generics #rt::Convert<#source> for #owner #bounds {
+            #[inline(always)]
+            fn #native(#value: #source, #overflow: bool) -> ::core::result::Result<Self, #rt::Fault> {
+                <Self as ZipwiseCopies #arguments>::#native(#value, #overflow)
+            }
+            fn #twin(#value: #rt::Expr<#source>, #overflow: bool) -> #rt::Expr<Self> {
+                <Self as ZipwiseCopies #arguments>::#twin(#value, #overflow)
             }
         }
     ))

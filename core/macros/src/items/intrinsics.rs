@@ -7,12 +7,17 @@
 //! On `impl Trait for _`, it implements such a trait for each type in the attribute.
 //!
 //! A body is in the kernel language, and inherits its caller's overflow checks and location.
-//! - `#[native]`: the native copy is std's method of that name, and the body is only the twin.
-//! - `#[native(expr)]`: the native copy is `expr`.
+//! It may use `fault!(CAUSE)` and `checks_overflow!()`.
+//! - `#[unchecked]`: integers wrap, and indices are trusted.
+//! - `#[native]`: the native copy is std's method of that name, which must not panic. The body is
+//!   only the twin, and is unchecked.
+//! - `#[native(expr)]`: likewise, but the native copy is `expr`.
 //! - `#[primitive]`: the body is the IR operation of the twin. It implies `#[native]`.
+//! - `#[twin]`: the body is plain Rust over `Expr`s, with `this` for `self`. It implies `#[native]`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::parse_quote;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Block, Error, ImplItem, Item, Meta, Signature, Token, TraitItem, Type};
 
@@ -21,9 +26,11 @@ use crate::body::Checks;
 use crate::names::{Side, allow_lints, runtime};
 
 /// One method's copies.
-struct Copies {
-    native: TokenStream,
+pub(super) struct Copies {
+    pub(super) native: TokenStream,
     twin: TokenStream,
+    /// The body of `twin`.
+    pub(super) recording: TokenStream,
     /// Whether `native` is plain Rust, which needs a concrete type.
     native_is_rust: bool,
 }
@@ -65,13 +72,8 @@ fn declare(
             return Err(Error::new_spanned(function, "expected a function"));
         };
         let function = Function::new(sig, true)?;
-        if concrete && !plain {
-            let none = syn::Generics::default();
-            methods.extend(types.iter().map(|ty| function.method_impl(&none, ty)));
-        } else {
-            let generics = syn::parse_quote!(<ZipwiseSelf: #name>);
-            methods.push(function.method_impl(&generics, &syn::parse_quote!(ZipwiseSelf)));
-        }
+        let (generics, owner) = (parse_quote!(<ZipwiseSelf: #name>), parse_quote!(ZipwiseSelf));
+        methods.push(function.method_impl(&generics, &owner, Some(name), None));
         if plain && !sig.ident.to_string().starts_with('_') {
             plains.push(plain_method(&function, attrs));
         }
@@ -102,7 +104,7 @@ fn declare(
 }
 
 /// The parameters' patterns, which are plain names here.
-fn names(function: &Function<'_>) -> Vec<syn::Pat> {
+pub(super) fn names(function: &Function<'_>) -> Vec<syn::Pat> {
     function.params().map(|(pattern, _)| pattern).collect()
 }
 
@@ -118,11 +120,19 @@ fn plain_method(function: &Function<'_>, attrs: &[Attribute]) -> TokenStream {
     })
 }
 
-fn copies(attrs: &[Attribute], signature: &Signature, block: &Block) -> syn::Result<Copies> {
+pub(super) fn copies(
+    attrs: &[Attribute],
+    signature: &Signature,
+    block: &Block,
+) -> syn::Result<Copies> {
     let (rt, function) = (runtime(Span::call_site()), Function::new(signature, true)?);
     let find = |name: &str| attrs.iter().find(|attr| attr.path().is_ident(name));
-    let checks = Checks { overflow: overflow_param().into_token_stream(), bounds: true };
-    let body = find("primitive").is_none().then(|| function.body(block, &checks)).transpose()?;
+    let checks = match find("native").or(find("unchecked")) {
+        Some(_) => Checks::none(),
+        None => Checks { overflow: overflow_param().into_token_stream(), bounds: true },
+    };
+    let is_kernel_code = find("primitive").or(find("twin")).is_none();
+    let body = is_kernel_code.then(|| function.body(block, &checks)).transpose()?;
     let (name, args) = (&signature.ident, names(&function));
     let rust = match find("native").map(|attr| &attr.meta) {
         Some(Meta::List(list)) => Some(list.tokens.clone()),
@@ -135,13 +145,17 @@ fn copies(attrs: &[Attribute], signature: &Signature, block: &Block) -> syn::Res
     };
     let native = match (&rust, &body) {
         (None, Some(body)) => function.native(body),
-        _ => {
-            let signature = function.native_signature(true);
-            quote!(#signature { Ok(#rust) })
-        }
+        _ => function.native_with(quote!(Ok(#rust))),
     };
     let twin = match &body {
         Some(body) => body.twin(&function.twin_args()),
+        None if find("twin").is_some() => {
+            let receiver = signature.receiver().map(|_| quote!(this));
+            let rest = args.iter().skip(receiver.iter().len()).map(ToTokens::to_token_stream);
+            let (names, values) = (receiver.clone().into_iter().chain(rest), function.twin_args());
+            let values = values.iter().map(|value| &value.0);
+            quote!(#(let #names = #values;)* #block)
+        }
         None => {
             let args = (0..args.len()).map(argument);
             quote!(#rt::primitive(#block, &[#(#rt::scalar(#rt::receive(#args))),*]))
@@ -151,6 +165,7 @@ fn copies(attrs: &[Attribute], signature: &Signature, block: &Block) -> syn::Res
     Ok(Copies {
         native: quote!(#allow #[inline(always)] #[track_caller] #native),
         twin: quote!(#allow #[inline] #[track_caller] #twin_signature { #twin }),
+        recording: twin,
         native_is_rust: rust.is_some(),
     })
 }

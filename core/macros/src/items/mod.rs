@@ -1,6 +1,7 @@
 //! `#[kernel_fn]` on functions and `impl` blocks, and the library's own methods.
 
 mod copies;
+pub(crate) mod extension;
 mod free;
 mod implementation;
 pub(crate) mod intrinsics;
@@ -10,6 +11,7 @@ use quote::quote;
 use syn::{Error, Ident, ImplItem, Item};
 
 use crate::body::Checks;
+use crate::names::in_library;
 
 struct Options {
     /// Whether to leave the untouched functions out.
@@ -21,15 +23,14 @@ struct Options {
 
 fn options(tokens: TokenStream) -> syn::Result<Options> {
     let parser = syn::punctuated::Punctuated::<Ident, syn::Token![,]>::parse_terminated;
-    let in_library = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "zipwise-core");
     let mut options = Options { kernel_only: false, plain: false, checks: Checks::of_user() };
     for word in syn::parse::Parser::parse2(parser, tokens)? {
         if word == "kernel_only" {
             options.kernel_only = true;
-        } else if (word == "unchecked" || word == "plain") && in_library {
+        } else if (word == "unchecked" || word == "plain") && in_library() {
             options.plain = word == "plain";
             // Integers wrap and indices are trusted, so the function cannot fault.
-            options.checks = Checks { overflow: quote!(false), bounds: false };
+            options.checks = Checks::none();
         } else {
             return Err(Error::new(word.span(), "the only option of `kernel_fn` is `kernel_only`"));
         }

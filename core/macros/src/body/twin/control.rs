@@ -134,7 +134,7 @@ impl Twin<'_> {
     fn declare(&mut self, local: &syn::Local) -> TokenStream {
         let rt = rt();
         let Some(init) = &local.init else { return self.declare_unset(&local.pat) };
-        let value = self.value(&init.expr);
+        let value = self.place(&init.expr);
         let Some((_, otherwise)) = &init.diverge else { return self.bind(&local.pat, value) };
         let otherwise = unit_statement(self.value(otherwise));
         let (subject, test, bindings) = self.destructure(&local.pat, value);
@@ -147,7 +147,7 @@ impl Twin<'_> {
         conditions.iter().rev().fold(inner, |inner, condition| {
             let (subject, test, bindings) = match condition {
                 Expr::Let(test) => {
-                    let value = self.value(&test.expr);
+                    let value = self.place(&test.expr);
                     self.destructure(&test.pat, value)
                 }
                 plain => (TokenStream::new(), self.value(plain), TokenStream::new()),
@@ -169,7 +169,7 @@ impl Twin<'_> {
     /// Arms follow one another and do not nest, since drivers limit the depth.
     fn choose(&mut self, choice: &syn::ExprMatch) -> TokenStream {
         let (rt, slot, subject) = (rt(), self.fresh(), self.fresh());
-        let value = self.value(&choice.expr);
+        let value = self.place(&choice.expr);
         let arms = choice.arms.iter().map(|arm| {
             let (test, bindings) = self.matches(&arm.pat, quote!(#subject));
             let body = self.value(&arm.body);
@@ -216,6 +216,10 @@ impl Twin<'_> {
                 if name == "iter" || name == "iter_mut" {
                     let (place, mutable) = (self.place(&call.receiver), name == "iter_mut");
                     return quote_spanned!(span=> #rt::Iter::borrowing(#place, #mutable));
+                }
+                if iterator_method(name) == Some(true) && name != "into_iter" {
+                    let (place, size) = (self.place(&call.receiver), self.values(&call.args));
+                    return quote_spanned!(name.span()=> #rt::Iter::#name(#place, #(#size),*));
                 }
                 let base = self.iterator(&call.receiver);
                 if name == "into_iter" || name == "copied" || name == "cloned" {

@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Expr, GenericArgument, Ident, Lit, Pat, Type, UnOp};
 
 use super::Checks;
-use super::syntax::{bare, changed_place, contains, fault_cause, parent_place};
+use super::syntax::{bare, changed_place, contains, fault_cause, mapping, parent_place};
 use crate::names::{self, Callee, Side, hidden, last, member_key, runtime};
 use crate::types::{slice_reference, symbolic};
 
@@ -49,6 +49,11 @@ struct Twin<'a> {
 /// The twin's name for a local. It has no `self`.
 fn local(name: &Ident) -> Ident {
     if name == "self" { hidden("self") } else { name.clone() }
+}
+
+/// The turbofish of a variant, wherever it stands in the path.
+fn type_arguments(path: &syn::Path) -> Option<&syn::PathArguments> {
+    path.segments.iter().map(|segment| &segment.arguments).find(|arguments| !arguments.is_none())
 }
 
 /// The unsuffixed literal, if any, that takes its type from a cast of `expr`.
@@ -128,10 +133,8 @@ impl Twin<'_> {
         let (expr, rt) = (bare(expr), runtime(Span::call_site()));
         match expr {
             Expr::Path(path) if last(&path.path) == "None" => {
-                match path.path.segments.iter().find(|segment| !segment.arguments.is_none()) {
-                    Some(syn::PathSegment { arguments, .. }) => quote!(#rt::none #arguments()),
-                    None => quote!(#rt::none()),
-                }
+                let generics = type_arguments(&path.path);
+                quote!(#rt::none #generics())
             }
             _ if matches!(expr, Expr::Path(_)) || parent_place(expr).is_some() => {
                 let place = self.place(expr);
@@ -220,8 +223,9 @@ impl Twin<'_> {
             BinOp::Gt(_) => "Gt",
             _ => "Ge",
         };
+        let function = Ident::new(if let "Eq" | "Ne" = name { "compare" } else { "order" }, span);
         let name = Ident::new(name, span);
-        quote_spanned!(span=> #rt::compare(#rt::Relation::#name, #left, #right))
+        quote_spanned!(span=> #rt::#function(#rt::Relation::#name, #left, #right))
     }
 
     fn record(
@@ -245,9 +249,16 @@ impl Twin<'_> {
     fn call(&mut self, call: &syn::ExprCall) -> TokenStream {
         let Expr::Path(function) = bare(&call.func) else { unreachable!("refused earlier") };
         match Callee::of(function) {
-            Callee::Some => {
+            Callee::Variant => {
                 let (rt, args) = (runtime(function.span()), self.values(&call.args));
-                quote!(#rt::some(#(#args),*))
+                let name = last(&function.path);
+                let name = Ident::new(&name.to_string().to_lowercase(), name.span());
+                let generics = type_arguments(&function.path);
+                quote!(#rt::#name #generics(#(#args),*))
+            }
+            Callee::Constant => {
+                let rt = runtime(function.span());
+                quote!(#rt::literal(#call))
             }
             Callee::TupleStruct => {
                 self.record(&function.path, (0..).zip(&call.args).collect(), None)
@@ -261,6 +272,12 @@ impl Twin<'_> {
 
     fn method(&mut self, call: &syn::ExprMethodCall) -> TokenStream {
         let span = call.method.span();
+        if let Some(closure) = mapping(call) {
+            let (rt, item, subject) = (runtime(span), self.fresh(), self.value(&call.receiver));
+            let (bindings, body) =
+                (self.bind(&closure.inputs[0], quote!(#item)), self.value(&closure.body));
+            return quote_spanned!(span=> #rt::map(#subject, |#item| { #bindings #body }));
+        }
         let (rt, key, mut receiver) =
             (runtime(span), names::key(&call.method), self.place(&call.receiver));
         // A method that takes `self` sees the receiver as it was before the arguments ran.

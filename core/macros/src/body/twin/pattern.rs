@@ -7,7 +7,7 @@ use syn::{Expr, Ident, Pat};
 
 use super::{Twin, local};
 use crate::body::syntax::{bare, is_constant, is_rest};
-use crate::names::{last, member_key, runtime};
+use crate::names::{is_variant, last, member_key, runtime};
 use crate::types::{expr_of, slice_reference};
 
 struct Binding {
@@ -127,8 +127,10 @@ impl Parts {
             Pat::Path(_) | Pat::Lit(_) => self.compare("Eq", &subject, pattern),
             Pat::Ident(name) => {
                 name.subpat.iter().for_each(|(_, inner)| self.add(inner, subject.clone()));
+                let borrows = name.by_ref.is_some() && name.mutability.is_some();
+                let value = if borrows { quote!(#rt::borrow_mut(#subject)) } else { subject };
                 let mutable = name.mutability.is_some();
-                self.bindings.push(Binding { name: local(&name.ident), mutable, value: subject });
+                self.bindings.push(Binding { name: local(&name.ident), mutable, value });
             }
             Pat::Range(range) => {
                 let closed = matches!(range.limits, syn::RangeLimits::Closed(_));
@@ -139,10 +141,16 @@ impl Parts {
             Pat::Paren(inner) => self.add(&inner.pat, subject),
             Pat::Type(typed) => self.add(&typed.pat, subject),
             Pat::Reference(inner) => self.add(&inner.pat, quote!(#rt::deref(#subject))),
-            Pat::TupleStruct(some) if last(&some.path) == "Some" => {
-                self.tests.push(quote_spanned!(span=> #rt::is_some(#subject)));
-                for inner in &some.elems {
-                    self.add(inner, quote_spanned!(span=> #rt::payload(#subject)));
+            Pat::TupleStruct(variant) if is_variant(&variant.path) => {
+                let (test, payload) = match last(&variant.path).to_string().as_str() {
+                    "Some" => ("is_some", "payload"),
+                    "Ok" => ("is_ok", "ok_payload"),
+                    _ => ("is_err", "err_payload"),
+                };
+                let [test, payload] = [test, payload].map(|name| Ident::new(name, span));
+                self.tests.push(quote_spanned!(span=> #rt::#test(#subject)));
+                for inner in &variant.elems {
+                    self.add(inner, quote_spanned!(span=> #rt::#payload(#subject)));
                 }
             }
             Pat::Tuple(syn::PatTuple { elems, .. })
@@ -155,17 +163,30 @@ impl Parts {
                     &subject,
                 );
             }
-            Pat::Slice(array) => {
-                let rest = array.elems.iter().position(is_rest).unwrap_or(usize::MAX);
-                for (at, inner) in array.elems.iter().enumerate().filter(|(at, _)| *at != rest) {
-                    let at = at as isize - if at > rest { array.elems.len() as isize } else { 0 };
-                    self.add(inner, quote_spanned!(span=> #rt::array_item(#subject, #at)));
-                }
-            }
+            Pat::Slice(items) => self.items(items, &subject),
             Pat::Or(cases) => {
                 self.either(cases.cases.iter().map(|c| Parts::of(c, subject.clone())))
             }
             _ => {}
+        }
+    }
+
+    fn items(&mut self, items: &syn::PatSlice, subject: &TokenStream) {
+        let (span, rt, count) = (items.span(), runtime(items.span()), items.elems.len());
+        let rest = items.elems.iter().position(|item| match item {
+            Pat::Ident(name) => name.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),
+            other => is_rest(other),
+        });
+        let (least, exact) = (count - rest.iter().len(), rest.is_none());
+        self.tests.push(quote_spanned!(span=> #rt::has_items(#subject, #least, #exact)));
+        for (at, inner) in items.elems.iter().enumerate() {
+            let after = count - 1 - at;
+            let part = match rest {
+                Some(rest) if at == rest => quote!(#rt::rest_items(#subject, #at, #after)),
+                Some(rest) if at > rest => quote!(#rt::item_from_end(#subject, #after)),
+                _ => quote!(#rt::item_from_start(#subject, #at)),
+            };
+            self.add(inner, part);
         }
     }
 
