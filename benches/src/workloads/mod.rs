@@ -20,7 +20,9 @@ macro_rules! on_every_backend {
     }};
 }
 
+mod black_scholes;
 mod latency;
+mod life;
 mod maps;
 mod reductions;
 mod structs;
@@ -101,6 +103,10 @@ impl Workload {
         Self { name, about, group, rows, row_bytes, exact: true, slow_on_host: false, run }
     }
 
+    const fn slow_on_host(self) -> Self {
+        Self { slow_on_host: true, ..self }
+    }
+
     const fn offset_as(self, name: &'static str) -> Self {
         Self { name, group: Offset, ..self }
     }
@@ -122,6 +128,7 @@ pub(crate) static WORKLOADS: &[Workload] = &[
     maps::ADD_U8,
     maps::MIXED4,
     maps::SUM16,
+    black_scholes::EXACT,
     reductions::DOT_F32,
     reductions::Q6,
     maps::TRIAD_F32.offset_as("triad_f32+1"),
@@ -129,10 +136,13 @@ pub(crate) static WORKLOADS: &[Workload] = &[
     maps::ADD_U8.offset_as("add_u8+1"),
     maps::MIXED4.offset_as("mixed4+1"),
     maps::SUM16.offset_as("sum16+1"),
+    black_scholes::EXACT.offset_as("black_scholes+1"),
     reductions::DOT_F32.offset_as("dot_f32+1"),
     reductions::Q6.offset_as("q6+1"),
+    black_scholes::FAST,
     structs::STRUCT12,
     structs::STRUCT24,
+    life::LIFE,
     maps::TRIAD_HOST,
     latency::QUEUED,
     latency::WAIT,
