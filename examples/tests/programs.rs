@@ -41,10 +41,13 @@ programs! {
     babelstream ["5000"] => "Triad",
     constants [] => "[21]",
     life ["100", "life.png", "80"] => "generation 100: 121",
+    mandelbrot ["200"] => "200 x 160",
     nested_buffers [] => "index out of bounds",
     q1 ["0.01"] => "plain loop's sums: true",
     q6 [] => "123141078.2283",
     q6_rows ["0.01"] => "passed: true",
+    quickstart [] => "Total: 60",
+    self_pointing [] => "The total: 110",
     sampler [] => "Constant, sample",
 }
 
