@@ -1,5 +1,8 @@
 //! The methods of `f32` and `f64` that are exact.
 
+use std::cmp::Ordering;
+use std::num::FpCategory;
+
 use zipwise_macros::intrinsics;
 
 use crate::element::Element;
@@ -203,6 +206,29 @@ pub trait FloatMethods: Signed + HasBits {
     #[native]
     fn is_subnormal(self) -> bool {
         (self._magnitude() != 0) & (self._magnitude() < const { Self::MIN_POSITIVE.to_bits() })
+    }
+
+    /// Its category.
+    #[native]
+    fn classify(self) -> FpCategory {
+        match self._magnitude() {
+            0 => FpCategory::Zero,
+            _ if self.is_normal() => FpCategory::Normal,
+            _ if self.is_finite() => FpCategory::Subnormal,
+            _ if self.is_nan() => FpCategory::Nan,
+            _ => FpCategory::Infinite,
+        }
+    }
+
+    /// Its place in the total order.
+    fn _rank(self) -> <Self as HasBits>::Bits {
+        if self.is_sign_negative() { !self.to_bits() } else { self.to_bits() | Self::SIGN_BIT }
+    }
+
+    /// Compares by IEEE 754's total order, in which -0 is below +0 and NaNs are at the ends.
+    #[native]
+    fn total_cmp(&self, other: &Self) -> Ordering {
+        self._rank().cmp(&other._rank())
     }
 
     /// Whether its sign bit is clear.

@@ -34,9 +34,10 @@ const WINDOW_BIAS: u32 = BIAS as u32 + FRACTION_BITS + 2 - BITS;
 
 /// Multiplies by just those bits of 2/π that matter, in integers (Payne and Hanek's method).
 #[kernel_fn(plain)]
+#[allow(clippy::unnecessary_cast, reason = "`U` may be `u64`")]
 fn reduce_far(angle: F) -> (U, (F, F)) {
     let significand = angle.to_bits() & FRACTION | (FRACTION + 1);
-    let start = (angle.to_bits() >> FRACTION_BITS) as u16 as u32 - WINDOW_BIAS;
+    let start = (angle.to_bits() >> FRACTION_BITS) as u32 - WINDOW_BIAS;
     let (words, shift) = (two_over_pi_words(start / BITS), start % BITS);
     let first = funnel(words[0], words[1], shift);
     let second = funnel(words[1], words[2], shift);

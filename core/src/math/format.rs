@@ -3,7 +3,6 @@
 use zipwise_macros::kernel_fn;
 
 use super::{F, U};
-use crate::math::primitives::plain::Plain as _;
 
 /// The size of a float in bits.
 pub(super) const BITS: u32 = U::BITS;
@@ -75,7 +74,7 @@ const SUBNORMAL_ROUNDER: F = BIASED_ROUNDER + FRACTION_BITS as F;
 /// The high word of `a * b`.
 #[kernel_fn(plain)]
 pub(super) fn mul_high(a: U, b: U) -> U {
-    a.high_product(b)
+    a.carrying_mul(b, 0).1
 }
 
 /// The high word of `(high, low) << shift`, for a shift of less than a word.

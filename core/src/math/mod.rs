@@ -11,11 +11,15 @@
 #![expect(clippy::duplicate_mod, reason = "each format compiles the same files")]
 
 mod double;
-mod primitives;
+mod driver;
+mod halfway;
 mod random;
+mod routine;
 mod single;
 
+pub use halfway::almost_halfway_quotient;
 pub use random::{Philox, philox4x32};
+pub use routine::Routine;
 use zipwise_macros::kernel_fn;
 
 use crate::number::Float;

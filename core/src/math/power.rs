@@ -46,7 +46,7 @@ fn power_byte(state: (F, F), bits: u32) -> (F, F) {
 /// `x^n` by repeated squaring. It has no loop, so a constant `n` leaves only the products.
 #[kernel_fn(plain)]
 pub(crate) fn powi(x: F, n: i32) -> F {
-    let bits = (if n < 0 { 0_i32.wrapping_sub(n) } else { n }) as u32;
+    let bits = n.unsigned_abs();
     let low = power_byte(power_byte((1.0, x), bits), bits >> 8);
     let (product, _) = power_byte(power_byte(low, bits >> 16), bits >> 24);
     if n < 0 { 1.0 / product } else { product }

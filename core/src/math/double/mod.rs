@@ -16,6 +16,8 @@ mod format;
 pub(super) mod gaussian;
 #[path = "../hyperbolic.rs"]
 pub(super) mod hyperbolic;
+#[path = "../integer.rs"]
+pub(super) mod integer;
 #[path = "../logarithm.rs"]
 pub(super) mod logarithm;
 #[path = "../methods.rs"]
@@ -24,3 +26,8 @@ mod methods;
 mod pair;
 #[path = "../power.rs"]
 pub(super) mod power;
+#[path = "../refined.rs"]
+pub(super) mod refined;
+pub(super) mod widened;
+#[path = "../words.rs"]
+mod words;

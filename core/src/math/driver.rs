@@ -1,38 +1,19 @@
-//! The operations of the IR that only the library's own functions use.
+//! The driver's own functions, which fast math uses.
 
 use zipwise_macros::intrinsics;
 
 use crate::element::Element;
-use crate::ir::{Approx, Binary, Op, Value};
-use crate::trace::primitive::Operation;
-
-/// The integers that hold a float's bits.
-#[intrinsics(plain, u32, u64)]
-pub trait Word: Element {
-    /// The high word of `self * other`.
-    #[primitive]
-    #[native(self.carrying_mul(other, 0).1)]
-    fn high_product(self, other: Self) -> Self {
-        Binary::MulHigh
-    }
-}
-
-/// Whether the program allows fast math, if the driver has functions for the type.
-struct IsFast(bool);
-
-impl Operation for IsFast {
-    fn on(self, _: &[Value]) -> Op {
-        Op::Const((self.0 && crate::trace::is_fast_math()).into())
-    }
-}
+use crate::ir::Approx;
+use crate::trace::expr::literal;
+use crate::trace::is_fast_math;
 
 /// The driver's functions, for use where `_is_fast`. That is never so on the CPU, nor for `f64`.
 #[intrinsics(f32, f64)]
 pub trait DriverMethods: Element {
-    #[primitive]
+    #[twin]
     #[native(false)]
     fn _is_fast() -> bool {
-        IsFast(size_of::<Self>() == size_of::<f32>())
+        literal(is_fast_math() && size_of::<Self>() == size_of::<f32>())
     }
 
     #[primitive]

@@ -1,0 +1,92 @@
+//! Exact `/`, `%`, `sqrt` and `mul_add`, as IR for a backend whose own are inexact.
+
+use std::sync::OnceLock;
+
+use super::{double, single};
+use crate::element::Typed;
+use crate::ir::{Function, Ty};
+use crate::lookup::find;
+use crate::trace::expr::Expr;
+use crate::trace::{self, Node};
+
+impl Routine {
+    /// Its code for `F32` or `F64`.
+    pub fn function(self, ty: Ty) -> &'static Function {
+        const COUNT: usize = Routine::WidenedMulAdd as usize + 1;
+        static TRACED: [[OnceLock<Function>; COUNT]; 2] =
+            [const { [const { OnceLock::new() }; COUNT] }; 2];
+        TRACED[usize::from(ty == Ty::F64)][self as usize].get_or_init(|| self.trace(ty))
+    }
+
+    fn trace(self, ty: Ty) -> Function {
+        let shape = if ty == Ty::F64 { f64::SHAPE } else { f32::SHAPE };
+        let program = trace::program(false, &|| {
+            trace::row(Vec::new());
+            trace::function(&vec![shape; self.arity()], |inputs| (self.record(ty, &inputs), shape));
+        });
+        program.expect("a routine is plain arithmetic").functions.remove(0)
+    }
+}
+
+/// Calls the twin of the function at a path, on some of `inputs`.
+macro_rules! twin {
+    ($format:ident::$module:ident::$name:ident, $inputs:ident[$($at:literal),*]) => {
+        find($format::$module::$name!($name))
+            .__kernel_twin_call($(Expr::new($inputs[$at].clone()),)* false)
+            .node()
+    };
+}
+
+macro_rules! routines {
+    ($($(#[$doc:meta])* $routine:ident = $module:ident::$name:ident $arguments:tt,)*) => {
+        /// A way to compute one operation exactly. An estimate comes from the device.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Routine {
+            $($(#[$doc])* $routine,)*
+            /// `x.mul_add(y, z)` of `F32`s, through `F64`.
+            WidenedMulAdd,
+        }
+
+        impl Routine {
+            fn arity(self) -> usize {
+                match self {
+                    $(Routine::$routine => $arguments.len(),)*
+                    Routine::WidenedMulAdd => 3,
+                }
+            }
+
+            fn record(self, ty: Ty, inputs: &[Node]) -> Node {
+                match (self, ty) {
+                    $((Routine::$routine, Ty::F64) => twin!(double::$module::$name, inputs $arguments),
+                    (Routine::$routine, _) => twin!(single::$module::$name, inputs $arguments),)*
+                    (Routine::WidenedMulAdd, _) => twin!(double::widened::fused, inputs[0, 1, 2]),
+                }
+            }
+        }
+    };
+}
+
+routines! {
+    /// `x / y`.
+    IntegerDivide = integer::divide[0, 1],
+    /// `x % y`.
+    IntegerRemainder = integer::remainder[0, 1],
+    /// `x.sqrt()`.
+    IntegerRoot = integer::square_root[0],
+    /// `x.mul_add(y, z)`.
+    IntegerMulAdd = integer::fused[0, 1, 2],
+    /// `x.sqrt()`, from `x` and a root that is right for positive finite numbers.
+    GuardedRoot = integer::guarded_root[0, 1],
+    /// `1 / y`, from `y` and a good estimate of the result.
+    RefinedReciprocal = refined::reciprocal[0, 1],
+    /// `x / y`, from `x`, `y` and a good estimate of `1 / y`.
+    RefinedDivide = refined::divide[0, 1, 2],
+    /// `x.sqrt()`, from `x` and a good estimate of the result's reciprocal.
+    RefinedRoot = refined::square_root[0, 1],
+    /// `x / y`, from `x`, `y` and any estimate of `1 / y`.
+    VerifiedDivide = refined::verified_divide[0, 1, 2],
+    /// `x.sqrt()`, from `x` and any estimate of the result's reciprocal.
+    VerifiedRoot = refined::verified_square_root[0, 1],
+    /// `x % y`, from `x`, `y` and any estimate of `x / y`.
+    VerifiedRemainder = refined::remainder[0, 1, 2],
+}
