@@ -19,3 +19,4 @@ pub use runtime::{
     Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Injection, Limits, Options,
     Subgroup,
 };
+pub use spirv::FloatMethod;

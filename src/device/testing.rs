@@ -2,7 +2,7 @@
 
 use zipwise_core::error::Result;
 use zipwise_vulkan::Adapter;
-pub use zipwise_vulkan::{Failure, Injection, Limits, Options};
+pub use zipwise_vulkan::{Failure, FloatMethod, Injection, Limits, Options};
 
 use super::select::{self, Request};
 use super::{Backend, Device};
@@ -23,4 +23,13 @@ pub fn inject(device: &Device, plan: Option<Injection>) -> bool {
         Backend::Cpu => false,
         Backend::Vulkan(gpu) => gpu.inject(plan),
     }
+}
+
+/// Like [`open`], for a device that uses `method` for exact float arithmetic.
+pub fn open_with_floats(options: &Options, method: FloatMethod) -> Result<Device> {
+    let device = open(options)?;
+    if let Backend::Vulkan(gpu) = &device.backend {
+        gpu.force_float_method(method);
+    }
+    Ok(device)
 }

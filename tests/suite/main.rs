@@ -13,5 +13,6 @@ mod grids;
 mod interop_arrow;
 #[cfg(feature = "ndarray")]
 mod interop_ndarray;
+mod math;
 mod plans;
 mod reductions;

@@ -10,6 +10,7 @@ use zipwise_core::job::Job;
 
 use super::Kernel;
 use crate::runtime::{Gpu, Kept};
+use crate::spirv::{FloatPolicy, contract};
 use crate::tiling::Cost;
 
 type OfPass = HashMap<Box<[u32]>, Arc<Kernel>>;
@@ -72,6 +73,7 @@ impl Traits {
 /// The program of a type of job, and the kernels made from it.
 pub(crate) struct Traced {
     pub(crate) program: Program,
+    pub(crate) floats: FloatPolicy,
     row: Traits,
     /// Of the terminal's own functions, together.
     functions: Traits,
@@ -93,7 +95,10 @@ impl Traced {
         if let Some(traced) = known {
             return Ok(traced);
         }
-        let traced = Arc::new(Traced::new((job.trace)()?));
+        let mut program = (job.trace)()?;
+        let floats = FloatPolicy::of(gpu, &program)?;
+        contract(&mut program, floats);
+        let traced = Arc::new(Traced::new(program, floats));
         let mut programs = programs.0.write().unwrap_or_else(PoisonError::into_inner);
         Ok(programs.entry(job.key).or_insert(traced).clone())
     }
@@ -103,7 +108,7 @@ impl Traced {
         if source { self.row.and(self.functions) } else { self.functions }
     }
 
-    fn new(program: Program) -> Traced {
+    fn new(program: Program, floats: FloatPolicy) -> Traced {
         debug_assert_eq!(ir::validate(&program), Ok(()), "{program}");
         let width = |&(_, op)| if let Op::Cell { width, .. } = op { Some(width) } else { None };
         let mut widths: Vec<_> = program.row.values.iter().filter_map(width).collect();
@@ -120,6 +125,7 @@ impl Traced {
             constants: vec![OnceLock::new(); program.tables.len()],
             variants: Variants::default(),
             program,
+            floats,
         }
     }
 }

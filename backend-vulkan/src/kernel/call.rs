@@ -12,7 +12,7 @@ use super::tables::{Table, TableView, table_words};
 use super::{Context, Kernel, Stage, Traced};
 use crate::layout::BindingLayout;
 use crate::runtime::{Access, Gpu, Lane, Piece, Range};
-use crate::spirv::{FloatPolicy, Target, unit_of};
+use crate::spirv::{Target, unit_of};
 use crate::tiling::Tiling;
 
 /// Positions within a piece are `U32`s, and are added to a grid's width.
@@ -150,7 +150,7 @@ impl<'a> Call<'a> {
         }
 
         let Traced { program, variants, .. } = &*self.traced;
-        let floats = FloatPolicy::of(self.gpu)?;
+        let floats = self.traced.floats;
         let target = Target { limits, floats, fast_math: program.fast_math, threads };
         variants.build(pass.name, &variant, || {
             let (frame, name) = (self.frame(pass), format!("{} {}", pass.name, program.name));

@@ -5,13 +5,14 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
+use super::opaque::operand;
 use super::{Val, float};
 
 pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
     let s = a.shader;
     match op {
-        Unary::Neg if s.target.fast_math => s.op(Op::FNegate, a.ty, &[a]),
-        Unary::Abs if s.target.fast_math => s.glsl(Glsl::FAbs, &[a]),
+        Unary::Neg if float::has_native_signs(a) => s.op(Op::FNegate, a.ty, &[a]),
+        Unary::Abs if float::has_native_signs(a) => s.glsl(Glsl::FAbs, &[a]),
         Unary::Neg => (a.bits() ^ sign_bit(a)).bitcast(a.ty),
         Unary::Abs => (a.bits() & a.bits().like(a.ty.mask() >> 1)).bitcast(a.ty),
         Unary::Sqrt => float::sqrt(a),
@@ -25,7 +26,7 @@ pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
 
 pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let s = a.shader;
-    let plain = |op| s.op(op, a.ty, &[a, b]);
+    let plain = |op| s.op(op, a.ty, &[operand(a), operand(b)]);
     let compare = |op| s.op(op, Ty::Bool, &[a, b]);
     let negative = |x: Val<'s>| x.bitcast(Ty::int(x.ty.bytes() as usize, true)).lt(0);
     let or_a_if_nan = |take_a: Val<'s>| (take_a | s.op(Op::IsNan, Ty::Bool, &[b])).select(a, b);

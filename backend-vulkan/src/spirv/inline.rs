@@ -1,8 +1,8 @@
 //! Writes an IR function into a shader.
 
-use zipwise_core::ir::{Function, Op, Stmt, Ty, Value, Var};
+use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Value, Var};
 
-use super::{Array, Place, Shader, Val, float};
+use super::{Array, Place, Shader, Val, float, opaque};
 
 /// Conditionals nested deeper than this become predicates, since drivers limit nesting. A long
 /// `match` is such a nest.
@@ -159,6 +159,11 @@ impl<'s> Inliner<'s, '_> {
             }
             Op::Load(var, index) => self.item(var, index).get(),
             Op::Unary(op, a) => get(a).unary(op),
+            Op::Binary(op @ (Binary::And | Binary::Or | Binary::Xor), a, b)
+                if self.environment.is_some() =>
+            {
+                opaque::mask(get(a)).binary(op, opaque::mask(get(b)))
+            }
             Op::Binary(op, a, b) => get(a).binary(op, get(b)),
             Op::MulAdd(a, b, c) => float::mul_add(get(a), get(b), get(c)),
             Op::Select(cond, a, b) => get(cond).select(get(a), get(b)),

@@ -11,12 +11,14 @@ mod inline;
 mod int;
 mod memory;
 mod module;
+mod opaque;
 mod rows;
 mod shader;
 mod validate;
 mod value;
 
-pub(crate) use float::FloatPolicy;
+pub use float::FloatMethod;
+pub(crate) use float::{FloatPolicy, contract};
 pub(crate) use inline::{Environment, Outcome};
 pub(crate) use memory::{Array, Buffer, Place};
 pub(crate) use rows::{Rows, unit_of};
