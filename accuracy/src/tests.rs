@@ -1,0 +1,81 @@
+//! A quick sample of what the program measures, on the CPU and the best Vulkan device.
+
+use zipwise::__private::testing::{self, FloatMethod, Options};
+use zipwise::Device;
+
+use crate::catalog::{Function, Listed};
+use crate::measure::Samples;
+use crate::truth::Truth;
+use crate::{chosen, fast, require_long_double, sample};
+
+const COUNT: u32 = 20_000;
+
+fn options() -> Options {
+    Options::from_env(true).unwrap()
+}
+
+fn gpu() -> Device {
+    testing::open(&options()).unwrap()
+}
+
+fn named<T: Listed>(names: &str) -> Vec<Function<T>> {
+    chosen(&names.split(' ').map(String::from).collect::<Vec<_>>()).unwrap()
+}
+
+#[test]
+fn f32_functions_are_accurate_and_the_same_on_both_backends() {
+    assert!(sample(&gpu(), COUNT, &f32::approximate()).unwrap());
+}
+
+#[test]
+fn f64_functions_are_accurate_and_the_same_on_both_backends() {
+    require_long_double().unwrap();
+    assert!(sample(&gpu(), COUNT, &f64::approximate()).unwrap());
+}
+
+#[test]
+fn exact_operations_give_the_bits_of_plain_rust() {
+    let dev = gpu();
+    assert!(sample(&dev, COUNT, &f32::exact()).unwrap());
+    assert!(sample(&dev, COUNT, &f64::exact()).unwrap());
+}
+
+#[test]
+fn the_lowerings_for_other_devices_are_exact_too() {
+    for (method, names, for_f64) in [
+        (FloatMethod::Integer, "div rem sqrt mul_add", true),
+        (FloatMethod::Verified, "div sqrt", true),
+        (FloatMethod::Refined, "div recip sqrt", false),
+    ] {
+        let dev = testing::open_with_floats(&options(), method).unwrap();
+        assert!(sample::<f32>(&dev, COUNT, &named(names)).unwrap(), "{method:?}");
+        assert!(!for_f64 || sample::<f64>(&dev, COUNT, &named(names)).unwrap(), "{method:?}");
+    }
+}
+
+#[test]
+fn fast_math_stays_close() {
+    for fast::Loss { name, error, .. } in fast::losses(&gpu(), COUNT).unwrap() {
+        // Vulkan allows its sine an error of 2^-11.
+        assert!(error < 1e-3, "{name} is off by {error}");
+    }
+}
+
+#[test]
+fn a_wrong_function_fails() {
+    let [exp, exp2] = named::<f32>("exp exp2").try_into().ok().unwrap();
+    let wrong = Function { run: exp2.run, ..exp };
+    let samples = Samples::new(&Device::cpu(), 0).unwrap();
+    assert!(!samples.measure(&wrong).unwrap().verdict(&wrong).passed);
+}
+
+#[test]
+fn errors_are_counted_in_the_true_values_last_place() {
+    let below_two = Truth::for_f32(2.0 - f64::from(f32::EPSILON) / 4.0);
+    assert_eq!(below_two.error(2f32), 0.25);
+    assert_eq!(below_two.error(2f32.next_up()), 2.25);
+    assert_eq!(below_two.negated().error(-2f32.next_down()), 0.75);
+    for (truth, result) in [(0.0, -0.0), (1.0, f32::NAN), (f64::NAN, 1.0), (1e39, f32::MAX)] {
+        assert_eq!(Truth::for_f32(truth).error(result), f64::INFINITY);
+    }
+}
