@@ -2,6 +2,17 @@
 
 use crate::spirv::{Array, Shader, Val};
 
+/// Where an array with a spare word after every 32 keeps the word `index`. That spreads strided
+/// accesses over the banks.
+pub(super) fn spread(index: Val<'_>) -> Val<'_> {
+    index + (index >> 5)
+}
+
+/// The length of such an array for `len` words.
+pub(super) fn padded(len: u32) -> u32 {
+    len + len / 32
+}
+
 /// Moves the elements of a tile between threads, so that neighbouring threads can write
 /// neighbouring elements.
 pub(super) struct Exchange<'s> {

@@ -16,7 +16,9 @@ use crate::spirv::{Opcode, Val};
 /// The sizes of shared histograms. Every device has room for the largest.
 const SHARED_BINS: [u32; 2] = [256, 4096];
 /// The runs of a thread, over which clearing and adding up a shared histogram is spread.
-const RUNS: u32 = 8;
+const RUNS: u32 = 32;
+/// How many of them it loads at once.
+const RUNS_AT_ONCE: u32 = 2;
 /// A count is a `usize`.
 const COUNT_BYTES: u32 = size_of::<usize>() as u32;
 
@@ -33,12 +35,10 @@ impl Gpu {
         }
 
         let lanes = call.columns();
-        let strides: Vec<_> = lanes.iter().map(|lane| lane.stride as u32).collect();
-        let work = Work { strides: &strides, held: 8, cost: call.traced.traits(true).cost };
         let shared = SHARED_BINS.into_iter().find(|&most| bins <= most as usize);
         let spec = Spec {
             name: "histogram",
-            tiling: work.independent(RUNS, self.limits()),
+            tiling: Work::of_rows(&call, &lanes, 8).independent(RUNS, self.limits()),
             source: Some(&lanes),
             regions: &regions,
             far: regions[0].is_far(),
@@ -55,6 +55,7 @@ impl Gpu {
         count(job.args.rows, job.progress)
             .map_err(|e| lowest_fault(e, |rows| count(rows, None)))?;
         drop(step);
+        rows::update(&call)?;
         Ok(Box::new(counts))
     }
 }
@@ -68,9 +69,10 @@ fn shader<'s>(tile: &Tile<'s, '_>, shared: Option<u32>) {
         });
     };
     let for_each_row = |add: &dyn Fn(Val<'s>)| {
-        s.for_each(s.u32(tile.tiling.runs), |at| {
-            let item = tile.start + (at * threads + s.thread()) * tile.tiling.run;
-            for row in rows::compute(tile, item) {
+        let together = tile.tiling.runs.min(16 / tile.tiling.run).min(RUNS_AT_ONCE);
+        s.for_each(s.u32(tile.tiling.runs / together), |at| {
+            let start = tile.start + at * (threads * tile.tiling.run * together);
+            for row in rows::compute(tile, start, together) {
                 s.when(row.kept & row.leaves[0].lt(bins), || add(row.leaves[0]));
             }
         });

@@ -36,9 +36,9 @@ impl<'a> Region<'a> {
         self.buffer.spans(self.offset, self.len * self.size as usize)
     }
 
-    /// The widest unit in which all its elements can be accessed.
-    pub(super) fn unit(&self) -> u32 {
-        unit_of(self.size | self.offset as u32)
+    /// The widest unit that its first element starts.
+    pub(super) fn alignment(&self) -> u32 {
+        unit_of(self.offset as u32)
     }
 
     /// Adds the words that its [`View`] reads, and gives the table of a far one.
@@ -116,7 +116,8 @@ pub(super) fn with_outputs(
 #[derive(Clone, Copy)]
 pub(super) struct View<'s> {
     pub(super) size: u32,
-    unit: u32,
+    /// That of the region.
+    alignment: u32,
     /// Of the first element, or of a far region's table.
     address: Val<'s>,
     /// A far region's byte offset, and the logarithm of the size of its allocations.
@@ -129,15 +130,34 @@ impl<'s> View<'s> {
         let address = s.wide_word(*at);
         let paging = far.then(|| [s.wide_word(*at + 2), s.word(*at + 4)]);
         *at += if far { 5 } else { 2 };
-        View { size: region.size, unit: region.unit(), address, paging }
+        View { size: region.size, alignment: region.alignment(), address, paging }
+    }
+
+    /// The elements from `index` on. A `U64` index may wrap around.
+    pub(super) fn skip(self, index: Val<'s>) -> Self {
+        let bytes = index.cast(Ty::U64) * self.size;
+        match self.paging {
+            Some([offset, shift]) => View { paging: Some([offset + bytes, shift]), ..self },
+            None => View { address: self.address + bytes, ..self },
+        }
+    }
+
+    /// Each `count` elements as one. It must have skipped a multiple of `count`.
+    pub(super) fn in_runs_of(self, count: u32) -> Self {
+        View { size: self.size * count, ..self }
+    }
+
+    /// The widest unit in which all its elements can be accessed.
+    fn unit(self) -> u32 {
+        unit_of(self.size | self.alignment)
     }
 
     /// The words of an element.
     pub(super) fn load(self, index: Val<'s>) -> Vec<Val<'s>> {
         let zero = index.shader.u32(0);
         let mut words = Vec::new();
-        for at in (0..self.size).step_by(self.unit as usize) {
-            let unit = self.locate(index, at).load(self.unit, zero);
+        for at in (0..self.size).step_by(self.unit() as usize) {
+            let unit = self.locate(index, at).load(self.unit(), zero);
             match words.last_mut().filter(|_| at % 4 != 0) {
                 Some(word) => *word = *word | (unit[0] << (at % 4 * 8)),
                 None => words.extend(unit),
@@ -148,13 +168,13 @@ impl<'s> View<'s> {
 
     /// Writes the words of an element.
     pub(super) fn store(self, index: Val<'s>, words: &[Val<'s>]) {
-        for at in (0..self.size).step_by(self.unit as usize) {
+        for at in (0..self.size).step_by(self.unit() as usize) {
             let rest = &words[at as usize / 4..];
-            let unit = match self.unit {
+            let unit = match self.unit() {
                 1 | 2 => &[rest[0] >> (at % 4 * 8)],
-                _ => &rest[..self.unit as usize / 4],
+                _ => &rest[..self.unit() as usize / 4],
             };
-            self.locate(index, at).store(self.unit, index.shader.u32(0), unit);
+            self.locate(index, at).store(self.unit(), index.shader.u32(0), unit);
         }
     }
 

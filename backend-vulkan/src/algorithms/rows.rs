@@ -1,10 +1,14 @@
-//! A thread's run of source rows, which may reach past the last one.
+//! A thread's source rows, which may reach past the last one.
 
-use zipwise_core::ir::Ty;
+use zipwise_core::error::Result;
+use zipwise_core::ir::{Layout, Ty};
 
-use super::step::Tile;
+use super::step::{Spec, Step, Tile};
+use super::tiling::Work;
 use super::words::pack;
+use crate::kernel::{Call, Stage};
 use crate::spirv::{Place, Val};
+use crate::tiling::Tiling;
 
 /// The result of the row function.
 pub(super) struct Row<'s> {
@@ -14,52 +18,98 @@ pub(super) struct Row<'s> {
     pub(super) kept: Val<'s>,
 }
 
-/// Computes the run of rows from `item` on.
-pub(super) fn compute<'s>(tile: &Tile<'s, '_>, item: Val<'s>) -> Vec<Row<'s>> {
-    let (s, context, run) = (tile.s, tile.context, tile.tiling.run);
-    let function = &context.program().row;
+/// Computes the rows of [`Tile::items`].
+pub(super) fn of_tile<'s>(tile: &Tile<'s, '_>) -> Vec<Row<'s>> {
+    compute(tile, tile.start, tile.tiling.runs)
+}
+
+/// Computes `runs` runs of each thread, from the item `start` on. They update no column.
+pub(super) fn compute<'s>(tile: &Tile<'s, '_>, start: Val<'s>, runs: u32) -> Vec<Row<'s>> {
+    let (s, context, Tiling { threads, run, .. }) = (tile.s, tile.context, tile.tiling);
+    let (function, first) = (&context.program().row, start + s.thread() * run);
     let types = function.results.iter().map(|&value| function.ty(value)).chain([Ty::Bool]);
     let variables = |_| types.clone().map(|ty| s.var(s.constant(ty, 0))).collect();
-    let rows: Vec<Vec<Place>> = (0..run).map(variables).collect();
-    let fill = |item, rows: &[Vec<Place<'s>>]| {
-        let mut source = context.source(item, rows.len() as u32);
-        for row in rows {
-            let (leaves, kept) = source.next_row();
-            row.iter().zip(leaves.into_iter().chain([kept])).for_each(|(place, v)| place.set(v));
+    let rows: Vec<Vec<Place>> = (0..run * runs).map(variables).collect();
+    let set = |row: &[Place<'s>], (leaves, kept): (Vec<Val<'s>>, Val<'s>)| {
+        row.iter()
+            .zip(leaves.into_iter().chain([kept]))
+            .for_each(|(place, value)| place.set(value));
+    };
+    let whole = || {
+        let sources: Vec<_> =
+            (0..runs).map(|at| context.source(first + at * threads * run, run)).collect();
+        for (mut source, rows) in sources.into_iter().zip(rows.chunks(run as usize)) {
+            rows.iter().for_each(|row| set(row, source.next_row()));
         }
     };
+    let last = &rows[rows.len() - 1];
+    let alone =
+        |item: Val<'s>| s.when(item.lt(tile.end), || set(last, context.source(item, 1).next_row()));
     // Rows enter at the back and move forward, so the loop needs no indexed array.
     let one_by_one = || {
-        let (next, last) = (s.var(item), &rows[rows.len() - 1..]);
+        let done = s.var(s.u32(0));
         s.repeat_rolled(|| {
-            let at = next.get();
+            let at = done.get();
             for pair in rows.windows(2) {
                 pair[0].iter().zip(&pair[1]).for_each(|(to, from)| to.set(from.get()));
             }
-            last[0][function.results.len()].set(s.bool(false));
-            s.when(at.lt(tile.end), || fill(at, last));
-            next.set(at + 1);
-            s.break_if((at + 1).eq(item + run));
+            last[function.results.len()].set(s.bool(false));
+            alone(first + at / run * (threads * run) + (at & (run - 1)));
+            done.set(at + 1);
+            s.break_if(at.eq(run * runs - 1));
         });
     };
-    let ragged = || s.when(item.lt(tile.end) & s.bool(run > 1), one_by_one);
-    s.branch((item + run).le(tile.end), || fill(item, &rows), ragged);
+    match rows.len() {
+        1 => alone(first),
+        _ => s.branch((start + threads * run * runs).le(tile.end), whole, one_by_one),
+    }
 
     let row = |(at, places): (u32, &Vec<Place<'s>>)| {
         let mut leaves: Vec<_> = places.iter().map(|place| place.get()).collect();
         let passed = leaves.pop().filter(|_| function.keep.is_some());
-        Row { leaves, kept: passed.unwrap_or_else(|| (item + at).lt(tile.end)) }
+        let exists = || (first + (at / run * threads * run + at % run)).lt(tile.end);
+        Row { leaves, kept: passed.unwrap_or_else(exists) }
     };
     (0..).zip(&rows).map(row).collect()
 }
 
 /// The words of each output column, for a row with these leaves.
 pub(super) fn columns<'s>(tile: &Tile<'s, '_>, mut leaves: &[Val<'s>]) -> Vec<Vec<Val<'s>>> {
-    let layouts = tile.context.program().outputs.iter();
-    let column = |layout: &zipwise_core::ir::Layout| {
+    let column = |layout: &Layout| {
         let own =
             leaves.split_off(..layout.leaves.len()).expect("the row has each column's leaves");
         pack(tile.s, layout, own)
     };
-    layouts.map(column).collect()
+    tile.context.program().outputs.iter().map(column).collect()
+}
+
+/// Writes the columns that are updated in place. An algorithm computes its rows more than once, so
+/// it leaves this to the end.
+pub(super) fn update(call: &Call) -> Result<()> {
+    if call.traced.program.row.updates.is_empty() || call.rows == 0 {
+        return Ok(());
+    }
+    let lanes = call.columns();
+    let tiling = Work::of_rows(call, &lanes, 0).independent(1, call.gpu.limits());
+    let spec = Spec {
+        name: "update",
+        tiling: Tiling { run: 1, ..tiling },
+        source: Some(&lanes),
+        regions: &[],
+        far: false,
+        choices: &[],
+        words: 0,
+        stage: Stage::default(),
+        awaited: false,
+    };
+    let step = Step::new(call, spec, |tile| {
+        let item = tile.start + tile.s.thread();
+        tile.s.when(item.lt(tile.end), || {
+            let mut source = tile.context.source(item, 1);
+            source.next_row();
+            source.store_updates();
+        });
+    })?;
+    step.run(call.rows, &[])?;
+    call.check()
 }

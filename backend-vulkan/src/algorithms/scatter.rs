@@ -30,7 +30,8 @@ impl Gpu {
             return Ok(());
         }
         let sizes = call.traced.program.outputs[1..].iter().map(|layout| layout.size);
-        with_outputs(self, outputs, sizes, Access::Update, |outputs| scatter(&call, job, outputs))
+        with_outputs(self, outputs, sizes, Access::Update, |outputs| scatter(&call, job, outputs))?;
+        rows::update(&call)
     }
 }
 
@@ -41,9 +42,7 @@ fn scatter(call: &Call, job: &Job, outputs: &[Region]) -> Result<()> {
     let claims = allocate(gpu, 4, window)?;
     let regions = [&[Region::of(&claims, 4, window)], outputs].concat();
 
-    let strides: Vec<_> = lanes.iter().map(|lane| lane.stride as u32).collect();
-    let work = Work { strides: &strides, held: 8 + row_bytes, cost: call.traced.traits(true).cost };
-    let mut tiling = work.independent(1, gpu.limits());
+    let mut tiling = Work::of_rows(call, &lanes, 8 + row_bytes).independent(1, gpu.limits());
     tiling.run = tiling.run.min(RUN);
     let spec = |name, awaited| Spec {
         name,
@@ -84,10 +83,9 @@ fn scatter(call: &Call, job: &Job, outputs: &[Region]) -> Result<()> {
 /// Visits this thread's rows that fall in the window, with the position there and the stamp. The
 /// step's words are the window's start and length, and the stamp of the piece's first row.
 fn for_each_row<'s>(tile: &Tile<'s, '_>, visit: impl Fn(&Row<'s>, Val<'s>, Val<'s>)) {
-    let item = tile.start + tile.s.thread() * tile.tiling.run;
-    for (at, row) in (0..).zip(rows::compute(tile, item)) {
+    for (item, row) in tile.items().zip(rows::of_tile(tile)) {
         let within = row.leaves[0].cast(Ty::U64) - tile.wide_word(0);
-        let visit = || visit(&row, within, tile.word(4) + item + at);
+        let visit = || visit(&row, within, tile.word(4) + item);
         tile.s.when(row.kept & within.lt(tile.wide_word(2)), visit);
     }
 }

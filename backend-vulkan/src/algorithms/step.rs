@@ -61,6 +61,13 @@ impl<'s> Tile<'s, '_> {
         self.s.wide_word(FIRST_OWN_WORD + at)
     }
 
+    /// This thread's items. The threads take a run each, in turn, so that they read memory together.
+    pub(super) fn items(&self) -> impl Iterator<Item = Val<'s>> + use<'s> {
+        let Tiling { threads, run, runs } = self.tiling;
+        let first = self.start + self.s.thread() * run;
+        (0..run * runs).map(move |at| first + (at / run * threads * run + at % run))
+    }
+
     /// The position of an item among those of all pieces, as an index.
     pub(super) fn position(&self, item: Val<'s>) -> Val<'s> {
         self.context.first().cast(self.index) + item.cast(self.index)
@@ -96,7 +103,7 @@ impl<'a> Step<'a> {
         choices.push(far.into());
         for region in regions {
             tables.extend(region.describe(call.gpu, far, &mut region_words)?);
-            choices.extend([region.size, region.unit()]);
+            choices.extend([region.size, region.alignment()]);
         }
         let pass = Pass {
             name,

@@ -2,15 +2,26 @@
 //!
 //! The figures were measured on an NVIDIA H100.
 
-use crate::runtime::Limits;
+use smallvec::SmallVec;
+
+use crate::kernel::Call;
+use crate::runtime::{Lane, Limits};
+use crate::spirv::unit_of;
 use crate::tiling::{Cost, Tiling};
 
 /// The size of a workgroup, where nothing calls for a smaller one.
 const THREADS: u32 = 256;
 /// The most rows of a thread, on hardware and on a software driver, whose compiler is slow.
-const RUN: [u32; 2] = [16, 4];
-/// The most bytes that a thread loads from one column, and holds in all.
-const THREAD_BYTES: [u32; 2] = [64, 256];
+const SPAN: [u32; 2] = [16, 4];
+/// The most bytes of one column in a run. Longer runs spread the accesses of neighbouring threads
+/// over too many cache lines.
+const RUN_BYTES: u32 = 48;
+/// The most runs of a thread in a scan.
+const RUNS: u32 = 8;
+/// The most bytes of nodes that a thread of a scan takes from shared memory at once.
+const NODE_BYTES: u32 = 128;
+/// The most bytes that a thread holds for all its rows.
+const THREAD_BYTES: u32 = 256;
 /// The most operations that unrolling may give a thread, on hardware and on a software driver.
 const OPERATIONS: [u32; 2] = [2048, 384];
 /// More shared memory than this for one workgroup leaves too few of them running.
@@ -20,26 +31,37 @@ const SHARED_BYTES: u32 = 32 << 10;
 pub(super) const TEAM: u32 = 16;
 
 /// What a thread does for each of its items.
-#[derive(Clone, Copy)]
-pub(super) struct Work<'a> {
-    /// The sizes of the elements that it loads from bindings.
-    pub(super) strides: &'a [u32],
+pub(super) struct Work {
+    /// The sizes of the elements that it reads and writes in order.
+    pub(super) strides: SmallVec<[u32; 20]>,
     /// The bytes that it holds besides those.
     pub(super) held: u32,
     pub(super) cost: Cost,
 }
 
-impl Work<'_> {
+impl Work {
+    /// Computing a source row from `lanes`.
+    pub(super) fn of_rows(call: &Call, lanes: &[Lane], held: u32) -> Work {
+        let strides = lanes.iter().map(|lane| lane.stride as u32).collect();
+        Work { strides, held, cost: call.traced.traits(true).cost }
+    }
+
     fn widest(&self) -> u32 {
         self.strides.iter().copied().max().unwrap_or(1)
     }
 
-    fn longest_run(&self, limits: &Limits) -> u32 {
+    /// The most items of a thread.
+    fn span(&self, limits: &Limits) -> u32 {
         let software = usize::from(limits.software);
-        let bytes = self.strides.iter().sum::<u32>() + self.held;
-        let by_bytes = (THREAD_BYTES[0] / self.widest()).min(THREAD_BYTES[1] / bytes.max(1));
+        let by_bytes = THREAD_BYTES / (self.strides.iter().sum::<u32>() + self.held).max(1);
         let by_code = OPERATIONS[software] / self.cost.operations.max(1);
-        if self.cost.heavy { 1 } else { floor(RUN[software].min(by_bytes).min(by_code)) }
+        if self.cost.heavy { 1 } else { floor(SPAN[software].min(by_bytes).min(by_code)) }
+    }
+
+    /// The longest useful run: it is whole 16-byte units of every element.
+    fn run(&self) -> u32 {
+        let whole_units = self.strides.iter().map(|&stride| 16 / unit_of(stride)).max();
+        whole_units.unwrap_or(1).min(floor(RUN_BYTES / self.widest()))
     }
 
     /// The most items in a tile: it has to fit one binding, unless two items do not.
@@ -49,22 +71,36 @@ impl Work<'_> {
 
     /// For a scan whose nodes have `node_bytes`. A tile has at least two items.
     pub(super) fn prefix(&self, node_bytes: u32, limits: &Limits) -> Tiling {
-        let (tile, mut run) = (self.largest_tile(limits), self.longest_run(limits));
+        let (tile, span) = (self.largest_tile(limits), self.span(limits));
+        // A software driver gains nothing from long runs, and so takes the same paths as hardware.
+        let run = self.run().min(if limits.software { span.div_ceil(2) } else { span });
+        let runs = (span / run).min(RUNS).min(floor(NODE_BYTES / node_bytes));
         let most = if limits.software { THREADS / 8 } else { THREADS };
-        // Besides its node, a thread needs a word for each item, and a share of the padding.
-        let room = limits.shared_bytes.min(SHARED_BYTES) / (node_bytes + 5 * run);
-        let threads = floor(most.min(limits.max_group_size).min(room).min(tile));
-        run = run.clamp(2 / threads, tile / threads);
-        Tiling { threads, run, runs: 1 }
+        // Shared memory has a node for each run and one more, and later a word for each item.
+        let room = limits.shared_bytes.min(SHARED_BYTES) / 33 * 32;
+        let room = (room.saturating_sub(node_bytes) / node_bytes.max(4 * run)) / runs;
+        let threads = floor(most.min(limits.max_group_size).min(room).min(tile / (run * runs)));
+        Tiling { threads, run: run.max(2 / (threads * runs)), runs }
     }
 
-    /// For threads that work alone, each on up to `runs` runs.
+    /// For threads that work alone, each on up to `runs` runs, one after another.
     pub(super) fn independent(&self, runs: u32, limits: &Limits) -> Tiling {
         let tile = self.largest_tile(limits);
         let threads = floor(THREADS.min(limits.max_group_size).min(tile));
-        let run = self.longest_run(limits).min(tile / threads);
+        let run = self.run().min(self.span(limits)).min(tile / threads);
         let runs = if self.cost.heavy { 1 } else { runs.min(tile / threads / run) };
         Tiling { threads, run, runs }
+    }
+}
+
+/// How many nodes one thread of a scan should merge between two barriers.
+pub(super) fn fan(node_bytes: u32, merge: Cost, limits: &Limits) -> u32 {
+    let software = usize::from(limits.software);
+    let by_code = OPERATIONS[software] / 8 / merge.operations.max(1);
+    if merge.heavy {
+        2
+    } else {
+        floor(SPAN[software].min(by_code).min(NODE_BYTES / node_bytes)).max(2)
     }
 }
 
@@ -94,6 +130,7 @@ fn floor(limit: u32) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::algorithms::exchange::padded;
     use crate::layout::tests::vendors;
 
     const COSTS: [Cost; 3] = [
@@ -111,11 +148,13 @@ mod tests {
         for (limits, cost) in devices().flat_map(|limits| COSTS.map(|cost| (limits.clone(), cost)))
         {
             for (stride, node) in [(1, 4), (4, 20), (40, 204), (4096, 4096), (60_000, 60_000)] {
-                let tiling = Work { strides: &[stride], held: node, cost }.prefix(node, &limits);
+                let work = Work { strides: [stride].into_iter().collect(), held: node, cost };
+                let tiling = work.prefix(node, &limits);
                 let tile = tiling.tile() as u32;
                 assert!(tile.is_power_of_two() && tile >= 2);
                 assert!(tiling.threads <= limits.max_group_size);
-                let shared = tiling.threads * node + 4 * (tile + tile / 32 + 1);
+                let shared =
+                    (node * padded(tiling.threads * tiling.runs + 1)).max(4 * padded(tile));
                 assert!(tiling.threads == 1 || shared <= limits.shared_bytes);
                 assert!((tile * stride) as usize + 512 <= limits.max_range);
             }

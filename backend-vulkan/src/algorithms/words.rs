@@ -41,6 +41,28 @@ pub(super) fn unpack<'s>(layout: &Layout, words: &[Val<'s>]) -> Vec<Val<'s>> {
     layout.leaves.iter().map(leaf).collect()
 }
 
+/// The bytes of consecutive elements of `size` bytes, each of which is packed.
+pub(super) fn concatenate<'s: 'e, 'e>(
+    size: u32,
+    elements: impl Iterator<Item = &'e [Val<'s>]>,
+) -> Vec<Val<'s>> {
+    let mut words: Vec<Val> = Vec::new();
+    for (start, element) in (0..).step_by(size as usize).zip(elements) {
+        let shift = start % 4 * 8;
+        for &word in element {
+            match words.last_mut().filter(|_| shift != 0) {
+                Some(last) => {
+                    *last = *last | (word << shift);
+                    words.push(word >> (32 - shift));
+                }
+                None => words.push(word),
+            }
+        }
+        words.truncate((start + size).div_ceil(4) as usize);
+    }
+    words
+}
+
 fn straddles(start: u32, ty: Ty) -> bool {
     start % 4 + ty.bytes().min(4) > 4
 }

@@ -6,6 +6,7 @@
 //! length of the outputs. A last pass computes the rows again and writes them.
 
 mod node;
+mod output;
 mod shader;
 mod tree;
 
@@ -16,14 +17,12 @@ use zipwise_core::job::{Job, Operand, Progress};
 
 use self::node::{Counts, Format};
 use super::region::{Region, allocate, halves, with_outputs};
+use super::rows;
 use super::step::{Spec, Step, Tile, blank_job, lowest_fault};
-use super::tiling::Work;
+use super::tiling::{self, Work};
 use crate::kernel::{Call, Stage};
 use crate::runtime::{Access, Buffer, Gpu, Lane, Piece};
 use crate::tiling::{Cost, Tiling};
-
-/// The most nodes that one thread takes.
-const LEVEL_RUN: u32 = 4;
 
 /// An algorithm that goes through the kept rows in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +31,7 @@ pub enum Prefix {
     Compact,
     /// The inclusive scan with the program's function.
     Scan,
-    /// The same, one position later. The first row of the outputs is left to the caller.
+    /// The same, one position later. The caller has to write the first row afterwards.
     ExclusiveScan,
     /// The inclusive scan of each run. The program's functions give keys, and combine rows.
     ScanByKey,
@@ -80,7 +79,8 @@ impl Pending<'_> {
 
     pub(super) fn write_to(&self, outputs: &[Region]) -> Result<()> {
         self.scan.emit(self.scan.call.rows, &self.prefixes, outputs, self.progress)?;
-        self.scan.check()
+        self.scan.check()?;
+        rows::update(&self.scan.call)
     }
 }
 
@@ -92,6 +92,8 @@ struct Scan<'a> {
     /// For source rows, and for nodes.
     tilings: [Tiling; 2],
     node_bytes: u32,
+    /// How many nodes a thread merges between two barriers.
+    fan: u32,
 }
 
 /// The nodes of the tiles of the level below.
@@ -108,23 +110,22 @@ impl<'a> Scan<'a> {
         let format = Format::of(traced, prefix);
         let [tile_bytes, node_bytes] =
             [Ty::U32, Ty::U64].map(|count| 4 * format.words(count).max(1));
-        let strides: SmallVec<[u32; 20]> = lanes.iter().map(|lane| lane.stride as u32).collect();
-        let row_bytes: u32 = traced.program.outputs.iter().map(|layout| layout.size.max(4)).sum();
-        // An item takes part in two merges.
         let merge =
             if format.combine.is_some() { traced.traits(false).cost } else { Cost::default() };
-        let cost = traced.traits(true).cost.and(merge);
-        let source = Work { strides: &strides, held: row_bytes + tile_bytes, cost };
-        let level = Work { strides: &[], held: 2 * node_bytes, cost: merge.and(merge) };
-        let mut tilings = [source.prefix(tile_bytes, limits), level.prefix(node_bytes, limits)];
-        tilings[1].run = tilings[1].run.min(LEVEL_RUN);
-        Scan { call, prefix, format, lanes, tilings, node_bytes }
+        let mut source = Work::of_rows(&call, &lanes, tile_bytes);
+        source.strides.extend(traced.program.outputs.iter().map(|layout| layout.size));
+        // An item takes part in two merges.
+        source.cost = source.cost.and(merge);
+        let level = Work { strides: SmallVec::new(), held: 4 * node_bytes, cost: merge.and(merge) };
+        let tilings = [source.prefix(tile_bytes, limits), level.prefix(node_bytes, limits)];
+        let fan = tiling::fan(node_bytes, merge, limits);
+        Scan { call, prefix, format, lanes, tilings, node_bytes, fan }
     }
 
     /// The prefix that ends at each tile of the first `rows` source rows. The first tile's is left
     /// out if nothing needs it.
     fn sweep(&self, rows: usize) -> Result<Buffer> {
-        let (gpu, format) = (self.call.gpu, &self.format);
+        let (gpu, format, fan) = (self.call.gpu, &self.format, self.fan);
         let mut levels = SmallVec::<[Level; 4]>::new();
         while levels.last().is_none_or(|level| level.len > 1) {
             let (items, below) =
@@ -138,9 +139,10 @@ impl<'a> Scan<'a> {
         let region = |at: usize| Region::of(&levels[at].nodes, self.node_bytes, levels[at].len);
 
         if levels.len() > 1 || (rows > 0 && format.counts != Counts::Nothing) {
-            let (regions, choices) = ([region(0)], format.choices());
+            let (regions, choices) = ([region(0)], [self.prefix as u32, fan]);
             let spec = self.source_spec("summarise rows", &regions, &choices, 1);
-            let step = Step::new(&self.call, spec, |tile| shader::summarise(tile, format, true))?;
+            let step =
+                Step::new(&self.call, spec, |tile| shader::summarise(tile, format, fan, true))?;
             step.walk(rows, None, |piece| step.launch(piece, &[piece.rows as u32]))?;
         }
 
@@ -155,7 +157,7 @@ impl<'a> Scan<'a> {
                 source: None,
                 regions: &regions,
                 far: regions[1].is_far(),
-                choices: &format.choices(),
+                choices: &[&format.choices()[..], &[fan]].concat(),
                 words: 1,
                 stage: *stage,
                 awaited: true,
@@ -166,10 +168,10 @@ impl<'a> Scan<'a> {
             step.walk(*len, None, |piece| step.launch(piece, &[live(piece)]))
         };
         for at in 0..levels.len().saturating_sub(2) {
-            pass(at, "summarise nodes", &|tile| shader::summarise(tile, format, false))?;
+            pass(at, "summarise nodes", &|tile| shader::summarise(tile, format, fan, false))?;
         }
         for at in (0..levels.len() - 1).rev() {
-            pass(at, "scan nodes", &|tile| shader::scan_level(tile, format))?;
+            pass(at, "scan nodes", &|tile| shader::scan_level(tile, format, fan))?;
         }
         Ok(levels.swap_remove(0).nodes)
     }
@@ -198,21 +200,16 @@ impl<'a> Scan<'a> {
             return Ok(());
         }
         let above = Region::of(prefixes, self.node_bytes, rows.div_ceil(self.tilings[0].tile()));
-        let (regions, choices) = ([&[above], outputs].concat(), self.format.choices());
+        let (regions, choices) = ([&[above], outputs].concat(), [self.prefix as u32, self.fan]);
         let spec = self.source_spec("write rows", &regions, &choices, shader::EMIT_WORDS);
         let spec = Spec { awaited: false, ..spec };
-        let step =
-            Step::new(&self.call, spec, |tile| shader::emit(tile, &self.format, self.prefix))?;
-        let shift: i64 = match self.prefix {
-            Prefix::ExclusiveScan => 1,
-            Prefix::ReduceByKey => -1,
-            _ => 0,
-        };
-        let len = outputs.first().map_or(0, |output| output.len);
-        let ([len0, len1], [shift0, shift1]) = (halves(len as u64), halves(shift as u64));
+        let step = Step::new(&self.call, spec, |tile| {
+            shader::emit(tile, &self.format, self.fan, self.prefix)
+        })?;
+        let [low, high] = halves(outputs.first().map_or(0, |output| output.len as u64));
         step.walk(rows, progress, |piece| {
             let last = (rows - 1 - piece.first).min(i32::MAX as usize) as u32;
-            step.launch(piece, &[piece.rows as u32, len0, len1, shift0, shift1, last])
+            step.launch(piece, &[piece.rows as u32, low, high, last])
         })
     }
 
@@ -242,10 +239,6 @@ impl<'a> Scan<'a> {
     }
 
     fn lowest(&self, error: Error) -> Error {
-        // The row function alone meets its rows in order.
-        if !self.call.traced.traits(false).checks {
-            return error;
-        }
         lowest_fault(error, |rows| {
             let prefixes = self.sweep(rows)?;
             let layouts = self.call.traced.program.outputs.iter();

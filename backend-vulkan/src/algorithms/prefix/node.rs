@@ -16,6 +16,9 @@ pub(super) struct Node<'s> {
     pub(super) present: Val<'s>,
     /// Whether the kept rows have more than one run of equal keys.
     pub(super) broken: Val<'s>,
+    /// Whether it comes from a thread that had faulted. It is then garbage, which is not combined:
+    /// that could fault for no reason, or loop for ever.
+    pub(super) spoilt: Val<'s>,
     /// The keys of the first and of the last kept row.
     pub(super) keys: [Vec<Val<'s>>; 2],
     /// The combination of the rows of the last run.
@@ -32,8 +35,7 @@ pub(super) enum Counts {
 }
 
 /// The fields that the nodes of a scan have. Stored, they are words in the order of [`Node`], with
-/// the two flags in one.
-#[derive(Clone)]
+/// the flags in one.
 pub(super) struct Format {
     pub(super) counts: Counts,
     pub(super) flagged: bool,
@@ -44,9 +46,7 @@ pub(super) struct Format {
     /// The program's combining function, and the types of a value.
     pub(super) combine: Option<usize>,
     pub(super) value: Vec<Ty>,
-    /// Whether the nodes of a thread that has faulted count as absent. They are garbage, on which
-    /// the combining function might loop for ever.
-    pub(super) drops_faulted: bool,
+    can_spoil: bool,
 }
 
 impl Format {
@@ -69,17 +69,10 @@ impl Format {
         });
         let combines = combine.is_some();
         let value = row.results.iter().filter(|_| combines).map(|&value| row.ty(value)).collect();
-        let drops_faulted = combines && traced.traits(true).checks && traced.traits(false).loops;
-        let flagged = key.is_some() || drops_faulted || (combines && row.keep.is_some());
-        Format {
-            counts,
-            flagged,
-            key_words: key_words as usize,
-            key,
-            combine,
-            value,
-            drops_faulted,
-        }
+        let own = traced.traits(false);
+        let can_spoil = combines && traced.traits(true).checks && (own.checks || own.loops);
+        let flagged = key.is_some() || can_spoil || (combines && row.keep.is_some());
+        Format { counts, flagged, key_words: key_words as usize, key, combine, value, can_spoil }
     }
 
     /// What tells apart the formats of one program, and those that use no function of theirs.
@@ -96,9 +89,11 @@ impl Format {
 
     pub(super) fn pack<'s>(&self, node: &Node<'s>) -> Vec<Val<'s>> {
         let count = (self.counts != Counts::Nothing).then_some(node.count);
-        let flags = || node.present.cast(Ty::U32) | (node.broken.cast(Ty::U32) << 1);
+        let flag = |(bit, flag): (u32, Val<'s>)| flag.cast(Ty::U32) << bit;
+        let flags = (0..).zip([node.present, node.broken, node.spoilt]).map(flag);
+        let flags = flags.reduce(|a, b| a | b).filter(|_| self.flagged);
         let rest = node.keys.iter().chain([&node.value]).flatten().copied();
-        count.into_iter().chain(self.flagged.then(flags)).chain(rest).flat_map(split).collect()
+        count.into_iter().chain(flags).chain(rest).flat_map(split).collect()
     }
 
     pub(super) fn unpack<'s>(&self, s: &'s Shader<'s>, count: Ty, words: &[Val<'s>]) -> Node<'s> {
@@ -108,7 +103,9 @@ impl Format {
         let flags = if self.flagged { join(Ty::U32, words) } else { s.u32(1) };
         let keys = [(); 2].map(|()| words.take(self.key_words).collect());
         let value = self.value.iter().map(|&ty| join(ty, words)).collect();
-        Node { count, present: (flags & 1).ne(0), broken: (flags & 2).ne(0), keys, value }
+        let used = [1, 2 * u32::from(self.key_words > 0), 4 * u32::from(self.can_spoil)];
+        let [present, broken, spoilt] = used.map(|bit| (flags & bit).ne(0));
+        Node { count, present, broken, spoilt, keys, value }
     }
 
     /// The node of the rows of `left` and then `right`, which end at the item `last`. Its value is
@@ -124,34 +121,36 @@ impl Format {
         let boundary = left.keys[1].iter().zip(&right.keys[0]);
         let joined = boundary.fold(both, |joined, (&a, &b)| joined & a.eq(b));
         let extends = joined & !right.broken;
+        let spoilt = left.spoilt | right.spoilt;
         let mut value = right.value.clone();
         if let Some(function) = self.combine {
             let inputs = [&left.value[..], &right.value].concat();
-            value =
-                choose(extends, &context.call(function, &inputs, extends & exists, last), &value);
+            value = choose(
+                extends,
+                &context.call(function, &inputs, extends & exists & !spoilt, last),
+                &value,
+            );
         }
         let mut count = left.count + right.count;
         if self.counts == Counts::Runs {
             count = count - joined.cast(count.ty);
         }
-        let node = Node {
+        Node {
             count,
             present: left.present | right.present,
             broken: left.broken | right.broken | (both & !joined),
+            spoilt: spoilt | self.spoils(context),
             keys: [
                 choose(left.present, &left.keys[0], &right.keys[0]),
                 choose(right.present, &right.keys[1], &left.keys[1]),
             ],
             value: choose(right.present, &value, &left.value),
-        };
-        self.unless_faulted(context, node)
+        }
     }
 
-    pub(super) fn unless_faulted<'s>(&self, context: &Context<'s>, mut node: Node<'s>) -> Node<'s> {
-        if self.drops_faulted {
-            node.present = node.present & !context.faulted();
-        }
-        node
+    /// Whether the nodes that this thread makes from here on are spoilt.
+    pub(super) fn spoils<'s>(&self, context: &Context<'s>) -> Val<'s> {
+        if self.can_spoil { context.faulted() } else { context.shader.bool(false) }
     }
 }
 

@@ -2,127 +2,169 @@
 //!
 //! Each item gets the *block* that ends at it: the tree of as many items as the largest power of two
 //! that divides its position plus one. The prefix that ends at an item is the prefix before that
-//! block, merged with the block. Blocks within a thread's run are in registers, and those of whole
-//! runs in shared memory.
+//! block, merged with the block.
+//!
+//! Blocks within a run are in registers. The others are in shared memory, where *slot* `n` stands
+//! for the end of the first `n` runs. Each *stage* gives a few slots to each of a few threads, first
+//! to build blocks, and then in reverse order to replace them by prefixes.
 
-use zipwise_core::ir::{Ty, Unary};
+use zipwise_core::ir::Ty;
 
-use super::node::{Format, Node, choose};
+use super::node::{Format, Node};
+use crate::algorithms::exchange::{padded, spread};
 use crate::algorithms::step::Tile;
 use crate::spirv::{Array, Place, Val};
 
 pub(super) struct Tree<'s, 'a> {
     tile: &'a Tile<'s, 'a>,
     format: &'a Format,
-    /// This thread's first item.
-    item: Val<'s>,
-    /// The items before this one stand for source rows that all exist.
-    live: Val<'s>,
-    /// The block of each of this thread's items, but only within its run.
-    blocks: Vec<Node<'s>>,
-    /// The block of each thread's last item, word by word.
-    shared: Array<'s>,
+    /// The type of a node's count.
+    count: Ty,
+    /// The most slots that a thread takes in a stage.
+    fan: u32,
+    /// The slots, word by word.
+    pub(super) shared: Array<'s>,
+    /// The blocks of each of this thread's runs.
+    blocks: Vec<Vec<Node<'s>>>,
 }
 
 impl<'s, 'a> Tree<'s, 'a> {
-    /// Builds the blocks from a node for each of this thread's items.
+    /// Builds the blocks from a node for each of this thread's items. Its shared memory has at least
+    /// `room` words. The step's first word is the number of items whose source rows all exist.
     pub(super) fn new(
         tile: &'a Tile<'s, 'a>,
         format: &'a Format,
-        item: Val<'s>,
-        live: Val<'s>,
+        fan: u32,
+        room: u32,
         leaves: Vec<Node<'s>>,
     ) -> Self {
-        let (s, threads) = (tile.s, tile.tiling.threads);
-        let words = (format.words(leaves[0].count.ty) * threads).max(1);
-        let shared = if threads == 1 { s.array(Ty::U32, words) } else { s.shared(Ty::U32, words) };
-        let mut tree = Tree { tile, format, item, live, blocks: Vec::new(), shared };
-        for (at, mut block) in (0_u32..).zip(leaves) {
-            for level in 0..at.trailing_ones() {
-                block = tree.merge(&tree.blocks[(at - (1 << level)) as usize], &block, item + at);
-            }
-            tree.blocks.push(block);
+        let (s, tiling, count) = (tile.s, tile.tiling, leaves[0].count.ty);
+        let words = (format.words(count) * padded(tiling.threads * tiling.runs + 1)).max(room);
+        let alone = tiling.threads == 1;
+        let shared = if alone { s.array(Ty::U32, words) } else { s.shared(Ty::U32, words) };
+        let mut tree = Tree { tile, format, count, fan, shared, blocks: Vec::new() };
+        for (run, leaves) in (0..).zip(leaves.chunks(tiling.run as usize)) {
+            let before = s.thread() + run * tiling.threads;
+            let blocks = tree.build(leaves.to_vec(), before * tiling.run, 1);
+            tree.set(before + 1, &blocks[blocks.len() - 1]);
+            tree.blocks.push(blocks);
         }
-
-        // A block is the work of its last thread, so a fault in it outranks those that it causes.
-        let thread = s.thread();
-        tree.publish(&tree.blocks[tree.blocks.len() - 1]);
-        s.barrier();
-        for half in (0..threads.ilog2()).map(|level| 1 << level) {
-            s.when(((thread + 1) & (2 * half - 1)).eq(0), || {
-                let [left, right] = [thread - half, thread].map(|thread| tree.block(thread));
-                tree.publish(&tree.merge(&left, &right, tree.last_item(thread)));
-            });
+        for (stride, fan) in tree.stages() {
             s.barrier();
+            tree.stage(stride, fan, |first, blocks| {
+                let blocks = tree.build(blocks, first * tiling.run, stride * tiling.run);
+                let merged = (1..).zip(&blocks).filter(|(at, _)| at % 2 == 0);
+                merged.for_each(|(at, block)| tree.set(first + at * stride, block));
+            });
         }
         tree
     }
 
-    /// The node of the whole tile.
-    pub(super) fn root(&self) -> Node<'s> {
-        self.block(self.tile.s.u32(self.tile.tiling.threads - 1))
+    /// Has one thread visit the node of the whole tile.
+    pub(super) fn with_root(&self, visit: impl FnOnce(Node<'s>)) {
+        let s = self.tile.s;
+        s.when(s.thread().eq(0), || visit(self.last()));
     }
 
-    /// The prefix before each of this thread's items, and the one after the last. `before` and
-    /// `after` are those around the tile.
-    pub(super) fn prefixes(&self, before: &Node<'s>, after: &Node<'s>) -> Vec<Node<'s>> {
-        let (s, thread) = (self.tile.s, self.tile.s.thread());
-        // Even where every row is kept, a prefix may be empty.
-        let flagged = Format { flagged: true, ..self.format.clone() };
-        let unpack = |words: &[Val<'s>]| flagged.unpack(s, before.count.ty, words);
-        let get = |places: &[Place<'s>]| places.iter().map(|place| place.get()).collect::<Vec<_>>();
-        let set = |places: &[Place<'s>], words: Vec<Val<'s>>| {
-            places.iter().zip(words).for_each(|(place, word)| place.set(word));
-        };
+    /// The node in the last slot: after [`Tree::prefixes`], the prefix after the tile.
+    pub(super) fn last(&self) -> Node<'s> {
+        self.get(self.tile.s.u32(self.slots()))
+    }
 
-        // Fold the blocks of the threads before this one, largest first. On the way lies the prefix
-        // before this thread's own block.
-        let variables = || flagged.pack(before).into_iter().map(|word| s.var(word)).collect();
-        let (prefix, outer): (Vec<_>, Vec<_>) = (variables(), variables());
-        let covered = s.var(s.u32(0));
-        s.repeat_rolled(|| {
-            let left = thread - covered.get();
-            s.break_if(left.eq(0));
-            let end = covered.get() + (s.u32(1 << 31) >> left.unary(Unary::LeadingZeros));
-            let (block, last) = (self.block(end - 1), self.last_item(end - 1));
-            let merged = flagged.pack(&self.merge(&unpack(&get(&prefix)), &block, last));
-            set(&outer, choose(end.eq(thread & (thread + 1)), &merged, &get(&outer)));
-            set(&prefix, merged);
-            covered.set(end);
+    /// The prefixes before and after each of this thread's items. `around` gives those of the tile
+    /// from its node.
+    pub(super) fn prefixes(
+        &self,
+        around: impl FnOnce(Node<'s>) -> [Node<'s>; 2],
+    ) -> Vec<[Node<'s>; 2]> {
+        let (s, tiling) = (self.tile.s, self.tile.tiling);
+        self.with_root(|root| {
+            let ends = [0, self.slots()].into_iter().zip(around(root));
+            ends.for_each(|(slot, prefix)| self.set(s.u32(slot), &prefix));
         });
-
-        let mut prefixes = vec![unpack(&get(&prefix))];
-        for (at, block) in (0_u32..).zip(&self.blocks[..self.blocks.len() - 1]) {
-            prefixes.push(self.merge(&prefixes[(at & (at + 1)) as usize], block, self.item + at));
+        for (stride, fan) in self.stages().into_iter().rev() {
+            self.stage(stride, fan, |first, blocks| {
+                let prefixes = self.fold(first, &blocks, stride * tiling.run);
+                (1..)
+                    .zip(&prefixes[1..])
+                    .for_each(|(at, node)| self.set(first + at * stride, node));
+            });
+            s.barrier();
         }
-        // The last thread's block may be larger than the tile.
-        let inside = thread.ne(self.tile.tiling.threads - 1);
-        let (sides, last) = ([&unpack(&get(&outer)), &self.block(thread)], self.last_item(thread));
-        let own = self.format.merge(self.tile.context, sides, last, inside & last.lt(self.live));
-        prefixes.push(unpack(&choose(inside, &flagged.pack(&own), &flagged.pack(after))));
+        let mut pairs = Vec::new();
+        for (run, blocks) in (0..).zip(&self.blocks) {
+            let before = s.thread() + run * tiling.threads;
+            let mut prefixes = self.fold(before, blocks, 1);
+            prefixes.push(self.get(before + 1));
+            pairs.extend(prefixes.windows(2).map(|pair| [pair[0].clone(), pair[1].clone()]));
+        }
+        pairs
+    }
+
+    /// The blocks of consecutive nodes of `width` items each, from the tile's item `first` on.
+    fn build(&self, leaves: Vec<Node<'s>>, first: Val<'s>, width: u32) -> Vec<Node<'s>> {
+        let mut blocks: Vec<Node> = Vec::new();
+        for (at, mut block) in (0_u32..).zip(leaves) {
+            for level in 0..at.trailing_ones() {
+                let left = &blocks[(at - (1 << level)) as usize];
+                block = self.merge(left, &block, first + (at + 1) * width);
+            }
+            blocks.push(block);
+        }
+        blocks
+    }
+
+    /// The prefix before each of the `blocks` that follow `slot`, which are `width` items apart.
+    fn fold(&self, slot: Val<'s>, blocks: &[Node<'s>], width: u32) -> Vec<Node<'s>> {
+        let (mut start, first) = (self.get(slot), slot * self.tile.tiling.run);
+        // Even where every row is kept, the very first prefix is empty.
+        start.present = start.present & (slot.ne(0) | self.tile.number().ne(0));
+        let mut prefixes = vec![start];
+        for (at, block) in (0_u32..).zip(&blocks[..blocks.len() - 1]) {
+            let before = &prefixes[(at & (at + 1)) as usize];
+            prefixes.push(self.merge(before, block, first + (at + 1) * width));
+        }
         prefixes
     }
 
-    fn merge(&self, left: &Node<'s>, right: &Node<'s>, last: Val<'s>) -> Node<'s> {
-        self.format.merge(self.tile.context, [left, right], last, last.lt(self.live))
+    /// Merges two nodes that end before the tile's item `end`.
+    fn merge(&self, left: &Node<'s>, right: &Node<'s>, end: Val<'s>) -> Node<'s> {
+        let last = self.tile.start + end - 1;
+        self.format.merge(self.tile.context, [left, right], last, last.lt(self.tile.word(0)))
     }
 
-    fn last_item(&self, thread: Val<'s>) -> Val<'s> {
-        self.tile.start + (thread + 1) * self.tile.tiling.run - 1
+    fn slots(&self) -> u32 {
+        self.tile.tiling.threads * self.tile.tiling.runs
     }
 
-    fn places(&self, thread: Val<'s>) -> impl Iterator<Item = Place<'s>> {
-        let words = 0..self.format.words(self.blocks[0].count.ty);
-        words.map(move |at| self.shared.at(thread + at * self.tile.tiling.threads))
+    /// For each stage, the distance between its slots and how many of them a thread takes.
+    fn stages(&self) -> Vec<(u32, u32)> {
+        let fan = self.fan.max(self.tile.tiling.runs);
+        let strides = std::iter::successors(Some(1), |stride| Some(stride * fan));
+        let strides = strides.take_while(|&stride| stride < self.slots());
+        strides.map(|stride| (stride, fan.min(self.slots() / stride))).collect()
     }
 
-    fn publish(&self, block: &Node<'s>) {
-        let places = self.places(self.tile.s.thread());
-        places.zip(self.format.pack(block)).for_each(|(place, word)| place.set(word));
+    /// Gives each thread of a stage the slot before its own, and the nodes in those.
+    fn stage(&self, stride: u32, fan: u32, work: impl FnOnce(Val<'s>, Vec<Node<'s>>)) {
+        let (s, thread) = (self.tile.s, self.tile.s.thread());
+        s.when(thread.lt(self.slots() / (stride * fan)), || {
+            let first = thread * (stride * fan);
+            work(first, (1..=fan).map(|at| self.get(first + at * stride)).collect());
+        });
     }
 
-    fn block(&self, thread: Val<'s>) -> Node<'s> {
-        let words: Vec<_> = self.places(thread).map(Place::get).collect();
-        self.format.unpack(self.tile.s, self.blocks[0].count.ty, &words)
+    fn places(&self, slot: Val<'s>) -> impl Iterator<Item = Place<'s>> {
+        let (slot, plane) = (spread(slot), padded(self.slots() + 1));
+        (0..self.format.words(self.count)).map(move |at| self.shared.at(slot + at * plane))
+    }
+
+    fn set(&self, slot: Val<'s>, node: &Node<'s>) {
+        self.places(slot).zip(self.format.pack(node)).for_each(|(place, word)| place.set(word));
+    }
+
+    fn get(&self, slot: Val<'s>) -> Node<'s> {
+        let words: Vec<_> = self.places(slot).map(Place::get).collect();
+        self.format.unpack(self.tile.s, self.count, &words)
     }
 }
