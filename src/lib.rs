@@ -3,6 +3,7 @@
 // The macros name the library as its users do.
 extern crate self as zipwise;
 
+mod algorithms;
 mod arrays;
 mod check;
 mod device;
@@ -23,6 +24,7 @@ pub use frunk::{HList, hlist};
 pub use half::{bf16, f16};
 pub use jagged::Jagged;
 pub use plan::{Plan, transform};
+pub use zipwise_core::algorithms::{Key, Position};
 pub use zipwise_core::array::{Array, ArraySlice, ArraySliceMut};
 pub use zipwise_core::checked::Checked;
 pub use zipwise_core::element::{Capture, Element};
@@ -47,6 +49,7 @@ pub mod random {
 
 /// The types of plans, and of what they give. Programs seldom name them.
 pub mod plans {
+    pub use zipwise_core::algorithms::Addressed;
     pub use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Map, Zip};
     pub use zipwise_core::row::{Arrays, InPlace, Value, Vecs};
 }

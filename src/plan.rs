@@ -133,6 +133,8 @@ pub trait Plan: Steps<Columns = <Self as Plan>::Row> {
         run::decide::<true, Self>(dev, self)
     }
 
+    crate::algorithms::methods!();
+
     /// Computes the rows on `dev` and on the CPU, copying device arrays there, and compares their
     /// bits. The plan must have no `&mut` input.
     ///

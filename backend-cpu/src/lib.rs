@@ -20,12 +20,16 @@ macro_rules! vectorized {
     };
 }
 
+mod algorithms;
 mod map;
 mod reduce;
 mod schedule;
 mod sum;
 mod tree;
 
+pub use algorithms::{
+    PerRun, Pieces, compact, histogram, scan, scan_filtered, scan_runs, scatter, sort,
+};
 pub use map::map;
 pub use reduce::{reduce, reduce_with_neutral};
 pub use schedule::{Rows, stats};

@@ -40,6 +40,8 @@ causes! {
     SPLIT: IndexOutOfBounds, "mid > len";
     WINDOW: Assertion, "window size must be non-zero";
     CHUNK: Assertion, "chunk size must be non-zero";
+    BIN: IndexOutOfBounds, "histogram index out of bounds: the len is {1} but the index is {0}";
+    SCATTER: IndexOutOfBounds, "scatter index out of bounds: the len is {1} but the index is {0}";
     STEP: Assertion, "assertion failed: step != 0";
 }
 
@@ -86,6 +88,10 @@ impl Fault {
         if cause.kind == ErrorKind::IndexOutOfBounds {
             let [first, second] = self.details.map(|detail| detail.to_string());
             text = text.replace("{0}", &first).replace("{1}", &second);
+        }
+        // These two are the terminal's own checks, which have no place in the user's source.
+        if [Cause::BIN, Cause::SCATTER].contains(&cause) {
+            return row_error(cause.kind, row, format_args!("{text}, in row {row}"));
         }
         row_error(cause.kind, row, format_args!("{text}, in row {row}, at {location}"))
     }

@@ -9,6 +9,7 @@ extern crate self as zipwise;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+pub mod algorithms;
 pub mod array;
 pub mod bind;
 pub mod checked;

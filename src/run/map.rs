@@ -6,18 +6,30 @@ use frunk::HNil;
 use smallvec::SmallVec;
 use zipwise_core::array::{HostBuffer, RawArray};
 use zipwise_core::bind::{Bind, Data};
-use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::error::Result;
 use zipwise_core::outputs::Destinations;
 use zipwise_core::plan::{Steps, trace_row};
 use zipwise_core::row::{self, Arrays, Row, Tuple, Vecs};
 use zipwise_core::trace;
 use zipwise_vulkan::Gpu;
 
-use super::session::{Session, Targets};
+use super::session::{Session, Targets, check_lengths};
+use crate::algorithms::compact;
 use crate::device::{Backend, Device};
 
 /// A host buffer for each column.
 pub(crate) type Buffers = SmallVec<[HostBuffer; 2]>;
+
+/// An array for each column.
+pub(crate) type RawArrays = SmallVec<[RawArray; 2]>;
+
+/// Writes rows to an output for each column.
+pub(crate) type Fill<'a> = dyn Fn(&[Data<'_>]) -> Result<()> + 'a;
+/// Gets a number of rows, and what writes them. It must give that outputs of this length and of the
+/// columns' shapes, on the host or the session's device, that nothing else accesses.
+pub(crate) type Store<'a> = dyn FnMut(usize, &Fill<'_>) -> Result<()> + 'a;
+/// Computes rows, and hands them to a [`Store`] once.
+type Compute<'a> = dyn Fn(&mut Store<'_>) -> Result<()> + 'a;
 
 /// Runs `plan` into `outputs`.
 ///
@@ -44,7 +56,7 @@ unsafe fn run<P: Steps>(session: &Session<'_>, plan: &P, outputs: &[Data<'_>]) -
     }
 }
 
-fn host_starts(outputs: &[Data<'_>]) -> SmallVec<[*mut u8; 4]> {
+pub(crate) fn host_starts(outputs: &[Data<'_>]) -> SmallVec<[*mut u8; 4]> {
     outputs.iter().map(Data::host_start).collect()
 }
 
@@ -62,37 +74,44 @@ unsafe fn on_gpu(
     gpu.map(&session.job(key, &[plan], &|| trace::program(fast_math, record)), &outputs)
 }
 
-fn refuse_filtered<P: Steps>() -> Result<()> {
-    if P::FILTERED {
-        Err(error(ErrorKind::Unsupported, "a filtered plan cannot be stored"))
+/// Computes the kept rows of `plan`.
+///
+/// # Safety
+///
+/// `session` must have been opened for the plan, and `store` must keep the rules of [`Store`].
+unsafe fn compute<P: Steps>(session: &Session<'_>, plan: &P, store: &mut Store<'_>) -> Result<()> {
+    if const { P::FILTERED } {
+        // SAFETY: the caller's promise.
+        unsafe { compact(session, plan, store) }
     } else {
-        Ok(())
+        // SAFETY: as above.
+        store(session.len(), &|outputs| unsafe { run(session, plan, outputs) })
     }
 }
 
 /// Computes every row into new host buffers.
 pub(crate) fn buffers<P: Steps>(dev: &Device, plan: &mut P) -> Result<Buffers> {
-    refuse_filtered::<P>()?;
     let session = Session::open(dev, plan, &[])?;
     // SAFETY: the buffers are made for these columns.
-    new_buffers(&session, &row::shapes::<P::Columns>(), &|outputs| unsafe {
-        run(&session, plan, outputs)
+    new_buffers(dev, &row::shapes::<P::Columns>(), &|store| unsafe {
+        compute(&session, plan, store)
     })
 }
 
-type Fill<'a> = dyn Fn(&[Data<'_>]) -> Result<()> + 'a;
-
-fn new_buffers(session: &Session<'_>, shapes: &row::Shapes, fill: &Fill<'_>) -> Result<Buffers> {
-    let buffers = shapes.iter().map(|shape| HostBuffer::new(shape, session.len()));
-    let buffers: Buffers = buffers.collect::<Result<_>>()?;
-    // SAFETY: `fill` only writes them.
-    fill(&buffers.iter().map(|buffer| unsafe { buffer.data() }).collect::<Targets<'_>>())?;
-    if let Backend::Vulkan(_) = session.dev.backend() {
-        for (shape, buffer) in shapes.iter().zip(&buffers) {
-            // SAFETY: every element was written.
-            unsafe { shape.repair(buffer.start(), session.len()) };
+fn new_buffers(dev: &Device, shapes: &row::Shapes, compute: &Compute<'_>) -> Result<Buffers> {
+    let mut buffers = Buffers::new();
+    compute(&mut |len, fill| {
+        buffers = shapes.iter().map(|shape| HostBuffer::new(shape, len)).collect::<Result<_>>()?;
+        // SAFETY: `fill` only writes them.
+        fill(&buffers.iter().map(|buffer| unsafe { buffer.data() }).collect::<Targets<'_>>())?;
+        if let Backend::Vulkan(_) = dev.backend() {
+            for (shape, buffer) in shapes.iter().zip(&buffers) {
+                // SAFETY: every element was written.
+                unsafe { shape.repair(buffer.start(), len) };
+            }
         }
-    }
+        Ok(())
+    })?;
     Ok(buffers)
 }
 
@@ -105,26 +124,35 @@ pub(crate) fn to_vec<P: Steps>(dev: &Device, mut plan: P) -> Result<Vecs<P::Colu
 }
 
 pub(crate) fn collect<P: Steps>(dev: &Device, mut plan: P) -> Result<Arrays<P::Columns>> {
-    refuse_filtered::<P>()?;
     let session = Session::open(dev, &mut plan, &[])?;
     // SAFETY: the arrays are made for these columns.
-    let fill = |outputs: &[Data<'_>]| unsafe { run(&session, &plan, outputs) };
-    let mut arrays = new_arrays(&session, &row::shapes::<P::Columns>(), &fill)?.into_iter();
+    let compute = |store: &mut Store<'_>| unsafe { compute(&session, &plan, store) };
+    let arrays = new_arrays(dev, &row::shapes::<P::Columns>(), &compute)?;
     // SAFETY: there is a full array for each column.
-    Ok(Tuple::lone(unsafe {
-        P::Columns::arrays(&mut || arrays.next().expect("one for each column"))
-    }))
+    Ok(unsafe { typed_arrays::<P::Columns>(arrays) })
 }
 
-fn new_arrays(
-    session: &Session<'_>,
+/// Stores the rows of `compute` in new arrays of `shapes`.
+pub(crate) fn new_arrays(
+    dev: &Device,
     shapes: &row::Shapes,
-    fill: &Fill<'_>,
-) -> Result<SmallVec<[RawArray; 2]>> {
-    let arrays = shapes.iter().map(|shape| session.dev.allocate(shape, session.len()));
-    let arrays: SmallVec<[_; 2]> = arrays.collect::<Result<_>>()?;
-    fill(&arrays.iter().map(RawArray::data).collect::<Targets<'_>>())?;
+    compute: &Compute<'_>,
+) -> Result<RawArrays> {
+    let mut arrays = RawArrays::new();
+    compute(&mut |len, fill| {
+        arrays = shapes.iter().map(|shape| dev.allocate(shape, len)).collect::<Result<_>>()?;
+        fill(&arrays.iter().map(RawArray::data).collect::<Targets<'_>>())
+    })?;
     Ok(arrays)
+}
+
+/// # Safety
+///
+/// There must be a full array for each column of `R`.
+pub(crate) unsafe fn typed_arrays<R: Row>(arrays: RawArrays) -> Arrays<R> {
+    let mut arrays = arrays.into_iter();
+    // SAFETY: the caller's promise.
+    Tuple::lone(unsafe { R::arrays(&mut || arrays.next().expect("one for each column")) })
 }
 
 /// # Safety
@@ -135,11 +163,12 @@ pub(crate) unsafe fn write<P: Steps>(
     mut plan: P,
     mut outputs: impl Destinations,
 ) -> Result<()> {
-    refuse_filtered::<P>()?;
     let mut session = Session::open(dev, &mut plan, &[])?;
-    let outputs = session.outputs(&mut outputs, session.len())?;
-    // SAFETY: the outputs are mutable borrows, whose lengths and devices were checked.
-    unsafe { run(&session, &plan, &outputs) }
+    let outputs = session.outputs(&mut outputs, !P::FILTERED)?;
+    let store: &mut Store<'_> =
+        &mut |len, fill| check_lengths(&outputs, len).and_then(|()| fill(&outputs));
+    // SAFETY: the outputs are mutable borrows, whose lengths and devices are checked.
+    unsafe { compute(&session, &plan, store) }
 }
 
 pub(crate) fn for_each<P: Steps<Columns = HNil>>(dev: &Device, mut plan: P) -> Result<()> {

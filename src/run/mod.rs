@@ -11,7 +11,10 @@ mod session;
 mod sum;
 
 pub(crate) use explain::explain;
-pub(crate) use map::{buffers, collect, for_each, to_vec, write};
-pub(crate) use reduce::{Builtin, builtin, decide, reduce};
+pub(crate) use map::{
+    RawArrays, Store, buffers, collect, for_each, host_starts, new_arrays, to_vec, typed_arrays,
+    write,
+};
+pub(crate) use reduce::{Builtin, builtin, decide, reduce, trace_combine};
 pub(crate) use session::Session;
 pub(crate) use sum::{count, sum};

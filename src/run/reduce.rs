@@ -30,7 +30,10 @@ pub(super) fn on_gpu(
 }
 
 /// Records a function of two rows of `shapes`, which `combine` takes as two values.
-fn trace_combine(shapes: &[&'static Shape], combine: &dyn Fn(Vec<Node>) -> (Node, &'static Shape)) {
+pub(crate) fn trace_combine(
+    shapes: &[&'static Shape],
+    combine: &dyn Fn(Vec<Node>) -> (Node, &'static Shape),
+) {
     trace::function(&[shapes, shapes].concat(), |mut left| {
         let right = left.split_off(shapes.len());
         combine(vec![value_node(left), value_node(right)])

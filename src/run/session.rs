@@ -78,16 +78,18 @@ impl<'d> Session<'d> {
         Rows { len: self.len(), progress: self.dev.progress() }
     }
 
-    /// Checks the user's outputs, which must have `len` elements, and outlive the session.
-    /// The result is valid only while the session is.
+    /// Checks the user's outputs, which must outlive the session, but for their lengths. If they are
+    /// `aligned`, row by row with the inputs, they must have the shape of those too. The result is
+    /// valid only while the session is.
     pub(crate) fn outputs<'o, O: Destinations>(
         &mut self,
         outputs: &'o mut O,
-        len: usize,
+        aligned: bool,
     ) -> Result<Targets<'o>> {
         let mut targets = Collect::default();
         O::bind_all(outputs, &mut targets);
-        self.check_outputs(&mut targets.0, len).map(|()| targets.0)
+        self.dims.take_if(|_| !aligned);
+        self.check_outputs(&mut targets.0).map(|()| targets.0)
     }
 
     /// The job of a GPU. `parts` are the plan and then the kernels, in the order that `trace`
@@ -152,16 +154,9 @@ impl<'d> Session<'d> {
         }
     }
 
-    fn check_outputs(&mut self, outputs: &mut [Data<'_>], len: usize) -> Result<()> {
+    fn check_outputs(&mut self, outputs: &mut [Data<'_>]) -> Result<()> {
         for (at, output) in outputs.iter_mut().enumerate() {
             self.compare_dims(*output, format_args!("output {at}"));
-            if output.len() != len {
-                let message = format_args!(
-                    "output {at} has length {}, but the plan has {len} rows",
-                    output.len()
-                );
-                self.refuse(error(ErrorKind::LengthMismatch, message));
-            }
             *output = self.gather(*output, true, format_args!("output {at}"));
             self.reach(*output, true, format_args!("output {at}"));
         }
@@ -200,6 +195,15 @@ impl<'d> Session<'d> {
         );
         self.refuse(error(ErrorKind::WrongDevice, message));
     }
+}
+
+/// Checks that each output has one element for each of `len` rows.
+pub(super) fn check_lengths(outputs: &[Data<'_>], len: usize) -> Result<()> {
+    let wrong = outputs.iter().map(Data::len).enumerate().find(|&(_, own)| own != len);
+    wrong.map_or(Ok(()), |(at, own)| {
+        let message = format_args!("output {at} has length {own}, but the plan has {len} rows");
+        Err(error(ErrorKind::LengthMismatch, message))
+    })
 }
 
 impl Binder<'_> for Session<'_> {

@@ -71,7 +71,7 @@ impl Pending<'_> {
     }
 
     /// Fills `outputs`, one of [`Pending::rows`] elements for each of the program's.
-    pub fn write(self, outputs: &[Operand]) -> Result<()> {
+    pub fn write(&self, outputs: &[Operand]) -> Result<()> {
         let call = &self.scan.call;
         let sizes = call.traced.program.outputs.iter().map(|layout| layout.size);
         with_outputs(call.gpu, outputs, sizes, Access::Write, |outputs| self.write_to(outputs))

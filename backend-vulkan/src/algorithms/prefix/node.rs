@@ -71,7 +71,10 @@ impl Format {
         let value = row.results.iter().filter(|_| combines).map(|&value| row.ty(value)).collect();
         let own = traced.traits(false);
         let can_spoil = combines && traced.traits(true).checks && (own.checks || own.loops);
-        let flagged = key.is_some() || can_spoil || (combines && row.keep.is_some());
+        // A node has at least one word, even where rows have no columns.
+        let flagged = key.is_some()
+            || can_spoil
+            || (combines && (row.keep.is_some() || row.results.is_empty()));
         Format { counts, flagged, key_words: key_words as usize, key, combine, value, can_spoil }
     }
 

@@ -1,0 +1,96 @@
+//! Rows whose number is known only once they are computed.
+
+use std::any::TypeId;
+
+use smallvec::SmallVec;
+use zipwise_core::bind::{Bind, Data};
+use zipwise_core::error::Result;
+use zipwise_core::job::{Job, Operand};
+use zipwise_core::plan::{Steps, trace_row};
+use zipwise_core::{row, trace};
+use zipwise_cpu::Pieces;
+use zipwise_vulkan::{Gpu, Prefix};
+
+use crate::device::Backend;
+use crate::run::{Session, Store, host_starts};
+
+/// What a GPU needs to run a plan and a terminal's kernels.
+pub(super) struct Recipe<'a> {
+    /// Calls with one key must record one program.
+    pub(super) key: TypeId,
+    /// The plan and then the kernels, in the order that `record` traces them.
+    pub(super) parts: &'a [&'a dyn Bind],
+    pub(super) fast_math: bool,
+    pub(super) record: &'a dyn Fn(),
+}
+
+impl Recipe<'_> {
+    /// Hands its job to `run`.
+    pub(super) fn with_job<T>(&self, session: &Session<'_>, run: impl FnOnce(&Job<'_>) -> T) -> T {
+        run(&session.job(self.key, self.parts, &|| trace::program(self.fast_math, self.record)))
+    }
+
+    /// Runs `prefix` on a GPU.
+    ///
+    /// # Safety
+    ///
+    /// `store` must keep the rules of [`Store`].
+    pub(super) unsafe fn run(
+        &self,
+        (gpu, session): (&Gpu, &Session<'_>),
+        prefix: Prefix,
+        store: &mut Store<'_>,
+    ) -> Result<()> {
+        self.with_job(session, |job| {
+            let pending = gpu.prefix(job, prefix)?;
+            // SAFETY: the outputs may be written.
+            store(pending.rows(), &|outputs| pending.write(&unsafe { operands(outputs) }))
+        })
+    }
+}
+
+/// # Safety
+///
+/// The outputs must be mutable borrows.
+pub(super) unsafe fn operands<'a>(outputs: &[Data<'a>]) -> SmallVec<[Operand<'a>; 4]> {
+    // SAFETY: the caller's promise.
+    outputs.iter().map(|data| unsafe { data.operand() }).collect()
+}
+
+/// Stores `pieces` from the position `skipped` on.
+///
+/// # Safety
+///
+/// `store` must keep the rules of [`Store`].
+pub(super) unsafe fn store_pieces(
+    pieces: &Pieces,
+    skipped: usize,
+    store: &mut Store<'_>,
+) -> Result<()> {
+    store(pieces.rows(), &|outputs| {
+        // SAFETY: the caller's promise.
+        unsafe { pieces.write(&host_starts(outputs), skipped) };
+        Ok(())
+    })
+}
+
+/// Computes the kept rows of `plan`.
+///
+/// # Safety
+///
+/// `session` must have been opened for the plan, and `store` must keep the rules of [`Store`].
+pub(crate) unsafe fn compact<P: Steps>(
+    session: &Session<'_>,
+    plan: &P,
+    store: &mut Store<'_>,
+) -> Result<()> {
+    row::assert_values::<P::Columns>();
+    let Backend::Vulkan(gpu) = session.dev.backend() else {
+        // SAFETY: the caller's promise.
+        return unsafe { store_pieces(&zipwise_cpu::compact(plan, session.rows())?, 0, store) };
+    };
+    let record = &|| trace_row(plan);
+    let recipe = Recipe { key: typeid::of::<P>(), parts: &[plan], fast_math: P::FAST_MATH, record };
+    // SAFETY: the caller's promise.
+    unsafe { recipe.run((gpu, session), Prefix::Compact, store) }
+}

@@ -1,0 +1,64 @@
+//! The sort.
+
+use zipwise_core::algorithms::{Key, Keyed, trace_key};
+use zipwise_core::array::RawArray;
+use zipwise_core::bind::Bind;
+use zipwise_core::error::Result;
+use zipwise_core::kernel::Kernel;
+use zipwise_core::plan::{Steps, trace_row};
+use zipwise_core::row::{self, Arrays, Shapes};
+use zipwise_vulkan::Gpu;
+
+use super::counted::{Recipe, store_pieces};
+use crate::device::{Backend, Device};
+use crate::run::{RawArrays, Session, host_starts, new_arrays, typed_arrays};
+
+pub(crate) fn sort_by_key<P: Steps, K: Kernel<P::Columns, Output: Key>>(
+    dev: &Device,
+    source: P,
+    kernel: K,
+) -> Result<Arrays<P::Columns>> {
+    row::assert_values::<P::Columns>();
+    let (mut plan, shapes) = (Keyed { source, kernel }, row::shapes::<P::Columns>());
+    let session = Session::open(dev, &mut plan, &[])?;
+    let arrays = match dev.backend() {
+        Backend::Cpu => {
+            let rows = session.rows();
+            // SAFETY: the session has prepared the plan, and `store` makes arrays for its columns.
+            let mut arrays = new_arrays(dev, &shapes, &|store| unsafe {
+                if const { P::FILTERED } {
+                    store_pieces(&zipwise_cpu::compact(&plan, rows)?, 0, store)
+                } else {
+                    store(rows.len, &|outputs| zipwise_cpu::map(&plan, rows, &host_starts(outputs)))
+                }
+            })?;
+            // SAFETY: they are on the CPU, and hold the rows.
+            unsafe { zipwise_cpu::sort(&mut arrays, |row| plan.kernel.call(row)) }?;
+            arrays
+        }
+        Backend::Vulkan(gpu) => {
+            let record = &|| {
+                trace_row(&plan);
+                trace_key(&plan.kernel);
+            };
+            let (key, parts) = (typeid::of::<Keyed<P, K>>(), &[&plan as &dyn Bind, &plan.kernel]);
+            on_gpu(gpu, &session, &Recipe { key, parts, fast_math: P::FAST_MATH, record }, &shapes)?
+        }
+    };
+    // SAFETY: there is a full array for each column.
+    Ok(unsafe { typed_arrays::<P::Columns>(arrays) })
+}
+
+fn on_gpu(
+    gpu: &Gpu,
+    session: &Session<'_>,
+    recipe: &Recipe<'_>,
+    shapes: &Shapes,
+) -> Result<RawArrays> {
+    let (len, columns) = recipe.with_job(session, |job| gpu.sort(job))?;
+    Ok(shapes
+        .iter()
+        .zip(columns)
+        .map(|(shape, column)| RawArray::on_device(shape, len, column))
+        .collect())
+}
