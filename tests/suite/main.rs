@@ -2,6 +2,7 @@
 
 mod common;
 
+mod algorithms;
 mod arrays;
 mod bad_input;
 mod cpu;
