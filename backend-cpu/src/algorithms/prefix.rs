@@ -68,11 +68,14 @@ pub(super) struct Chunks<N> {
     prefixes: Vec<N>,
 }
 
-/// Scans `rows` rows. `finish` gets ranges of them, for [`Chunks::visit`].
+/// The second pass over a range of rows, which calls [`Chunks::visit`].
+type Finish<'a, N> = dyn Fn(&Chunks<N>, Range<usize>) -> Result<(), Failure> + Sync + 'a;
+
+/// Scans `rows` rows.
 pub(super) fn scan<S: Nodes>(
     nodes: &S,
     rows: Rows<'_>,
-    finish: &(dyn Fn(&Chunks<S::Node>, Range<usize>) -> Result<(), Failure> + Sync),
+    finish: &Finish<'_, S::Node>,
 ) -> Result<(), Failure> {
     let chunk = rows.chunk().max(8 * GROUP);
     let roots = Mutex::new(vec![None; rows.len / chunk]);

@@ -44,8 +44,10 @@ macro_rules! scalars {
 }
 
 scalars!(|key| key as u64; bool u8 u16 u32 u64 usize);
-scalars!(|key| key.abs_diff(Self::MIN) as u64; i8 i16 i32 i64 isize);
-scalars!(|key| ordered_float(key.to_bits().into(), size_of::<Self>()); f16 bf16 f32 f64);
+scalars!(|key| key.abs_diff(Self::MIN) as u64; i8 i16 i32 isize);
+scalars!(|key| key.abs_diff(i64::MIN); i64);
+scalars!(|key| ordered_float(key.to_bits().into(), size_of::<Self>()); f16 bf16 f32);
+scalars!(|key| ordered_float(key.to_bits(), 8); f64);
 
 /// Flips every bit of a negative float, and the sign of any other.
 #[inline(always)]

@@ -27,7 +27,7 @@ fn the_highest_source_row_wins_a_scatter() {
     for_cases(|case| {
         let len = 1 + case.len() / (1 + case.seed as usize % 3);
         let (places, structs) =
-            (case.keys(|key| ((key >> 32) * len as u64 >> 32) as u32), case.values(Padded::of));
+            (case.keys(|key| (((key >> 32) * len as u64) >> 32) as u32), case.values(Padded::of));
         let mut wanted = (vec![Padded::of(1); len], vec![usize::MAX; len + 1]);
         for at in (0..case.len()).filter(|&at| structs[at].flag) {
             (wanted.0[places[at] as usize], wanted.1[places[at] as usize + 1]) = (structs[at], at);
