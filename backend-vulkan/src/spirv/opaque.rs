@@ -4,7 +4,8 @@ use super::Val;
 
 /// `a`, mixed with a zero that is only known at run time.
 fn hidden(a: Val<'_>) -> Val<'_> {
-    (a.bits() ^ (a.shader.group() >> 31).cast(a.ty.unsigned())).bitcast(a.ty)
+    let bits = a.ty.unsigned();
+    (a.bitcast(bits) ^ (a.shader.group() >> 31).cast(bits)).bitcast(a.ty)
 }
 
 /// An operand of float arithmetic. Whatever the execution modes say, lavapipe takes `x + 0` for
