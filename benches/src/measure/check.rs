@@ -175,6 +175,50 @@ impl<T: Value> Output for Total<T> {
     }
 }
 
+/// The result of a call that allocates it: an array from zipwise, or a `Vec` from a peer.
+#[derive(Default)]
+pub(crate) struct Collected<T: Value> {
+    array: Option<Array<T>>,
+    pub(crate) host: Vec<T>,
+}
+
+impl<T: Value> Collected<T> {
+    /// Drops the last result first, as a loop in a program would.
+    pub(crate) fn renew(
+        &mut self,
+        call: impl FnOnce() -> zipwise::Result<Array<T>>,
+    ) -> zipwise::Result<()> {
+        self.array = None;
+        self.array = Some(call()?);
+        Ok(())
+    }
+}
+
+impl<T: Value> Output for Collected<T> {
+    type Resident = Self;
+
+    fn resident(&self, _: &Device) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        *self = Self::default();
+        Ok(())
+    }
+
+    fn fetch(&mut self) -> Result<()> {
+        if let Some(array) = self.array.take() {
+            self.host.resize(array.len(), T::default());
+            array.copy_to(&mut self.host)?;
+        }
+        Ok(())
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        self.array.as_ref().map_or_else(|| self.host.summary(), Output::summary)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use zipwise::Device;
 
-pub(crate) use check::{Output, Total, Value};
+pub(crate) use check::{Collected, Output, Total, Value};
 pub(crate) use trial::{Column, Trial};
 
 use crate::Result;

@@ -20,6 +20,7 @@ macro_rules! on_every_backend {
     }};
 }
 
+mod algorithms;
 mod black_scholes;
 mod latency;
 mod life;
@@ -143,6 +144,9 @@ pub(crate) static WORKLOADS: &[Workload] = &[
     structs::STRUCT12,
     structs::STRUCT24,
     life::LIFE,
+    algorithms::SCAN,
+    algorithms::FILTER,
+    algorithms::SORT,
     maps::TRIAD_HOST,
     latency::QUEUED,
     latency::WAIT,
