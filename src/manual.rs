@@ -2,3 +2,6 @@
 
 #[doc = include_str!("../docs/guide.md")]
 mod guide {}
+
+#[doc = include_str!("../docs/algorithms.md")]
+mod algorithms {}
