@@ -119,7 +119,9 @@ impl Session<'_> {
         let mut criterion = Criterion::default().output_directory(&home).without_plots();
         let mut group = criterion.benchmark_group(workload.name);
         group.sampling_mode(SamplingMode::Flat).sample_size(10).nresamples(1001);
-        group.warm_up_time(span / 5).measurement_time(span);
+        // A GPU that idled during the check takes some tenths of a second to reach its full speed.
+        let idled = headline && (who == Gpu || Gpu.peers().contains(&who));
+        group.warm_up_time(if idled { span } else { span / 5 }).measurement_time(span);
         group.throughput(Throughput::BytesDecimal((rows * workload.row_bytes) as u64));
 
         let mut failure = None;
