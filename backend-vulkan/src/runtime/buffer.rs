@@ -1,6 +1,7 @@
 //! Untyped arrays of any size, and ranges within their segments.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use ash::vk;
 use smallvec::SmallVec;
@@ -8,6 +9,7 @@ use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::job::Storage;
 
 use super::Gpu;
+use super::pool::Pool;
 use super::slab::{Block, Place};
 
 /// Bytes on a device: one block if they fit an allocation, else segments of one power-of-two size.
@@ -136,20 +138,29 @@ impl Buffer {
     }
 }
 
-/// Device memory that holds no [`Gpu`], so that a cache can keep it. It never returns to the pool.
+/// Device memory that holds no [`Gpu`], so that a cache can keep it.
 pub(crate) struct Kept {
-    block: Block,
+    pool: Arc<Pool>,
+    blocks: SmallVec<[Block; 1]>,
     len: usize,
 }
 
 impl Kept {
     /// Takes over a buffer that fits one binding.
     pub(crate) fn new(mut buffer: Buffer) -> Kept {
-        Kept { len: buffer.whole().len, block: buffer.blocks.remove(0) }
+        let pool = buffer.gpu.context().pool.clone();
+        Kept { pool, len: buffer.whole().len, blocks: std::mem::take(&mut buffer.blocks) }
     }
 
     pub(crate) fn whole(&self) -> Range<'_> {
-        Range { block: &self.block, offset: 0, len: self.len }
+        Range { block: &self.blocks[0], offset: 0, len: self.len }
+    }
+}
+
+impl Drop for Kept {
+    /// Queued commands may still use the memory, and only the pool knows to wait for them.
+    fn drop(&mut self) {
+        self.pool.give(self.blocks.drain(..));
     }
 }
 

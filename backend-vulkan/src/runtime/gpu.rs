@@ -33,7 +33,7 @@ impl Drop for Lease {
 pub(super) struct Context {
     /// Dropped first, because that waits for the device.
     pub(super) queue: Queue,
-    pub(super) pool: Pool,
+    pub(super) pool: Arc<Pool>,
     pub(super) driver: Arc<Driver>,
     pub(super) counters: Counters,
     id: u64,
@@ -61,7 +61,12 @@ impl Context {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Ok(Context {
             queue: Queue::new(driver.clone(), queue, !limits.software)?,
-            pool: Pool::new(driver.clone(), types, limits.max_allocation, description.memory),
+            pool: Arc::new(Pool::new(
+                driver.clone(),
+                types,
+                limits.max_allocation,
+                description.memory,
+            )),
             driver,
             counters: Counters::default(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
