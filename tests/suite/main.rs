@@ -7,7 +7,6 @@ mod arrays;
 mod bad_input;
 mod cpu;
 mod cross_check;
-mod devices;
 mod gathers;
 mod grids;
 #[cfg(feature = "arrow")]
@@ -17,3 +16,4 @@ mod interop_ndarray;
 mod math;
 mod plans;
 mod reductions;
+mod runtime;

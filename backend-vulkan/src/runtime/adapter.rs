@@ -8,7 +8,7 @@ use vulkano::device::{Device, DeviceCreateInfo, DeviceFeatures, QueueCreateInfo,
 use vulkano::memory::MemoryHeapFlags;
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::driver::{Driver, Failure};
+use super::driver::Driver;
 use super::gpu::Context;
 use super::instance::{instance, no_driver};
 use super::slab::MemoryTypes;
@@ -52,8 +52,9 @@ pub struct Adapter {
 impl Adapter {
     /// Every device, usable or not, best first. An error if there is none.
     pub fn all(options: &Options) -> Result<Vec<Adapter>> {
-        let listed = instance(options.validate)?.enumerate_physical_devices().map_err(|cause| {
-            let cause = Failure::from(cause);
+        let instance = instance(options.validate)?;
+        let list = || instance.enumerate_physical_devices();
+        let listed = options.call("vkEnumeratePhysicalDevices", list).map_err(|cause| {
             error(
                 ErrorKind::NoDevice,
                 format_args!("no Vulkan driver could list a device: {cause}"),
@@ -108,9 +109,9 @@ impl Adapter {
             enabled_features: features,
             ..Default::default()
         };
-        let (device, mut queues) = Device::new(self.physical.clone(), info).map_err(|cause| {
-            refuse(&format_args!("it failed to open: {}", Failure::from(cause)))
-        })?;
+        let (device, mut queues) = (self.options)
+            .call("vkCreateDevice", || Device::new(self.physical.clone(), info))
+            .map_err(|cause| refuse(&format_args!("it failed to open: {cause}")))?;
         let queue = queues.next().expect("one queue was asked for");
 
         let mut limits = Limits::of(&self.physical, &features);

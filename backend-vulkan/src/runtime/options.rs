@@ -2,7 +2,7 @@
 
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::Limits;
+use super::{Failure, Limits};
 
 /// Ways to open a device that serve tests and debugging.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Options {
     pub staged: bool,
     /// Runs under the validation layers, whose first message aborts the process.
     pub validate: bool,
+    /// A Vulkan function that fails while the device is found and opened, and how.
+    pub failing: Option<(&'static str, Failure)>,
 }
 
 impl Options {
@@ -21,12 +23,24 @@ impl Options {
         let caps = [("minimum", Limits::minimum()), ("tiny", Limits::tiny())];
         let limits = choice("ZIPWISE_LIMITS", caps)?;
         let validate = choice("ZIPWISE_VALIDATE", [("0", false), ("1", true)])?.unwrap_or(validate);
-        Ok(Options { staged: limits.is_some(), limits, validate })
+        Ok(Options { staged: limits.is_some(), limits, validate, failing: None })
     }
 
     /// These options with tiny limits and staging, so that every split runs at small sizes.
     pub fn tight(self) -> Options {
         Options { limits: Some(Limits::tiny()), staged: true, ..self }
+    }
+
+    /// Runs `call`, which makes the Vulkan call named `function`, unless that is to fail.
+    pub(super) fn call<T, E: Into<Failure>>(
+        &self,
+        function: &str,
+        call: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, Failure> {
+        match &self.failing {
+            Some((failing, failure)) if *failing == function => Err(failure.clone()),
+            _ => call().map_err(Into::into),
+        }
     }
 }
 

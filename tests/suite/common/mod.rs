@@ -4,6 +4,8 @@
 //! layer or driver fails the test. `ZIPWISE_VALIDATE=0` does without the layers, and
 //! `ZIPWISE_LIMITS=minimum` lowers each device to what Vulkan guarantees.
 
+pub(crate) mod child;
+
 use std::sync::LazyLock;
 
 use zipwise::__private::testing::{self, Options};
