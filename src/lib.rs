@@ -12,6 +12,8 @@ mod jagged;
 mod manual;
 mod plan;
 mod run;
+#[cfg(feature = "shader")]
+pub mod shader;
 
 #[cfg(feature = "arrow")]
 pub use arrow_array;

@@ -4,6 +4,8 @@
 
 mod algorithms;
 mod explain;
+#[cfg(feature = "shader")]
+pub mod foreign;
 mod kernel;
 mod layout;
 mod map;

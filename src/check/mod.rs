@@ -65,7 +65,7 @@ fn compare_parts(report: &mut Report, ours: &Part, reference: &Part) {
 }
 
 /// Runs both sides, and lets `compare` fill the report if neither fails.
-fn both<T>(
+pub(crate) fn both<T>(
     dev: &Device,
     run: &mut dyn FnMut(&Device) -> Result<T>,
     compare: impl FnOnce(&mut Report, &T, &T) -> Result<()>,
@@ -102,7 +102,7 @@ pub(crate) fn plan<P: Steps>(dev: &Device, plan: P) -> Result<Report> {
     })
 }
 
-fn compare_rows(
+pub(crate) fn compare_rows(
     report: &mut Report,
     plan: &dyn Bind,
     sides: [&[HostBuffer]; 2],

@@ -98,7 +98,11 @@ pub(crate) fn buffers<P: Steps>(dev: &Device, plan: &mut P) -> Result<Buffers> {
     })
 }
 
-fn new_buffers(dev: &Device, shapes: &row::Shapes, compute: &Compute<'_>) -> Result<Buffers> {
+pub(crate) fn new_buffers(
+    dev: &Device,
+    shapes: &row::Shapes,
+    compute: &Compute<'_>,
+) -> Result<Buffers> {
     let mut buffers = Buffers::new();
     compute(&mut |len, fill| {
         buffers = shapes.iter().map(|shape| HostBuffer::new(shape, len)).collect::<Result<_>>()?;

@@ -18,3 +18,5 @@ pub(crate) use map::{
 pub(crate) use reduce::{Builtin, builtin, decide, reduce, trace_combine};
 pub(crate) use session::Session;
 pub(crate) use sum::{count, sum};
+#[cfg(feature = "shader")]
+pub(crate) use {map::new_buffers, session::check_lengths};

@@ -198,7 +198,7 @@ impl<'d> Session<'d> {
 }
 
 /// Checks that each output has one element for each of `len` rows.
-pub(super) fn check_lengths(outputs: &[Data<'_>], len: usize) -> Result<()> {
+pub(crate) fn check_lengths(outputs: &[Data<'_>], len: usize) -> Result<()> {
     let wrong = outputs.iter().map(Data::len).enumerate().find(|&(_, own)| own != len);
     wrong.map_or(Ok(()), |(at, own)| {
         let message = format_args!("output {at} has length {own}, but the plan has {len} rows");

@@ -32,7 +32,8 @@ impl Kernel {
             validate(spirv, name)?;
         }
         let (sets, push_bytes) = (&layout.sets, layout.push_bytes());
-        let pipeline = gpu.pipeline(&PipelineDesc { spirv, name, sets, push_bytes, counted })?;
+        let entry = gpu.entry_point_of(spirv)?;
+        let pipeline = gpu.pipeline(&PipelineDesc { entry, name, sets, push_bytes, counted })?;
         Ok(Kernel { pipeline, layout })
     }
 

@@ -37,6 +37,8 @@ pub use driver::{Failure, Injection};
 pub use gpu::Gpu;
 pub use limits::{FloatControls, Limits, Subgroup};
 pub use options::Options;
+#[cfg(feature = "shader")]
+pub(crate) use pipeline::Loaded;
 pub(crate) use pipeline::{Pipeline, PipelineDesc};
 pub(crate) use transfer::as_bytes;
 pub(crate) use walk::{Access, Lane, Piece, Walk};

@@ -4,23 +4,27 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use ash::vk;
-use vulkano::VulkanObject;
 use vulkano::descriptor_set::layout::{
     DescriptorSetLayout, DescriptorSetLayoutBinding, DescriptorSetLayoutCreateInfo, DescriptorType,
 };
+use vulkano::device::Device;
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
 use vulkano::pipeline::layout::{PipelineLayoutCreateInfo, PushConstantRange};
 use vulkano::pipeline::{ComputePipeline, PipelineLayout, PipelineShaderStageCreateInfo};
-use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
+use vulkano::shader::spirv::ExecutionModel;
+use vulkano::shader::{EntryPoint, ShaderModule, ShaderModuleCreateInfo, ShaderStages};
+use vulkano::{Validated, VulkanError, VulkanObject};
 use zipwise_core::error::{ErrorKind, Result, error};
 
 use super::Gpu;
 use super::driver::Driver;
 
+/// What making a shader module returns.
+pub(crate) type Loaded = Result<Arc<ShaderModule>, Validated<VulkanError>>;
+
 /// What a pipeline is made from.
 pub(crate) struct PipelineDesc<'a> {
-    /// A valid module with a compute entry point named `main`.
-    pub(crate) spirv: &'a [u32],
+    pub(crate) entry: EntryPoint,
     /// Shown by profilers and debuggers.
     pub(crate) name: &'a str,
     /// How many storage buffers each set has, at bindings 0 and up.
@@ -47,6 +51,26 @@ impl Gpu {
         !self.context().driver.device.instance().enabled_layers().is_empty()
     }
 
+    /// The entry point `main` of a valid module.
+    pub(crate) fn entry_point_of(&self, spirv: &[u32]) -> Result<EntryPoint> {
+        // SAFETY: callers pass only valid SPIR-V.
+        self.entry_point(|device| unsafe {
+            ShaderModule::new(device, ShaderModuleCreateInfo::new(spirv))
+        })
+    }
+
+    /// The compute entry point `main` of the module that `load` makes.
+    pub(crate) fn entry_point(
+        &self,
+        load: impl FnOnce(Arc<Device>) -> Loaded,
+    ) -> Result<EntryPoint> {
+        let driver = &self.context().driver;
+        let module = driver.call("vkCreateShaderModule", || load(driver.device.clone()))?;
+        module.entry_point_with_execution("main", ExecutionModel::GLCompute).ok_or_else(|| {
+            error(ErrorKind::InvalidArgument, "the shader has no compute entry point named `main`")
+        })
+    }
+
     pub(crate) fn pipeline(&self, desc: &PipelineDesc) -> Result<Pipeline> {
         let _span = tracing::info_span!("build_pipeline", name = desc.name).entered();
         let limits = self.limits();
@@ -57,14 +81,7 @@ impl Gpu {
         let driver = &self.context().driver;
         let device = &driver.device;
         let layout = layout(driver, desc)?;
-        // SAFETY: `PipelineDesc` asks for valid SPIR-V.
-        let module = driver.call("vkCreateShaderModule", || unsafe {
-            ShaderModule::new(device.clone(), ShaderModuleCreateInfo::new(desc.spirv))
-        })?;
-        let entry = module.entry_point("main").ok_or_else(|| {
-            error(ErrorKind::InvalidArgument, "the shader has no entry point named `main`")
-        })?;
-        let stage = PipelineShaderStageCreateInfo::new(entry);
+        let stage = PipelineShaderStageCreateInfo::new(desc.entry.clone());
         let info = ComputePipelineCreateInfo::stage_layout(stage, layout.clone());
         let pipeline = driver.call("vkCreateComputePipelines", || {
             ComputePipeline::new(device.clone(), None, info)

@@ -3,4 +3,4 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 #[cfg(feature = "ndarray")]
-mod ndarray;
+pub(crate) mod ndarray;

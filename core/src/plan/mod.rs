@@ -22,6 +22,9 @@ pub use map::Map;
 pub use repeat::Repeat;
 pub use zip::{Input, Inputs, Zip, zip};
 
+#[cfg(feature = "ndarray")]
+pub use crate::interop::ndarray::Viewed;
+
 use crate::bind::Bind;
 use crate::fault::Fault;
 use crate::row::{self, Row};

@@ -1,0 +1,177 @@
+//! Compute shaders of your own, launched over a [`zip`](crate::zip). Needs the feature `shader`.
+
+mod stored;
+
+use std::fmt;
+
+use zipwise_core::bind::{Bind, Data};
+use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::kernel::Kernel;
+use zipwise_core::outputs::Destinations;
+use zipwise_core::plan::Map;
+use zipwise_core::row::{self, Shaped};
+use zipwise_vulkan::Gpu;
+pub use zipwise_vulkan::foreign::Load;
+use zipwise_vulkan::foreign::{self, Column, Role};
+
+pub use stored::Stored;
+
+use crate::check::{self, Report};
+use crate::device::{Backend, Device};
+use crate::run::{self, Session};
+
+/// A compute shader that was compiled elsewhere, ready to run on one Vulkan device.
+///
+/// The shader sees this interface:
+///
+/// - Input `i` is binding 0 of descriptor set `i`, a storage buffer whose element 0 is row 0. The
+///   outputs take the sets that follow.
+/// - Its first push constant is `uint rows`. The launch's `constants` follow, one word each.
+/// - There is one workgroup along x for every `rows_per_group` rows, rounded up.
+///
+/// Host data streams and large arrays are split, as for kernels. So one launch may be several
+/// dispatches, each of which sees only its own rows, numbered from 0.
+pub struct Shader {
+    dev: Device,
+    compiled: foreign::Shader,
+}
+
+impl Shader {
+    /// Builds a shader from the `load` function that `vulkano_shaders::shader!` 0.35 generates.
+    ///
+    /// `Sets` is the tuple of the element types of its descriptor sets, inputs first. Each launch
+    /// is checked against them.
+    ///
+    /// # Safety
+    ///
+    /// The module must be valid SPIR-V, and its buffers must hold elements laid out as `Sets` are
+    /// in Rust. Whatever data and constants it is given, a dispatch must end, be free of data
+    /// races, write only its `rows` rows, and read no further than their end, rounded up to 16
+    /// bytes.
+    ///
+    /// # Errors
+    ///
+    /// If `dev` is the CPU, the shader needs what the device lacks, or its bindings are not one
+    /// storage buffer for each of `Sets`. A mismatch names the set.
+    pub unsafe fn load<Sets: Shaped>(
+        dev: &Device,
+        load: impl Load,
+        rows_per_group: u32,
+    ) -> Result<Shader> {
+        let sets = row::shapes::<Sets::Row>();
+        // SAFETY: the caller's promise.
+        let compiled = unsafe { foreign::Shader::load(gpu_of(dev)?, load, &sets, rows_per_group) }?;
+        Ok(Shader { dev: dev.clone(), compiled })
+    }
+
+    /// [`load`](Shader::load) for the words of a SPIR-V module from any compiler. Its entry point
+    /// is `main`.
+    ///
+    /// # Safety
+    ///
+    /// As for `load`.
+    pub unsafe fn from_spirv<Sets: Shaped>(
+        dev: &Device,
+        spirv: &[u32],
+        rows_per_group: u32,
+    ) -> Result<Shader> {
+        // SAFETY: the caller's promise.
+        unsafe { Shader::load::<Sets>(dev, foreign::words(spirv), rows_per_group) }
+    }
+
+    /// Runs it over `inputs` into `outputs`: one, or a tuple, on the host or the device. An element
+    /// that the shader does not write is valid but unspecified afterwards.
+    ///
+    /// # Errors
+    ///
+    /// As for a plan's terminals, and if the columns or constants are not those of the shader. A
+    /// mismatch names the set, and nothing is written.
+    pub fn write<P: Stored, O: Destinations>(
+        &self,
+        inputs: P,
+        mut outputs: O,
+        constants: &[u32],
+    ) -> Result<()> {
+        let mut session = Session::check(&self.dev, &inputs, &[])?;
+        let outputs = session.outputs(&mut outputs, true)?;
+        run::check_lengths(&outputs, session.len())?;
+        // SAFETY: the outputs are mutable borrows, whose lengths and devices were checked.
+        unsafe { self.launch(&session, (&inputs, P::__roles()), &outputs, constants) }
+    }
+
+    /// Runs a shader that has no outputs, and updates its `&mut` inputs in place.
+    ///
+    /// # Errors
+    ///
+    /// As for [`write`](Shader::write).
+    pub fn for_each<P: Stored>(&self, inputs: P, constants: &[u32]) -> Result<()> {
+        self.write(inputs, frunk::HNil, constants)
+    }
+
+    /// Compares the shader's outputs, bit for bit, with what `kernel` returns on the CPU. No input
+    /// may be `&mut`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`write`](Shader::write). Results that differ are no error: ask the [`Report`].
+    pub fn cross_check<P: Stored + Copy, K: Kernel<P::Columns>>(
+        &self,
+        inputs: P,
+        constants: &[u32],
+        kernel: K,
+    ) -> Result<Report> {
+        let mut plan = Map::__new(inputs, kernel);
+        let shapes = row::shapes::<<K::Output as Shaped>::Row>();
+        let mut run = |dev: &Device| {
+            if dev.is_reference() {
+                return run::buffers(dev, &mut plan);
+            }
+            let session = Session::check(dev, &inputs, &[])?;
+            // SAFETY: the buffers are new, and have an element for each row.
+            let fill = |outputs: &[Data<'_>]| unsafe {
+                self.launch(&session, (&inputs, P::__roles()), outputs, constants)
+            };
+            run::new_buffers(dev, &shapes, &|store| store(session.len(), &fill))
+        };
+        check::both(&self.dev, &mut run, |report, ours, reference| {
+            check::compare_rows(report, &inputs, [ours, reference], false)
+        })
+    }
+
+    /// # Safety
+    ///
+    /// `session` must have checked `inputs`, which come with their roles. `outputs` must have its length, be on the host or its
+    /// device, and be accessed by nothing else.
+    unsafe fn launch(
+        &self,
+        session: &Session<'_>,
+        (inputs, mut roles): (&dyn Bind, Vec<Role>),
+        outputs: &[Data<'_>],
+        constants: &[u32],
+    ) -> Result<()> {
+        roles.extend(outputs.iter().map(|_| Role::Output));
+        let inputs = session.columns(inputs);
+        let columns = inputs.iter().chain(outputs).zip(roles).map(|(data, role)| {
+            // SAFETY: the launch is refused if the shader writes a column that is no mutable borrow.
+            Column { operand: unsafe { data.operand() }, shape: data.shape(), role }
+        });
+        let columns: Vec<Column> = columns.collect();
+        self.compiled.launch(session.len(), &columns, constants, self.dev.progress())
+    }
+}
+
+fn gpu_of(dev: &Device) -> Result<&Gpu> {
+    match dev.backend() {
+        Backend::Vulkan(gpu) => Ok(gpu),
+        Backend::Cpu => Err(error(
+            ErrorKind::Unsupported,
+            "a shader cannot run on the CPU backend: use `Device::vulkan()`",
+        )),
+    }
+}
+
+impl fmt::Debug for Shader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shader").field("device", &self.dev.name()).finish_non_exhaustive()
+    }
+}
