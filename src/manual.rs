@@ -5,3 +5,6 @@ mod guide {}
 
 #[doc = include_str!("../docs/algorithms.md")]
 mod algorithms {}
+
+#[doc = include_str!("../docs/runtime.md")]
+mod runtime {}
