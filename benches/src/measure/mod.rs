@@ -41,6 +41,7 @@ pub(crate) fn run(settings: &Settings) -> Result<()> {
             Trial::hold(&session, workload, rows, &mut peers);
         }
         emit(&Event::Finished);
+        Peer::revive(&mut peers, &settings.out);
     }
     Ok(())
 }

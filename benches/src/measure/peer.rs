@@ -13,6 +13,7 @@ const TORCH_SCRIPT: &str = include_str!("../../peers/torch_peer.py");
 
 pub(super) struct Peer {
     pub(super) description: String,
+    pub(super) ended: bool,
     child: Child,
     answers: BufReader<ChildStdout>,
 }
@@ -29,6 +30,13 @@ impl Peer {
             Ok(peer)
         };
         started.into_iter().map(|(who, peer)| (who, peer.and_then(greet))).collect()
+    }
+
+    /// Starts again each peer that has crashed, so that it loses one workload only.
+    pub(super) fn revive(peers: &mut BTreeMap<Contestant, Result<Self>>, out: &Path) {
+        let crashed = peers.iter().filter(|(_, peer)| peer.as_ref().is_ok_and(|peer| peer.ended));
+        let revived = Self::start_all(crashed.map(|(&who, _)| who), out);
+        peers.extend(revived);
     }
 
     fn start(who: Contestant, out: &Path) -> Result<Self> {
@@ -48,7 +56,7 @@ impl Peer {
         }
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(child.stdout.take().expect("it is piped"));
-        Ok(Self { description: String::new(), child, answers })
+        Ok(Self { description: String::new(), ended: false, child, answers })
     }
 
     /// The probes of the workload's first call, or why the peer does not run it.
@@ -67,9 +75,8 @@ impl Peer {
 
     fn ask(&mut self, request: &str, expected: &str) -> Result<String> {
         let requests = self.child.stdin.as_mut().expect("it is piped");
-        requests
-            .write_all(format!("{request}\n").as_bytes())
-            .map_err(|_| "its process has ended")?;
+        // A peer that has ended cannot be written to. Reading its answer reports that.
+        let _ = requests.write_all(format!("{request}\n").as_bytes());
         self.answer(expected)
     }
 
@@ -83,7 +90,8 @@ impl Peer {
                 _ => eprintln!("{line}"),
             }
         }
-        Err("its process has ended".into())
+        self.ended = true;
+        Err(format!("its process ended with {}", self.child.wait()?).into())
     }
 }
 

@@ -153,6 +153,7 @@ impl<'a> Trial<'a> {
         let probes =
             match peer.prepare(self.workload.base_name(), self.rows, self.workload.offset()) {
                 Ok(probes) => probes,
+                Err(why) if peer.ended => return Outcome::Failed(why.to_string()),
                 Err(why) => return Outcome::Missing(why.to_string()),
             };
         let timed = self.reference().and_then(|reference| {
