@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use zipwise_core::error::Result;
 use zipwise_core::job::{Job, Memory, Operand};
 
-use crate::kernel::{Call, Context, Launch, MAX_PIECE_ROWS, Pass, Stage};
+use crate::kernel::{Call, Context, Launch, MAX_PIECE_ROWS, Pass, Run, Stage};
 use crate::runtime::{Access, Gpu, Lane, Walk};
-use crate::spirv::Val;
-use crate::tiling::Tiling;
+use crate::spirv::{Rows, Val};
+use crate::tiling::{Cost, Stride, Tiling};
 
 /// The size of a cache line, which a head aligns to. It also bounds the rows of a head.
 const LINE: u32 = 128;
@@ -28,11 +28,16 @@ impl Gpu {
         }
         let pass = pass(&call, &lanes);
         let Tiling { threads, run, .. } = pass.tiling;
-        let kernel = call.kernel(&pass, |context| shader(context, run))?;
+        let together = pass.tiling.stores_together(&strides(&lanes), cost(&call), self.limits())
+            && call.traced.interior.is_none();
+        let kernel = call.kernel(&pass, |context| shader(context, run, together))?;
+        // Threads that store together have to be whole workgroups.
+        let bundle = if together { threads } else { 1 };
 
         // Leave threads for the head and the tail.
-        let runs = (call.max_groups(&pass) * threads - 2 * LINE) as usize;
-        let max_rows = (runs * run as usize).min(MAX_PIECE_ROWS);
+        let spare = LINE.max(bundle) + LINE.max(bundle * run);
+        let run_threads = (call.max_groups(&pass) * threads - spare) as usize;
+        let max_rows = (run_threads * run as usize).min(MAX_PIECE_ROWS);
         let walk = Walk {
             rows: job.args.rows,
             lanes: &lanes,
@@ -43,10 +48,11 @@ impl Gpu {
         self.walk(&walk, &mut |piece| {
             let rows = piece.rows as u32;
             let head = pass.head.min(rows);
-            let (runs, tail) = ((rows - head) / run, (rows - head) % run);
-            let head_threads = head.next_multiple_of(LINE);
-            let groups = (head_threads + runs + tail).div_ceil(threads);
-            let words = &[head, head_threads, runs, rows];
+            let run_threads = (rows - head) / run / bundle * bundle;
+            let tail = rows - head - run_threads * run;
+            let head_threads = head.next_multiple_of(LINE.max(bundle));
+            let groups = (head_threads + run_threads + tail).div_ceil(threads);
+            let words = &[head, head_threads, run_threads, rows];
             let launch = Launch {
                 piece,
                 buffers: &[],
@@ -63,8 +69,7 @@ impl Gpu {
 
 /// The pass for these lanes: the columns, then the outputs.
 pub(crate) fn pass<'a>(call: &Call, lanes: &'a [Lane<'a>]) -> Pass<'a> {
-    let strides: SmallVec<[u32; 20]> = lanes.iter().map(|lane| lane.stride as u32).collect();
-    let tiling = Tiling::map(&strides, call.traced.traits(true).cost, call.gpu.limits());
+    let tiling = Tiling::map(&strides(lanes), cost(call), call.gpu.limits());
     let head = match lanes.iter().find(|lane| lane.access != Access::Read) {
         Some(&Lane { memory: Memory::Device(_, offset), stride, .. }) if tiling.run > 1 => {
             head(offset, stride)
@@ -74,6 +79,17 @@ pub(crate) fn pass<'a>(call: &Call, lanes: &'a [Lane<'a>]) -> Pass<'a> {
     Pass { name: "map", tiling, source: true, lanes, head, buffers: &[], words: 4 }
 }
 
+fn strides(lanes: &[Lane]) -> SmallVec<[Stride; 20]> {
+    let stride =
+        |lane: &Lane| Stride { bytes: lane.stride as u32, written: lane.access != Access::Read };
+    lanes.iter().map(stride).collect()
+}
+
+/// The cost of most rows.
+fn cost(call: &Call) -> Cost {
+    call.traced.interior.as_ref().map_or(call.traced.traits(true).cost, |interior| interior.cost)
+}
+
 /// The fewest elements to skip so that the next is as well aligned as any, up to a cache line.
 fn head(offset: usize, stride: usize) -> u32 {
     let line = LINE as usize;
@@ -81,33 +97,60 @@ fn head(offset: usize, stride: usize) -> u32 {
     (0..LINE).find(|&rows| (offset + rows as usize * stride) % line < step).unwrap_or(0)
 }
 
-fn shader<'s>(context: &Context<'s>, run: u32) {
+fn shader<'s>(context: &Context<'s>, run: u32, together: bool) {
     let s = context.shader;
-    let [head, head_threads, runs, rows] = [0, 1, 2, 3].map(|at| s.word(at));
+    let [head, head_threads, run_threads, rows] = [0, 1, 2, 3].map(|at| s.word(at));
     let thread = s.global_thread();
-    if run == 1 {
-        return s.when(thread.lt(rows), || compute(context, thread, 1));
+    if run == 1 && !together {
+        return s.when(thread.lt(rows), || one_row(context, thread));
     }
     // This wraps for the threads of the head.
     let index = thread - head_threads;
     let edge = || {
         let in_head = thread.lt(head_threads);
-        let item = in_head.select(thread, head + runs * (run - 1) + index);
-        s.when(item.lt(in_head.select(head, rows)), || compute(context, item, 1));
+        let item = in_head.select(thread, head + run_threads * (run - 1) + index);
+        s.when(item.lt(in_head.select(head, rows)), || one_row(context, item));
     };
-    s.branch(index.lt(runs), || compute(context, head + index * run, run), edge);
+    let whole = || {
+        let item = head + index * run;
+        let source = context.source(item, run);
+        match source.interior() {
+            Some((inside, interior)) => s.branch(
+                inside,
+                || compute(context, interior, false),
+                || s.for_each(s.u32(run), |at| one_row(context, item + at)),
+            ),
+            None => compute(context, source, together),
+        }
+    };
+    s.branch(index.lt(run_threads), whole, edge);
 }
 
-/// Computes `count` rows from `item` on, with all loads of columns before any store.
-fn compute<'s>(context: &Context<'s>, item: Val<'s>, count: u32) {
-    let program = context.program();
-    let mut source = context.source(item, count);
+fn one_row<'s>(context: &Context<'s>, item: Val<'s>) {
+    let source = context.source(item, 1);
+    match source.interior() {
+        Some((inside, interior)) => context.shader.branch(
+            inside,
+            || compute(context, interior, false),
+            || compute(context, source, false),
+        ),
+        None => compute(context, source, false),
+    }
+}
+
+/// Computes and stores the rows of `source`. `together` says that the whole workgroup does.
+fn compute<'s>(context: &Context<'s>, mut source: Run<'s, '_>, together: bool) {
+    let (program, item, count) = (context.program(), source.item(), source.count());
     let rows: Vec<_> = (0..count).map(|_| source.next_row().0).collect();
-    source.store_updates();
+    let store = |place: Rows<'s, '_>, elements: &[&[Val<'s>]]| {
+        if together { place.store_together(elements) } else { place.store(elements) }
+    };
+    source.store_updates_with(store);
     let mut leaves = 0..0;
     for (lane, layout) in (program.columns.len()..).zip(&program.outputs) {
         leaves = leaves.end..leaves.end + layout.leaves.len();
-        context.lane(lane, layout, item, count).store(rows.iter().map(|row| &row[leaves.clone()]));
+        let elements: Vec<_> = rows.iter().map(|row| &row[leaves.clone()]).collect();
+        store(context.lane(lane, layout, item, count), &elements);
     }
 }
 

@@ -9,6 +9,8 @@ use zipwise_core::ir::{self, Function, Op, Program};
 use zipwise_core::job::Job;
 
 use super::Kernel;
+use super::interior::Interior;
+use super::rewrite::unroll;
 use crate::runtime::{Gpu, Kept};
 use crate::spirv::{FloatPolicy, contract};
 use crate::tiling::Cost;
@@ -74,6 +76,7 @@ impl Traits {
 pub(crate) struct Traced {
     pub(crate) program: Program,
     pub(crate) floats: FloatPolicy,
+    pub(crate) interior: Option<Interior>,
     row: Traits,
     /// Of the terminal's own functions, together.
     functions: Traits,
@@ -108,13 +111,19 @@ impl Traced {
         if source { self.row.and(self.functions) } else { self.functions }
     }
 
-    fn new(program: Program, floats: FloatPolicy) -> Traced {
+    fn new(mut program: Program, floats: FloatPolicy) -> Traced {
+        for function in std::iter::once(&mut program.row).chain(&mut program.functions) {
+            if let Some(unrolled) = unroll(function) {
+                *function = unrolled;
+            }
+        }
         debug_assert_eq!(ir::validate(&program), Ok(()), "{program}");
         let width = |&(_, op)| if let Op::Cell { width, .. } = op { Some(width) } else { None };
         let mut widths: Vec<_> = program.row.values.iter().filter_map(width).collect();
         widths.sort_unstable();
         widths.dedup();
         Traced {
+            interior: Interior::of(&program.row),
             row: Traits::of(&program.row),
             functions: program
                 .functions

@@ -8,7 +8,9 @@ mod cache;
 mod call;
 mod context;
 mod faults;
+mod interior;
 mod pipeline;
+mod rewrite;
 mod run;
 mod tables;
 
@@ -17,3 +19,4 @@ pub(crate) use call::{Call, Launch, MAX_PIECE_ROWS, Pass};
 pub(crate) use context::Context;
 pub(crate) use faults::Stage;
 pub(crate) use pipeline::Kernel;
+pub(crate) use run::Run;

@@ -1,15 +1,19 @@
 //! Consecutive source rows in one thread.
 
-use zipwise_core::ir::{Axis, Op, Ty};
+use zipwise_core::ir::{Axis, Function, Op, Ty};
 
 use super::Context;
-use crate::spirv::{Environment, Outcome, Val};
+use crate::spirv::{Environment, Outcome, Rows, Val};
 
 /// Source rows whose columns are loaded. Compute each with [`Run::next_row`], then
 /// [`Run::store_updates`].
+#[derive(Clone)]
 pub(crate) struct Run<'s, 'c> {
     context: &'c Context<'s>,
     item: Val<'s>,
+    count: u32,
+    /// Whether all its rows are known to be in the interior.
+    in_interior: bool,
     /// By column, row and leaf.
     columns: Vec<Vec<Vec<Val<'s>>>>,
     /// By row, update and leaf. There is one entry for each row computed so far.
@@ -39,33 +43,70 @@ impl<'s, 'c> Run<'s, 'c> {
         Run {
             context,
             item,
+            count,
+            in_interior: false,
             columns: columns.collect(),
             updates: Vec::new(),
             cells: cells.collect(),
         }
     }
 
+    /// For a stencil: whether all rows are in its interior and in one line of each grid, and the
+    /// run to compute if so.
+    pub(crate) fn interior(&self) -> Option<(Val<'s>, Self)> {
+        let test = &self.context.traced.interior.as_ref()?.test;
+        let interior = Run { in_interior: true, ..self.clone() };
+        let in_line = self.cells.iter().map(|cell| (cell.x + self.count).le(cell.width));
+        let mut tested = interior.clone();
+        let inside = (0..self.count).map(|_| tested.step(test).0[0]);
+        Some((in_line.chain(inside).reduce(|a, b| a & b)?, interior))
+    }
+
     /// Computes the next row: its results, and whether it is kept.
     pub(crate) fn next_row(&mut self) -> (Vec<Val<'s>>, Val<'s>) {
-        let (s, row) = (self.context.shader, &self.context.program().row);
-        let Outcome { results, keep, updates } = s.inline(row, &[], Some(self), s.bool(true));
-        self.context.blame(self.current());
+        let (context, item) = (self.context, self.current());
+        let interior = context.traced.interior.as_ref().filter(|_| self.in_interior);
+        let row = self.step(interior.map_or(&context.program().row, |interior| &interior.row));
+        context.blame(item);
+        row
+    }
+
+    fn step(&mut self, function: &Function) -> (Vec<Val<'s>>, Val<'s>) {
+        let s = self.context.shader;
+        let Outcome { results, keep, updates } = s.inline(function, &[], Some(self), s.bool(true));
         self.updates.push(updates);
         for Cell { x, y, width } in &mut self.cells {
-            let next = *x + 1;
-            let wraps = next.eq(*width);
-            (*x, *y) = (wraps.select(s.u32(0), next), *y + wraps.cast(Ty::U32));
+            *x = *x + 1;
+            if !self.in_interior {
+                let wraps = x.eq(*width);
+                (*x, *y) = (wraps.select(s.u32(0), *x), *y + wraps.cast(Ty::U32));
+            }
         }
         (results, keep)
     }
 
+    /// Its first item.
+    pub(crate) fn item(&self) -> Val<'s> {
+        self.item
+    }
+
+    /// The number of its rows.
+    pub(crate) fn count(&self) -> u32 {
+        self.count
+    }
+
     /// Writes the columns that are updated in place, once every row is computed.
     pub(crate) fn store_updates(self) {
+        self.store_updates_with(|rows, elements| rows.store(elements));
+    }
+
+    /// [`Run::store_updates`] with another way to store the leaves of each element.
+    pub(crate) fn store_updates_with(self, store: impl Fn(Rows<'s, '_>, &[&[Val<'s>]])) {
         let program = self.context.program();
         for (at, update) in program.row.updates.iter().enumerate() {
             let (lane, count) = (update.column as usize, self.updates.len() as u32);
             let rows = self.context.lane(lane, &program.columns[lane].layout, self.item, count);
-            rows.store(self.updates.iter().map(|row| &row[at]));
+            store(rows, &Vec::from_iter(self.updates.iter().map(|row| &row[at][..])));
         }
     }
 

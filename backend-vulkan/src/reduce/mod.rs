@@ -15,9 +15,9 @@ use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::job::Job;
 
 use self::partial::Format;
-use crate::kernel::{Call, Kernel, Launch, MAX_PIECE_ROWS, Pass, Stage};
+use crate::kernel::{Call, Context, Kernel, Launch, MAX_PIECE_ROWS, Pass, Stage};
 use crate::runtime::{Access, Buffer, Gpu, Lane, Piece, Walk};
-use crate::tiling::Tiling;
+use crate::tiling::{Reduction, Tiling};
 
 /// The memory of one level. Enough for gigabytes of source rows between two emptyings.
 const LEVEL_BYTES: usize = 4 << 20;
@@ -32,8 +32,8 @@ impl Gpu {
             return Ok(None);
         }
         let (format, lanes) = (Format::of(&call.traced), call.columns());
-        let pass = pass(&call, &format, &lanes, true);
-        let kernel = kernel(&call, &format, &pass)?;
+        let (pass, fan) = pass(&call, &format, &lanes, true);
+        let kernel = kernel(&call, &format, &pass, fan)?;
         let tree = Tree::new(&call, &format, pass.tiling.tile())?;
 
         let (granule, max_rows) = (pass.tiling.tile(), MAX_PIECE_ROWS);
@@ -45,16 +45,28 @@ impl Gpu {
 }
 
 /// The pass that reduces source rows, or else the one that reduces partials.
-fn pass<'a>(call: &Call, format: &Format, lanes: &'a [Lane<'a>], source: bool) -> Pass<'a> {
+fn pass<'a>(call: &Call, format: &Format, lanes: &'a [Lane<'a>], source: bool) -> (Pass<'a>, Fan) {
     let strides: SmallVec<[u32; 20]> = lanes.iter().map(|lane| lane.stride as u32).collect();
-    let (cost, limits) = (call.traced.traits(source).cost, call.gpu.limits());
-    let tiling = Tiling::reduce(&strides, cost, format.shared_bytes(), call.rows, limits);
-    let name = if source { "reduce" } else { "reduce partials" };
-    Pass { name, tiling, source, lanes, head: 0, buffers: &[Access::Write], words: shader::WORDS }
+    let (tiling, fan) = tiling(call, format, &strides, source);
+    let (name, buffers) = (if source { "reduce" } else { "reduce partials" }, &[Access::Write]);
+    (Pass { name, tiling, source, lanes, head: 0, buffers, words: shader::WORDS }, fan)
 }
 
-fn kernel(call: &Call, format: &Format, pass: &Pass) -> Result<Arc<Kernel>> {
-    call.kernel(pass, |context| shader::write(context, format, pass.tiling, pass.source))
+/// See [`Reduction::tiling`].
+type Fan = Option<u32>;
+
+fn tiling(call: &Call, format: &Format, strides: &[u32], source: bool) -> (Tiling, Fan) {
+    let [row, combine] = [source, false]
+        .map(|source| call.traced.traits(source))
+        .map(|traits| (traits.cost, traits.checks));
+    let (rows, shared_bytes) = (call.rows, format.shared_bytes());
+    Reduction { strides, rows, row, combine, shared_bytes }.tiling(call.gpu.limits())
+}
+
+fn kernel(call: &Call, format: &Format, pass: &Pass, fan: Fan) -> Result<Arc<Kernel>> {
+    let write =
+        |context: &Context<'_>| shader::write(context, format, pass.tiling, fan, pass.source);
+    call.kernel_for(pass, fan.as_slice(), write)
 }
 
 struct Level {
@@ -87,9 +99,7 @@ impl<'a> Tree<'a> {
         let (mut total, mut stage) = (call.rows.div_ceil(tile), Stage::default());
         let arrived = Cell::new(0);
         if total > 1 {
-            let cost = call.traced.traits(false).cost;
-            let upper =
-                Tiling::reduce(&[size as u32], cost, format.shared_bytes(), 0, gpu.limits());
+            let (upper, _) = tiling(call, format, &[size as u32], false);
             let room = LEVEL_BYTES.min(gpu.limits().max_range) / size;
             while total > 1 {
                 let capacity = total.min((room / upper.tile()).max(1) * upper.tile());
@@ -136,8 +146,8 @@ impl<'a> Tree<'a> {
     fn empty(&self, at: usize, held: usize) -> Result<()> {
         let Level { partials, arrived, .. } = &self.levels[at];
         let lanes = [Lane::device(partials, 0, self.format.layout.size as usize, Access::Read)];
-        let pass = pass(self.call, self.format, &lanes, false);
+        let (pass, fan) = pass(self.call, self.format, &lanes, false);
         let piece = Piece { first: arrived.get() - held, rows: held, ranges: &[partials.whole()] };
-        self.feed(at + 1, &pass, &*kernel(self.call, self.format, &pass)?, &piece)
+        self.feed(at + 1, &pass, &*kernel(self.call, self.format, &pass, fan)?, &piece)
     }
 }

@@ -11,17 +11,29 @@ use crate::tiling::Tiling;
 /// The words of a launch: its first item, the end of the piece, and the index of its first partial.
 pub(super) const WORDS: u32 = 3;
 
-pub(super) fn write<'s>(context: &Context<'s>, format: &Format, tiling: Tiling, source: bool) {
+pub(super) fn write<'s>(
+    context: &Context<'s>,
+    format: &Format,
+    tiling: Tiling,
+    fan: Option<u32>,
+    source: bool,
+) {
     let s = context.shader;
     let [start, end, first_partial] = [0, 1, 2].map(|at| s.word(at));
     let reducer = Reducer { s, context, format, tiling, source, end };
     let tile = start + s.group() * tiling.tile() as u32;
-    let own = reducer.thread(tile + s.thread() * tiling.span());
-    reducer.workgroup(tile, own, |partial| {
+    let emit = |partial| {
         let (layout, buffer) = (&format.layout, context.buffer(0));
         let offset = (first_partial + s.group()) * layout.size;
         Rows { buffer, layout, offset, residue: 0, count: 1 }.store([partial]);
-    });
+    };
+    match fan {
+        Some(fan) => reducer.interleaved(tile, fan, emit),
+        None => {
+            let own = reducer.thread(tile + s.thread() * tiling.span(), tiling.runs);
+            reducer.workgroup(tile, own, emit);
+        }
+    }
 }
 
 struct Reducer<'s, 'a> {
@@ -36,8 +48,8 @@ struct Reducer<'s, 'a> {
 
 impl<'s> Reducer<'s, '_> {
     /// The packed partial of the thread whose first item is `item`: garbage if that is past the end.
-    fn thread(&self, item: Val<'s>) -> Vec<Val<'s>> {
-        let (s, Tiling { run, runs, .. }) = (self.s, self.tiling);
+    fn thread(&self, item: Val<'s>, runs: u32) -> Vec<Val<'s>> {
+        let (s, run) = (self.s, self.tiling.run);
         let result = self.variables();
         let ragged = || s.when(item.lt(self.end), || result.set(self.runs(item, run * runs, 1)));
         if run == 1 {
@@ -130,14 +142,7 @@ impl<'s> Reducer<'s, '_> {
         if threads == 1 {
             return emit(own);
         }
-        // A spare item after every 32 spreads strided accesses over the banks.
-        let shared: Vec<_> =
-            self.format.types().map(|ty| s.shared(ty, threads + threads / 32)).collect();
-        let node = |at: Val<'s>| {
-            let at = at + (at >> 5);
-            Places(shared.iter().map(|array| array.at(at)).collect())
-        };
-        let thread = s.thread();
+        let (node, thread) = (self.shared_nodes(threads), s.thread());
         node(thread).set(own);
 
         let round = |level: Val<'s>| {
@@ -162,6 +167,56 @@ impl<'s> Reducer<'s, '_> {
         }
         s.barrier();
         s.when(thread.eq(0), || emit(node(s.u32(0)).get()));
+    }
+
+    /// Reduces a tile whose runs go to the threads in turn, so that loads are contiguous, in rounds
+    /// that each join up to `fan` nodes. The combination must have no check and no loop.
+    fn interleaved(&self, tile: Val<'s>, fan: u32, emit: impl FnOnce(Vec<Val<'s>>)) {
+        let (s, Tiling { threads, run, runs }) = (self.s, self.tiling);
+        let (nodes, thread) = (threads * runs, s.thread());
+        let node = self.shared_nodes(nodes);
+        let whole = || {
+            let own = (0..runs).map(|turn| thread + turn * threads);
+            let partials: Vec<_> = own.map(|at| (at, self.run(tile + at * run, run))).collect();
+            partials.into_iter().for_each(|(at, partial)| node(at).set(self.format.pack(partial)));
+        };
+        let ragged = || {
+            s.for_each(s.u32(runs), |turn| {
+                let at = thread + turn * threads;
+                node(at).set(self.thread(tile + at * run, 1));
+            });
+        };
+        s.branch((tile + nodes * run).le(self.end), whole, ragged);
+
+        // A node is kept at the index of its first run. Nothing here can fault, so no item is named.
+        let join = |first: Val<'s>, stride: u32, count: u32| {
+            let mut parts = (0..count).map(|part| first + part * stride);
+            self.format.pack(self.tree(tile, count, &mut || {
+                let at = parts.next().expect("the tree has `count` leaves");
+                let Partial { leaves, present } = self.unpack(node(at).get());
+                Partial { leaves, present: present & (tile + at * run).lt(self.end) }
+            }))
+        };
+        let mut stride = 1;
+        while stride * fan < nodes {
+            let first = thread * (stride * fan);
+            s.barrier();
+            s.when(first.lt(nodes), || node(first).set(join(first, stride, fan)));
+            stride *= fan;
+        }
+        s.barrier();
+        s.when(thread.eq(0), || emit(join(s.u32(0), stride, nodes / stride)));
+    }
+
+    /// Declares `len` packed partials in shared memory, and gives the way to each.
+    fn shared_nodes(&self, len: u32) -> impl Fn(Val<'s>) -> Places<'s> {
+        // A spare item after every 32 spreads strided accesses over the banks.
+        let shared: Vec<_> =
+            self.format.types().map(|ty| self.s.shared(ty, len + len / 32)).collect();
+        move |at| {
+            let at = at + (at >> 5);
+            Places(shared.iter().map(|array| array.at(at)).collect())
+        }
     }
 
     fn variables(&self) -> Places<'s> {

@@ -27,6 +27,13 @@ pub(crate) struct Array<'s> {
     array_type: Word,
 }
 
+/// 16-byte units that a workgroup shares.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedUnits<'s> {
+    shader: &'s Shader<'s>,
+    variable: Word,
+}
+
 /// Device memory, reached through a descriptor or an address.
 #[derive(Clone, Copy)]
 pub(crate) struct Buffer<'s> {
@@ -62,6 +69,15 @@ impl Shader<'_> {
     /// An uninitialised array that the workgroup shares. An item takes at least 4 bytes.
     pub(crate) fn shared(&self, ty: Ty, len: u32) -> Array<'_> {
         self.declare_array(StorageClass::Workgroup, ty, len)
+    }
+
+    /// `len` uninitialised units that the workgroup shares.
+    pub(crate) fn shared_units(&self, len: u32) -> SharedUnits<'_> {
+        let len = self.u32(len).id;
+        let mut module = self.module();
+        let unit = module.uvec(4);
+        let array = module.intern(Op::TypeArray, None, ids(&[unit, len]));
+        SharedUnits { shader: self, variable: module.variable(StorageClass::Workgroup, array) }
     }
 
     fn declare_array(&self, class: StorageClass, ty: Ty, len: u32) -> Array<'_> {
@@ -148,6 +164,30 @@ impl<'s> Array<'s> {
     /// The item at a `U32` index, which must be in bounds.
     pub(crate) fn at(self, index: Val<'s>) -> Place<'s> {
         self.whole.member(index)
+    }
+}
+
+impl<'s> SharedUnits<'s> {
+    /// The four `U32`s of the unit at `index`.
+    pub(crate) fn load(self, index: Val<'s>) -> Vec<Val<'s>> {
+        let (s, (unit, pointer)) = (self.shader, self.pointer(index));
+        let loaded = s.module().compute(Op::Load, unit, ids(&[pointer]));
+        (0..4).map(|at| s.component(loaded, at)).collect()
+    }
+
+    pub(crate) fn store(self, index: Val<'s>, words: &[Val<'s>]) {
+        let ((unit, pointer), mut module) = (self.pointer(index), self.shader.module());
+        let words = words.iter().map(|word| Operand::IdRef(word.id)).collect();
+        let value = module.compute(Op::CompositeConstruct, unit, words);
+        module.perform(Op::Store, ids(&[pointer, value]));
+    }
+
+    /// The type of a unit, and a pointer to the one at `index`.
+    fn pointer(self, index: Val<'s>) -> (Word, Word) {
+        let mut module = self.shader.module();
+        let unit = module.uvec(4);
+        let ty = module.pointer(StorageClass::Workgroup, unit);
+        (unit, module.compute(Op::AccessChain, ty, ids(&[self.variable, index.id])))
     }
 }
 

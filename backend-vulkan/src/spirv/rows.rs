@@ -50,14 +50,48 @@ impl<'s> Rows<'s, '_> {
 
     /// Writes the leaves of each element, and zeros as padding. No other byte is touched.
     pub(crate) fn store<E: AsRef<[Val<'s>]>>(self, elements: impl IntoIterator<Item = E>) {
-        let (unit, bytes) = self.extent();
+        let ((unit, bytes), words) = (self.extent(), self.words(elements));
+        let base = self.offset - bytes.start;
+        for (at, size) in aligned_pieces(bytes, unit) {
+            let word = at as usize / 4;
+            let piece = match size {
+                1 | 2 => &[words[word] >> (at % 4 * 8)],
+                _ => &words[word..][..size as usize / 4],
+            };
+            self.buffer.store(size, (base >> size.ilog2()) + at / size, piece);
+        }
+    }
+
+    /// [`Rows::store`] for a whole workgroup, each of whose threads has the elements that follow
+    /// those of the thread before. If they are several aligned units, they pass through shared
+    /// memory, so that neighbouring threads write neighbouring units.
+    pub(crate) fn store_together<E: AsRef<[Val<'s>]>>(self, elements: impl IntoIterator<Item = E>) {
+        let (s, (unit, bytes)) = (self.offset.shader, self.extent());
+        if unit < 16 || bytes.start > 0 || bytes.end == 16 {
+            return self.store(elements);
+        }
+        let (units, threads, thread) = (bytes.end / 16, s.target.threads, s.thread());
+        let shared = s.shared_units(units * threads);
+        for (at, words) in (0..).zip(self.words(elements).chunks(4)) {
+            shared.store(thread * units + at, words);
+        }
+        s.barrier();
+        let first = (self.offset >> 4) - thread * units;
+        for at in (0..units).map(|round| thread + round * threads) {
+            self.buffer.store(16, first + at, &shared.load(at));
+        }
+    }
+
+    /// The words that hold the elements, from the start of their first unit on.
+    fn words<E: AsRef<[Val<'s>]>>(self, elements: impl IntoIterator<Item = E>) -> Vec<Val<'s>> {
+        let (_, bytes) = self.extent();
         let mut words = vec![self.offset.like(0); bytes.end.div_ceil(4) as usize];
         let mut scatter = |bits: Val<'s>, start: u32, len: u32| {
             for at in start / 4..(start + len).div_ceil(4) {
                 words[at as usize] = words[at as usize] | move_bytes(bits, start, at * 4);
             }
         };
-        for (start, element) in bytes.clone().step_by(self.layout.size as usize).zip(elements) {
+        for (start, element) in bytes.step_by(self.layout.size as usize).zip(elements) {
             for (&(at, ty), leaf) in self.layout.leaves.iter().zip(element.as_ref()) {
                 if ty.bytes() == 8 {
                     let [low, high] = leaf.halves();
@@ -68,15 +102,7 @@ impl<'s> Rows<'s, '_> {
                 }
             }
         }
-        let base = self.offset - bytes.start;
-        for (at, size) in aligned_pieces(bytes, unit) {
-            let word = at as usize / 4;
-            let piece = match size {
-                1 | 2 => &[words[word] >> (at % 4 * 8)],
-                _ => &words[word..][..size as usize / 4],
-            };
-            self.buffer.store(size, (base >> size.ilog2()) + at / size, piece);
-        }
+        words
     }
 
     /// The unit, and the elements' bytes counted from the start of their first unit.
