@@ -88,7 +88,7 @@ fn number(bits: Option<Vec<u64>>) -> i128 {
 
 /// Ends the row with `number` as an `i64`, and adds those.
 fn trace_narrow(number: Value) {
-    trace::row(vec![(Node::Scalar(build(|b| b.cast(number, Ty::I64))), i64::SHAPE)]);
+    trace::row_or_zeros(vec![(Node::Scalar(build(|b| b.cast(number, Ty::I64))), i64::SHAPE)]);
     trace_operation(Binary::Add, i64::SHAPE);
 }
 
@@ -102,7 +102,7 @@ fn trace_wide(number: Value) {
         };
         [b.cast(number, Ty::U64), b.cast(sign, Ty::U64)]
     });
-    trace::row(halves.map(|half| (Node::Scalar(half), u64::SHAPE)).into());
+    trace::row_or_zeros(halves.map(|half| (Node::Scalar(half), u64::SHAPE)).into());
     trace::function(&[u64::SHAPE; 4], |nodes| {
         let [low, high, other_low, other_high] =
             [0, 1, 2, 3].map(|at| nodes[at].scalar(u64::SHAPE));

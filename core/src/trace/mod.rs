@@ -147,6 +147,13 @@ pub fn row(mut columns: Vec<(Node, &'static Shape)>) {
     });
 }
 
+/// [`row`], but a row that a filter drops is kept, with zeros for its result.
+pub fn row_or_zeros(columns: Vec<(Node, &'static Shape)>) {
+    // The results leave the filters' blocks through variables, which start as zeros.
+    row(columns);
+    with(|tracer| tracer.program.row.keep = None);
+}
+
 /// Records one of the terminal's own functions. It takes values of the shapes `inputs`.
 pub fn function(
     inputs: &[&'static Shape],
