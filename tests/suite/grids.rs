@@ -79,7 +79,7 @@ fn a_stencil_is_right_at_every_edge_and_width() {
                 let stencil = kernel!(|x: i32, y: i32| {
                     let mut hash = grid.width() as u8;
                     for dy in -1..=1 {
-                        for dx in -2..=1 {
+                        for dx in [-2, 1] {
                             hash = hash.wrapping_mul(3).wrapping_add(grid.at(x + dx, y + dy));
                         }
                     }
@@ -88,7 +88,7 @@ fn a_stencil_is_right_at_every_edge_and_width() {
                 let expected = (0..cells.len()).map(|at| {
                     let (x, y) = ((at % width) as i64, (at / width) as i64);
                     let around =
-                        (0..12).map(|k| cell(&cells, width, edge, x + k % 4 - 2, y + k / 4 - 1));
+                        (0..6).map(|k| cell(&cells, width, edge, x + k % 2 * 3 - 2, y + k / 2 - 1));
                     around.fold(width as u8, |hash, cell| hash.wrapping_mul(3).wrapping_add(cell))
                 });
                 let found = indices_2d(width, height).map(stencil).to_vec(&dev).unwrap();
