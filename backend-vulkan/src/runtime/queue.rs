@@ -27,8 +27,9 @@ const MAX_RUNNING: usize = 8;
 const TICK: Duration = Duration::from_micros(500);
 /// It sleeps for good after this many ticks with nothing to do, since waking it costs a system call.
 const IDLE_TICKS: u32 = 40;
-/// How long a wait polls before it blocks. On an H100, blocking adds about 25 µs.
-const POLL: Duration = Duration::from_millis(2);
+/// How long a wait polls before it blocks. Waking up adds 25 µs on an H100, and 150 to 300 µs on
+/// an H200 in a virtual machine.
+const POLL: Duration = Duration::from_millis(200);
 /// After this long, polling lets other threads run.
 const SPIN: Duration = Duration::from_micros(100);
 
