@@ -99,6 +99,17 @@ fn a_stencil_is_right_at_every_edge_and_width() {
 }
 
 #[test]
+fn a_stencil_under_fast_math() {
+    let cells: Vec<f32> = (0..120).map(|at| (at * at % 17) as f32).collect();
+    let grid = Grid::new(&cells, 40, 3, Edge::Clamp).unwrap();
+    // Every step is exact, however it is contracted.
+    let plan = indices_2d(40, 3)
+        .map(kernel!(|x: i32, y: i32| 2.0 * grid.at(x, y) - 0.5 * grid.at(x + 1, y)));
+    let expected = (0..120).map(|at| 2.0 * cells[at] - 0.5 * cells[at + usize::from(at % 40 < 39)]);
+    assert!(plan.fast_math().to_vec(&gpu()).unwrap().into_iter().eq(expected));
+}
+
+#[test]
 fn cells_can_be_large() {
     let cells = [[1_u64; 20], [2; 20]];
     for dev in devices() {

@@ -52,15 +52,26 @@ enum Origin {
     Memory,
 }
 
+/// The values that `row` computes, each after its operands.
+fn computed(row: &Function) -> Vec<Value> {
+    let mut values = Vec::new();
+    row.any_stmt(|stmt| {
+        values.extend(if let Stmt::Let(value) = *stmt { Some(value) } else { None });
+        false
+    });
+    values
+}
+
 fn origins(row: &Function) -> Vec<Origin> {
-    let mut origins: Vec<Origin> = Vec::with_capacity(row.values.len());
-    for &(_, op) in &row.values {
+    let mut origins = vec![Origin::Call; row.values.len()];
+    for value in computed(row) {
+        let op = row.op(value);
         let of_operands = op.operands().map(|operand| origins[operand.0 as usize]).max();
-        origins.push(match op {
+        origins[value.0 as usize] = match op {
             Op::Row | Op::Cell { .. } => Origin::Position,
             Op::Input(_) | Op::Read { .. } | Op::Fetch { .. } | Op::Load(..) => Origin::Memory,
             _ => of_operands.unwrap_or(Origin::Call),
-        });
+        };
     }
     origins
 }
@@ -78,21 +89,20 @@ fn is_bounds_test(row: &Function, cond: Value) -> bool {
 
 /// A function that gives whether all of `conditions` hold.
 fn all_of(row: &Function, conditions: &[Value]) -> Function {
-    let mut needed = vec![false; row.values.len()];
-    conditions.iter().for_each(|cond| needed[cond.0 as usize] = true);
-    for (at, (_, op)) in row.values.iter().enumerate().rev() {
-        if needed[at] {
-            op.operands().for_each(|operand| needed[operand.0 as usize] = true);
-        }
-    }
-    let mut builder = Builder::default();
+    let (origins, mut builder) = (origins(row), Builder::default());
     let mut all = builder.constant(Ty::Bool, 1);
     let mut copies = vec![all; row.values.len()];
-    for (at, &(ty, op)) in row.values.iter().enumerate().filter(|&(at, _)| needed[at]) {
-        copies[at] = builder.emit(ty, with_operands(op, |operand| copies[operand.0 as usize]));
+    for value in
+        computed(row).into_iter().filter(|value| origins[value.0 as usize] < Origin::Memory)
+    {
+        let op = with_operands(row.op(value), |operand| match row.op(operand) {
+            Op::Const(bits) => builder.constant(row.ty(operand), bits),
+            _ => copies[operand.0 as usize],
+        });
+        copies[value.0 as usize] = builder.emit(row.ty(value), op);
     }
     for cond in conditions {
         all = builder.binary(Binary::And, all, copies[cond.0 as usize]);
     }
-    Function { results: vec![all], ..builder.finish() }
+    Function { results: vec![all], ..builder.finish() }.pruned()
 }
