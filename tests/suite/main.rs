@@ -9,7 +9,6 @@ mod bindings;
 mod cpu;
 mod cross_check;
 mod device_faults;
-mod devices;
 mod gathers;
 mod grids;
 #[cfg(feature = "arrow")]
