@@ -58,6 +58,11 @@ impl Contestant {
         }
     }
 
+    /// Whether it works on the GPU's own memory.
+    pub(crate) fn is_resident(self) -> bool {
+        self == Gpu || Self::GPU_PEERS.contains(&self)
+    }
+
     pub(crate) fn is_zipwise(self) -> bool {
         Self::ZIPWISE.contains(&self)
     }

@@ -17,7 +17,7 @@ use crate::Result;
 use crate::cli::Settings;
 use crate::contestant::Contestant::{self, *};
 use crate::results::{EVENT_PREFIX, Event, Machine, Outcome, Point};
-use crate::workloads::{self, Group, Workload};
+use crate::workloads::{self, Workload};
 use peer::Peer;
 
 /// Each size has this many times the rows of the next smaller one.
@@ -82,20 +82,15 @@ impl Session<'_> {
         if workload.group.is_per_call() {
             return workload.rows;
         }
-        let slow = match who {
-            Gpu | Cuda | Torch | Glsl => false,
-            Massively => workload.group == Group::Algorithms,
-            Streamed | Cpu | Rayon | Ndarray | Loop => workload.slow_on_host,
-        };
+        let slow = workload.slow_on_host && !who.is_resident();
         ((workload.rows >> self.shrink) / if slow { SIZE_STEP } else { 1 }).max(FEWEST_ROWS)
     }
 
     fn times(&self, workload: &Workload, who: Contestant, rows: usize) -> bool {
-        let chosen = |who| self.settings.contestants.contains(&who) && workload.group.has(who);
-        let headline = |who| chosen(who) && rows == self.largest(workload, who);
+        let chosen = self.settings.contestants.contains(&who) && workload.group.has(who);
         let swept = self.settings.report && workload.group.is_swept() && who.is_zipwise();
-        let compared = who.peers().iter().any(|&peer| headline(peer));
-        headline(who) || chosen(who) && rows < self.largest(workload, who) && (swept || compared)
+        let largest = self.largest(workload, who);
+        chosen && (rows == largest || swept && rows < largest)
     }
 
     fn sizes(&self, workload: &Workload) -> Vec<usize> {
@@ -121,7 +116,7 @@ impl Session<'_> {
         let mut group = criterion.benchmark_group(workload.name);
         group.sampling_mode(SamplingMode::Flat).sample_size(10).nresamples(1001);
         // A GPU that idled during the check takes some tenths of a second to reach its full speed.
-        let idled = headline && (who == Gpu || Gpu.peers().contains(&who));
+        let idled = headline && who.is_resident();
         group.warm_up_time(if idled { span } else { span / 5 }).measurement_time(span);
         group.throughput(Throughput::BytesDecimal((rows * workload.row_bytes) as u64));
 

@@ -82,7 +82,7 @@ fn backend(results: &Results, who: Contestant) -> Table {
             if streams { number(ours.gb_per_s) } else { String::new() },
             copy.map_or(String::new(), |copy| format!("{:.0}%", 100.0 * ours.gb_per_s / copy)),
         ];
-        row.extend(peers.iter().map(|&peer| comparison(results, workload, who, peer, ours)));
+        row.extend(peers.iter().map(|&peer| comparison(results, workload, who, peer)));
         Some(row)
     };
     let head = ["Workload", "Rows", "Time", "GB/s", "Of copy"];
@@ -90,23 +90,11 @@ fn backend(results: &Results, who: Contestant) -> Table {
     Table::new(head, results.workloads().filter_map(row).collect())
 }
 
-fn comparison(
-    results: &Results,
-    workload: &Workload,
-    who: Contestant,
-    peer: Contestant,
-    ours: Figure,
-) -> String {
-    if let Some((ratio, theirs)) =
-        results.ratio(workload, who, peer).zip(results.headline(workload, peer))
-    {
-        let size = if theirs.rows == ours.rows {
-            String::new()
-        } else {
-            format!(" at {}", count(theirs.rows))
-        };
+fn comparison(results: &Results, workload: &Workload, who: Contestant, peer: Contestant) -> String {
+    let theirs = results.headline(workload, peer);
+    if let Some((ratio, theirs)) = results.ratio(workload, who, peer).zip(theirs) {
         let digits = if ratio < 2.0 { 3 } else { 1 };
-        return format!("{ratio:.digits$} ({}){size}", speed(workload, theirs));
+        return format!("{ratio:.digits$} ({})", speed(workload, theirs));
     }
     let point = results.points_of(workload).find(|point| point.contestant == peer);
     match point.map(|point| &point.outcome) {
