@@ -5,6 +5,7 @@ mod fast;
 mod inputs;
 mod measure;
 mod real;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod truth;
@@ -79,7 +80,7 @@ fn sweep(dev: &Device, step: u32, names: &[String]) -> Result<bool> {
     report(
         functions
             .iter()
-            .map(|function| Ok(measure::sweep(dev, function, step as usize)?.verdict(function))),
+            .map(|function| Ok(sweep::sweep(dev, function, step as usize)?.verdict(function))),
     )
 }
 
