@@ -57,17 +57,12 @@ fn reduce_far(angle: F) -> (U, (F, F)) {
     (high >> (BITS - 2), rest)
 }
 
-/// The quarter turns in `|x|` in the low bits of a word, and the sine and cosine of the rest as
-/// sums of two floats.
+/// The quarter turns in `|x|` in the low bits of a word, and the rest as a pair.
 #[kernel_fn(plain)]
-fn quadrant_parts(x: F) -> (U, (F, F), (F, F)) {
+fn reduce(x: F) -> (U, (F, F)) {
     let angle = x.abs();
     let far = (angle > NEAR_LIMIT) & (angle < F::INFINITY);
-    let (quarters, (r, low)) = if far { reduce_far(angle) } else { reduce_near(angle) };
-    let z = r * r;
-    let sine = (r, (r * z).mul_add(sin_series(z), low));
-    let cosine = (1.0, z.mul_add(cos_series(z), -r * low));
-    (quarters, sine, cosine)
+    if far { reduce_far(angle) } else { reduce_near(angle) }
 }
 
 /// `x`, negated if bit 1 of `quarters` is set.
@@ -89,8 +84,10 @@ fn odd_at(x: F, value: F) -> F {
 /// The sine and the cosine.
 #[kernel_fn(plain)]
 pub(crate) fn sin_cos(x: F) -> (F, F) {
-    let (quarters, sine, cosine) = quadrant_parts(x);
-    let (sine, cosine) = (pair::rounded(sine), pair::rounded(cosine));
+    let (quarters, (r, low)) = reduce(x);
+    let z = r * r;
+    let sine = r + (r * z).mul_add(sin_series(z), low);
+    let cosine = 1.0 + z.mul_add(cos_series(z), -r * low);
     let (sine, cosine) = if quarters & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
     (odd_at(x, half_turned(sine, quarters)), half_turned(cosine, quarters.wrapping_add(1)))
 }
@@ -110,8 +107,11 @@ pub(crate) fn cos(x: F) -> F {
 /// The tangent.
 #[kernel_fn(plain)]
 pub(crate) fn tan(x: F) -> F {
-    let (quarters, sine, cosine) = quadrant_parts(x);
-    let (sine, cosine) = (pair::ordered_sum(sine.0, sine.1), pair::ordered_sum(cosine.0, cosine.1));
+    let (quarters, (r, low)) = reduce(x);
+    // A quotient adds the errors of both, so these have one more term each than in `sin_cos`.
+    let (z, lost) = pair::product(r, r);
+    let sine = pair::ordered_sum(r, (r * z).mul_add(sin_series(z), (-0.5 * z).mul_add(low, low)));
+    let cosine = pair::ordered_sum(1.0, z.mul_add(cos_series(z), (-r).mul_add(low, -0.5 * lost)));
     let (above, below) = if quarters & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
     odd_at(x, half_turned(pair::rounded(pair::over(above, below)), quarters << 1))
 }

@@ -35,7 +35,7 @@ pub(super) fn ln_of_pair(x: (F, F), octaves: F) -> F {
     ln_plus(x.0, octaves, x.1 * (1.0 / x.0)).0
 }
 
-/// `ln(x)` for a positive finite `x`, with the extra bits that `powf` multiplies into view.
+/// `ln(x)` for a positive finite `x`, with the extra bits that `powf` and `log` need.
 ///
 /// It is `2 atanh(t)` for `t = f / (2 + f)`, with the first two terms of the series as pairs.
 #[kernel_fn(plain)]
@@ -78,7 +78,7 @@ pub(crate) fn log10(x: F) -> F {
 /// The logarithm to any base.
 #[kernel_fn(plain)]
 pub(crate) fn log(x: F, base: F) -> F {
-    let (above, below) = (ln_plus(x, 0.0, 0.0), ln_plus(base, 0.0, 0.0));
+    let (above, below) = (ln_extended(x), ln_extended(base));
     let (high, low) =
         pair::over((unless_special(x, above.0), above.1), (unless_special(base, below.0), below.1));
     if is_positive_finite(high.abs()) { high + low } else { high }

@@ -4,9 +4,11 @@ use zipwise_macros::kernel_fn;
 
 use super::exponential::exp_of_pair;
 use super::fitted::{CBRT_2, inverse_cbrt_estimate};
-use super::format::{BIAS, is_positive_finite, nearest, power_of_two, split_octave, two_to};
+use super::format::{
+    BIAS, EXPONENT, ONE, is_positive_finite, nearest, power_of_two, split_octave, two_to,
+};
 use super::logarithm::{ln_extended, unless_special};
-use super::{F, pair};
+use super::{F, U, pair};
 
 /// `x^y`.
 #[kernel_fn(plain)]
@@ -78,25 +80,19 @@ pub(crate) fn cbrt(x: F) -> F {
     if is_positive_finite(x.abs()) { root.copysign(x) } else { x }
 }
 
-/// Sides from `SHORT` to `LONG` can be squared as they are. `GROW` and `SHRINK` bring the rest in.
-const LONG: F = two_to(BIAS * 3 / 8);
-const SHORT: F = 1.0 / LONG;
-const GROW: F = two_to(BIAS * 3 / 4);
-const SHRINK: F = 1.0 / GROW;
+/// The bits of the least and greatest powers of two that are normal, as are their reciprocals.
+const SCALES: [U; 2] = [F::MIN_POSITIVE.to_bits(), two_to(BIAS - 1).to_bits()];
 
-/// `sqrt(x² + y²)`, without overflow or underflow on the way.
+/// `sqrt(x² + y²)`, with the longer side scaled to near 1.
 #[kernel_fn(plain)]
 pub(crate) fn hypot(x: F, y: F) -> F {
     let (x, y) = (x.abs(), y.abs());
     let (long, short) = if x < y { (y, x) } else { (x, y) };
-    let (scale, back) = if long > LONG {
-        (SHRINK, GROW)
-    } else if long < SHORT {
-        (GROW, SHRINK)
-    } else {
-        (1.0, 1.0)
-    };
+    let octave = (long.to_bits() & EXPONENT).max(SCALES[0]).min(SCALES[1]);
+    let scale = F::from_bits(2 * ONE - octave);
     let (long, short) = (long * scale, short * scale);
-    let length = short.mul_add(short, long * long).sqrt() * back;
+    let (long, short) = (pair::product(long, long), pair::product(short, short));
+    let (high, low) = pair::ordered_sum(long.0, short.0);
+    let length = pair::rounded(pair::root((high, low + (long.1 + short.1)))) * F::from_bits(octave);
     if (x == F::INFINITY) | (y == F::INFINITY) { F::INFINITY } else { length }
 }
