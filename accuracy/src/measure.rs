@@ -9,6 +9,7 @@ use crate::Result;
 use crate::catalog::Function;
 use crate::inputs::{landmarks, sample};
 use crate::real::Real;
+use crate::truth::Truth;
 
 /// What was found for one function.
 #[derive(Clone, Copy, Default)]
@@ -119,7 +120,9 @@ impl<T: Real> Samples<T> {
         let flushes = self.columns[1].0.info().flushes_subnormals;
         let rows = (&self.rows, on_cpu?, on_device?).into_par_iter();
         let findings = rows.map(|(&row, cpu, device)| {
-            let error = Finding::error((function.truth)(row).error(cpu), row);
+            let mut truth = Truth::default();
+            (function.truth)(row, &mut truth);
+            let error = Finding::error(truth.error(cpu), row);
             error.and(Finding::comparison(function, row, [cpu, device], flushes))
         });
         Ok(findings.reduce(Finding::default, Finding::and))

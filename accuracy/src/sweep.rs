@@ -5,6 +5,7 @@ use zipwise::prelude::*;
 
 use crate::catalog::{Function, Symmetry};
 use crate::measure::Finding;
+use crate::truth::Truth;
 
 /// The floats of one sign and exponent.
 const BINADE: usize = 1 << 23;
@@ -48,7 +49,11 @@ impl Block {
 /// Measures all 2^32 arguments, or those of every `step`th exponent.
 ///
 /// The device's results are fetched only for a binade whose fingerprints differ from the CPU's.
-pub(crate) fn sweep(dev: &Device, function: &Function<f32>, step: usize) -> zipwise::Result<Finding> {
+pub(crate) fn sweep(
+    dev: &Device,
+    function: &Function<f32>,
+    step: usize,
+) -> zipwise::Result<Finding> {
     let firsts: Vec<u32> = (0..SIGN).step_by(BINADE * step).collect();
     let on_cpu = firsts.par_iter().map(|&first| measure_binades(function, first));
     let on_cpu = on_cpu.with_max_len(1).collect::<zipwise::Result<Vec<_>>>()?;
@@ -66,24 +71,32 @@ pub(crate) fn sweep(dev: &Device, function: &Function<f32>, step: usize) -> zipw
 
 /// The CPU's worst error in a binade and its negative, and the fingerprints of each.
 fn measure_binades(function: &Function<f32>, first: u32) -> zipwise::Result<(Finding, [u64; 2])> {
-    let (mut block, mut results) = (Block::new(&Device::cpu(), CHUNK)?, [vec![0.0; CHUNK], vec![0.0; CHUNK]]);
+    let (mut block, mut results) =
+        (Block::new(&Device::cpu(), CHUNK)?, [vec![0.0; CHUNK], vec![0.0; CHUNK]]);
     let (mut worst, mut prints) = ((0.0, 0.0), [0; 2]);
+    let mut truths = vec![Truth::default(); CHUNK];
     for first in (first..first + BINADE as u32).step_by(CHUNK) {
         for (side, first) in [first, first | SIGN].into_iter().enumerate() {
             prints[side] += block.run(function, first)?;
             block.results.copy_to(&mut results[side])?;
         }
-        for ((bits, &above), &below) in (first..).zip(&results[0]).zip(&results[1]) {
-            let x = f32::from_bits(bits);
-            let truth = (function.truth)([x; 3]);
-            let opposite = match function.symmetry {
-                Symmetry::Odd => truth.negated(),
-                Symmetry::Even => truth,
-                Symmetry::Neither => (function.truth)([-x; 3]),
+        for (first, results) in [first, first | SIGN].into_iter().zip(&results) {
+            let arguments = (0..CHUNK as u32).map(|at| f32::from_bits(first | at));
+            let sign = match function.symmetry {
+                Symmetry::Odd if first >= SIGN => SIGN,
+                Symmetry::Even if first >= SIGN => 0,
+                _ => {
+                    for (x, truth) in arguments.clone().zip(&mut truths) {
+                        (function.truth)([x; 3], truth);
+                    }
+                    0
+                }
             };
-            for found in [(truth.error(above), x), (opposite.error(below), -x)] {
-                if found.0 > worst.0 {
-                    worst = found;
+            for ((x, result), truth) in arguments.zip(results).zip(&truths) {
+                let result = f32::from_bits(result.to_bits() ^ sign);
+                let error = truth.error(result);
+                if error > worst.0 {
+                    worst = (error, x);
                 }
             }
         }
@@ -98,7 +111,12 @@ fn compare(function: &Function<f32>, first: u32, on_device: &Block) -> zipwise::
     let flushes = on_device.dev.info().flushes_subnormals;
     let rows = (on_cpu.results.to_vec()?, on_device.results.to_vec()?).into_par_iter().enumerate();
     let findings = rows.map(|(at, results)| {
-        Finding::comparison(function, [f32::from_bits(first | at as u32); 3], results.into(), flushes)
+        Finding::comparison(
+            function,
+            [f32::from_bits(first | at as u32); 3],
+            results.into(),
+            flushes,
+        )
     });
     Ok(findings.reduce(Finding::default, Finding::and))
 }

@@ -44,8 +44,8 @@ fn exact_operations_give_the_bits_of_plain_rust() {
 fn the_lowerings_for_other_devices_are_exact_too() {
     for (method, names, for_f64) in [
         (FloatMethod::Integer, "div rem sqrt mul_add", true),
-        (FloatMethod::Verified, "div sqrt", true),
-        (FloatMethod::Refined, "div recip sqrt", false),
+        (FloatMethod::Verified, "div sqrt div_or_sqrt", true),
+        (FloatMethod::Refined, "div recip sqrt div_or_sqrt exp exp2 ln", false),
     ] {
         let dev = testing::open_with_floats(&options(), method).unwrap();
         assert!(sample::<f32>(&dev, COUNT, &named(names)).unwrap(), "{method:?}");
@@ -74,7 +74,7 @@ fn errors_are_counted_in_the_true_values_last_place() {
     let below_two = Truth::for_f32(2.0 - f64::from(f32::EPSILON) / 4.0);
     assert_eq!(below_two.error(2f32), 0.25);
     assert_eq!(below_two.error(2f32.next_up()), 2.25);
-    assert_eq!(below_two.negated().error(-2f32.next_down()), 0.75);
+    assert_eq!(below_two.error(2f32.next_down()), 0.75);
     for (truth, result) in [(0.0, -0.0), (1.0, f32::NAN), (f64::NAN, 1.0), (1e39, f32::MAX)] {
         assert_eq!(Truth::for_f32(truth).error(result), f64::INFINITY);
     }

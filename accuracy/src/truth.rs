@@ -3,7 +3,7 @@
 use crate::real::Real;
 
 /// A real number, as seen from one float format.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub(crate) struct Truth {
     /// The float nearest to it.
@@ -29,11 +29,6 @@ impl Truth {
         Truth { nearest, spacing, excess: (value - nearest) / spacing }
     }
 
-    /// The true value of an odd function at the opposite argument.
-    pub(crate) fn negated(self) -> Truth {
-        Truth { nearest: -self.nearest, excess: -self.excess, ..self }
-    }
-
     /// The same value, with errors counted in multiples of `ulps`.
     pub(crate) fn in_units_of(self, ulps: f64) -> Truth {
         Truth { spacing: self.spacing * ulps, excess: self.excess / ulps, ..self }
@@ -43,7 +38,9 @@ impl Truth {
     #[inline]
     pub(crate) fn error<T: Real>(self, result: T) -> f64 {
         let result = result.widen();
-        if self.nearest.is_nan() || result.is_nan() {
+        if result.to_bits() == self.nearest.to_bits() && result.is_finite() {
+            self.excess.abs()
+        } else if self.nearest.is_nan() || result.is_nan() {
             if self.nearest.is_nan() == result.is_nan() { 0.0 } else { f64::INFINITY }
         } else if result.is_sign_negative() != self.nearest.is_sign_negative() {
             f64::INFINITY

@@ -39,6 +39,7 @@ programs! {
     adam ["2000"] => "equal plain Rust's: true",
     any_inputs [] => "[820, 820, 820]",
     babelstream ["5000"] => "Triad",
+    black_scholes ["20000"] => "Relative L1 error of the calls:",
     constants [] => "[21]",
     devices [] => "Device::best() is",
     life ["100", "life.png", "80"] => "generation 100: 121",

@@ -28,7 +28,7 @@ fn call_and_put(price: f32, strike: f32, years: f32) -> (f32, f32) {
     (call, call + discounted - price)
 }
 
-/// The call in `f64`, with the standard library's functions.
+/// The call in `f64`.
 fn reference_call(price: f64, strike: f64, years: f64) -> f64 {
     let (rate, variance) = (0.02, 0.09 * years);
     let forward = price * (rate * years).exp();
