@@ -166,3 +166,37 @@ fn a_constant_zero_keeps_its_ieee_meaning() {
     let nan = f32::NAN;
     assert_gives!(plan, [[0.0, -0.0, nan, 0.0], [-4.0, -0.0, -0.0, 0.0], [x[2], nan, 0.0, nan]]);
 }
+
+#[kernel_fn]
+fn exact_methods<T: Float>(x: T, y: T) -> [T; 8] {
+    let ordered = if x.total_cmp(&y).is_lt() { x.next_up() } else { x.next_down() };
+    let digits = T::from_i64(T::MANTISSA_DIGITS as i64);
+    let rounded = T::from_bits(x.round().to_bits());
+    [
+        ordered,
+        digits,
+        rounded,
+        x.rem_euclid(y),
+        x.div_euclid(y),
+        x.midpoint(y),
+        x.abs_sub(y),
+        T::TAU.to_degrees(),
+    ]
+}
+
+#[test]
+fn generic_code_has_the_exact_methods_and_the_constants() {
+    let (x, y) = (vec![-7.5_f32, 2.5], vec![2.0_f32, -4.0]);
+    let plan = zip((&x, &y)).map(kernel!(|x: f32, y: f32| {
+        (exact_methods(x, y), exact_methods(x as f64, y as f64))
+    }));
+    let single = [
+        [(-7.5_f32).next_up(), 24.0, -8.0, 0.5, -4.0, -2.75, 0.0, 360.0],
+        [2.5_f32.next_down(), 24.0, 3.0, 2.5, -0.0, -0.75, 6.5, 360.0],
+    ];
+    let double = [
+        [(-7.5_f64).next_up(), 53.0, -8.0, 0.5, -4.0, -2.75, 0.0, 360.0],
+        [2.5_f64.next_down(), 53.0, 3.0, 2.5, -0.0, -0.75, 6.5, 360.0],
+    ];
+    assert_gives!(plan, (single, double));
+}
