@@ -54,6 +54,10 @@ impl Display for Explanation<'_> {
         if pushed < program.param_words {
             write!(f, ", {} bytes in a buffer", 4 * (program.param_words - pushed))?;
         }
+        let payload = self.call.traced.payload.iter().flat_map(|payload| &payload.columns);
+        for (at, _) in payload.enumerate().filter(|(_, is)| **is) {
+            write!(f, "\na reduction loads input {at} only where a row reads it")?;
+        }
         write!(f, "\ntiling: {}\n\n{program}", self.pass.tiling)
     }
 }

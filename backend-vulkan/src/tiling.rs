@@ -20,7 +20,7 @@ const STRUCT_BYTES: u64 = 128;
 /// The same two for one run of a reduction,
 const REDUCE_BYTES: [u64; 2] = [32, 128];
 /// and for all the runs of a thread, which has the cost of its workgroup's tree to spread.
-const TURN_BYTES: u64 = 128;
+const TURN_BYTES: u64 = 256;
 /// The most nodes that one thread joins between two barriers.
 const FAN: u32 = 8;
 /// The most operations that unrolling may give a thread, on hardware and on a software driver,

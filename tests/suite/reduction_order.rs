@@ -220,6 +220,34 @@ fn a_combination_faults_in_the_last_row_of_its_node() {
 }
 
 #[test]
+fn columns_that_only_kept_rows_read_are_there_for_each_of_them() {
+    let keys = noise(20_001, 1);
+    let flags: Vec<bool> = keys.iter().map(|key| key & 4 == 0).collect();
+    let amounts: Vec<[u16; 3]> =
+        noise(20_001, 2).iter().map(|&x| [x as u16, 1, (x >> 16) as u16]).collect();
+    let dev = gpu();
+    let columns =
+        (dev.upload(&keys).unwrap(), dev.upload(&flags).unwrap(), dev.upload(&amounts).unwrap());
+    for (skip, most) in [(0, 0), (0, u32::MAX >> 6), (0, u32::MAX), (1, u32::MAX >> 3)] {
+        let rows = zip((columns.0.slice(skip..), columns.1.slice(skip..), columns.2.slice(skip..)));
+        // The flags decide whether the amounts are read, though only some rows read the flags.
+        let terms = rows.map(kernel!(|key: u32, flag: bool, amount: [u16; 3]| {
+            if key <= most && flag {
+                amount[0] as u32 / amount[1] as u32 + amount[2] as u32
+            } else {
+                3
+            }
+        }));
+        let term = |row: usize| match amounts[row] {
+            [low, _, high] if keys[row] <= most && flags[row] => u32::from(low) + u32::from(high),
+            _ => 3,
+        };
+        assert_eq!(terms.sum(&dev).unwrap(), (skip..keys.len()).map(term).sum::<u32>());
+        assert!(terms.explain(&dev).unwrap().contains("a reduction loads input 2 only where"));
+    }
+}
+
+#[test]
 fn absent_rows_are_never_combined() {
     // With a zero on either side, this would fault, or else never end.
     let gcd = kernel!(|a: u32, b: u32| {

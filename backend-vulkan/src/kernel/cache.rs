@@ -10,6 +10,7 @@ use zipwise_core::job::Job;
 
 use super::Kernel;
 use super::interior::Interior;
+use super::payload::Payload;
 use super::rewrite::unroll;
 use crate::runtime::{Gpu, Kept};
 use crate::spirv::{FloatPolicy, contract};
@@ -77,6 +78,7 @@ pub(crate) struct Traced {
     pub(crate) program: Program,
     pub(crate) floats: FloatPolicy,
     pub(crate) interior: Option<Interior>,
+    pub(crate) payload: Option<Payload>,
     row: Traits,
     /// Of the terminal's own functions, together.
     functions: Traits,
@@ -124,6 +126,7 @@ impl Traced {
         widths.dedup();
         Traced {
             interior: Interior::of(&program.row),
+            payload: Payload::of(&program),
             row: Traits::of(&program.row),
             functions: program
                 .functions

@@ -71,7 +71,20 @@ impl<'s> Context<'s> {
 
     /// Loads `count` source rows from `item` on, under the rules of [`Context::lane`].
     pub(crate) fn source(&self, item: Val<'s>, count: u32) -> Run<'s, '_> {
-        Run::load(self, item, count)
+        Run::load(self, item, count, &[])
+    }
+
+    /// [`Context::source`] for each of `items`. Columns that only some rows read are loaded last,
+    /// and only for the runs that have such a row.
+    pub(crate) fn sources(&self, items: &[Val<'s>], count: u32) -> Vec<Run<'s, '_>> {
+        let payload = self.traced.payload.as_ref();
+        let later = payload.map_or(&[][..], |payload| &payload.columns);
+        let mut runs: Vec<_> =
+            items.iter().map(|&item| Run::load(self, item, count, later)).collect();
+        if let Some(payload) = payload {
+            Run::load_payload(&mut runs, payload);
+        }
+        runs
     }
 
     /// The results of one of the terminal's own functions, which are garbage unless `active`. A

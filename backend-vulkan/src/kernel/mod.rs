@@ -9,6 +9,7 @@ mod call;
 mod context;
 mod faults;
 mod interior;
+mod payload;
 mod pipeline;
 mod rewrite;
 mod run;

@@ -3,6 +3,7 @@
 use zipwise_core::ir::{Axis, Function, Op, Ty};
 
 use super::Context;
+use super::payload::Payload;
 use crate::spirv::{Environment, Outcome, Rows, Val};
 
 /// Source rows whose columns are loaded. Compute each with [`Run::next_row`], then
@@ -30,11 +31,19 @@ struct Cell<'s> {
 }
 
 impl<'s, 'c> Run<'s, 'c> {
-    pub(super) fn load(context: &'c Context<'s>, item: Val<'s>, count: u32) -> Self {
+    /// Loads the columns that are not marked in `later`.
+    pub(super) fn load(
+        context: &'c Context<'s>,
+        item: Val<'s>,
+        count: u32,
+        later: &[bool],
+    ) -> Self {
         let (s, frame) = (context.shader, &context.frame);
         let columns = context.program().columns.iter().enumerate();
-        let columns =
-            columns.map(|(at, column)| context.lane(at, &column.layout, item, count).load());
+        let columns = columns.map(|(at, column)| match later.get(at) {
+            Some(true) => Vec::new(),
+            _ => context.lane(at, &column.layout, item, count).load(),
+        });
         let cells = (frame.cells..).step_by(2).zip(&context.traced.widths).map(|(first, width)| {
             let (width, along) = (s.word(frame.params + width), s.word(first) + item);
             let down = along / width;
@@ -48,6 +57,22 @@ impl<'s, 'c> Run<'s, 'c> {
             columns: columns.collect(),
             updates: Vec::new(),
             cells: cells.collect(),
+        }
+    }
+
+    /// Loads the payload of each run that reads it. The others get zeros.
+    pub(super) fn load_payload(runs: &mut [Self], payload: &Payload) {
+        let reads = |run: &Self| {
+            let (mut tested, no) = (run.clone(), run.context.shader.bool(false));
+            (0..run.count).fold(no, |reads, _| reads | tested.step(&payload.test).0[0])
+        };
+        let reads: Vec<_> = runs.iter().map(reads).collect();
+        for (run, reads) in runs.iter_mut().zip(reads) {
+            let columns = run.context.program().columns.iter().enumerate();
+            for (at, column) in columns.filter(|&(at, _)| payload.columns[at]) {
+                let rows = run.context.lane(at, &column.layout, run.item, run.count);
+                run.columns[at] = rows.load_if(reads);
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 //! walk would meet first.
 
 use super::partial::{Format, Partial};
-use crate::kernel::Context;
+use crate::kernel::{Context, Run};
 use crate::spirv::{Environment, Place, Rows, Shader, Val};
 use crate::tiling::Tiling;
 
@@ -82,19 +82,30 @@ impl<'s> Reducer<'s, '_> {
 
     /// Reduces `count` items that are loaded together.
     fn run(&self, item: Val<'s>, count: u32) -> Partial<'s> {
+        self.each_run(&[item], count).remove(0)
+    }
+
+    /// [`Reducer::run`] from each of `items`, with all loads first.
+    fn each_run(&self, items: &[Val<'s>], count: u32) -> Vec<Partial<'s>> {
         if !self.source {
-            let mut partials =
-                self.context.lane(0, &self.format.layout, item, count).load().into_iter();
-            let mut next = || self.unpack(partials.next().expect("the tree has `count` leaves"));
-            return self.tree(item, count, &mut next);
+            let reduce = |&item| {
+                let mut partials =
+                    self.context.lane(0, &self.format.layout, item, count).load().into_iter();
+                let mut next =
+                    || self.unpack(partials.next().expect("the tree has `count` leaves"));
+                self.tree(item, count, &mut next)
+            };
+            return items.iter().map(reduce).collect();
         }
-        let mut source = self.context.source(item, count);
-        let partial = self.tree(item, count, &mut || {
-            let (leaves, present) = source.next_row();
-            self.unless_faulted(Partial { leaves, present })
-        });
-        source.store_updates();
-        partial
+        let reduce = |mut source: Run<'s, '_>| {
+            let partial = self.tree(source.item(), count, &mut || {
+                let (leaves, present) = source.next_row();
+                self.unless_faulted(Partial { leaves, present })
+            });
+            source.store_updates();
+            partial
+        };
+        self.context.sources(items, count).into_iter().map(reduce).collect()
     }
 
     fn tree(
@@ -176,9 +187,11 @@ impl<'s> Reducer<'s, '_> {
         let (nodes, thread) = (threads * runs, s.thread());
         let node = self.shared_nodes(nodes);
         let whole = || {
-            let own = (0..runs).map(|turn| thread + turn * threads);
-            let partials: Vec<_> = own.map(|at| (at, self.run(tile + at * run, run))).collect();
-            partials.into_iter().for_each(|(at, partial)| node(at).set(self.format.pack(partial)));
+            let own: Vec<_> = (0..runs).map(|turn| thread + turn * threads).collect();
+            let items: Vec<_> = own.iter().map(|&at| tile + at * run).collect();
+            for (at, partial) in own.into_iter().zip(self.each_run(&items, run)) {
+                node(at).set(self.format.pack(partial));
+            }
         };
         let ragged = || {
             s.for_each(s.u32(runs), |turn| {

@@ -30,10 +30,29 @@ pub(crate) struct Rows<'s, 'l> {
 impl<'s> Rows<'s, '_> {
     /// The leaves of each element. This reads all of the units that the elements touch.
     pub(crate) fn load(self) -> Vec<Vec<Val<'s>>> {
+        self.elements(&self.chunks())
+    }
+
+    /// [`Rows::load`] if `cond` is true, and else zeros.
+    pub(crate) fn load_if(self, cond: Val<'s>) -> Vec<Vec<Val<'s>>> {
+        let (s, (unit, bytes)) = (cond.shader, self.extent());
+        // Only loads are in the branch, so nothing there waits for them.
+        let count = bytes.end.div_ceil(unit) * unit.div_ceil(4);
+        let places: Vec<_> = (0..count).map(|_| s.var(s.u32(0))).collect();
+        s.when(cond, || places.iter().zip(self.chunks()).for_each(|(place, x)| place.set(x)));
+        self.elements(&places.iter().map(|place| place.get()).collect::<Vec<_>>())
+    }
+
+    /// The units that the elements touch, as words, or each on its own if it is smaller.
+    fn chunks(self) -> Vec<Val<'s>> {
         let (unit, bytes) = self.extent();
         let first = self.offset >> unit.ilog2();
         let units = 0..bytes.end.div_ceil(unit);
-        let chunks: Vec<_> = units.flat_map(|at| self.buffer.load(unit, first + at)).collect();
+        units.flat_map(|at| self.buffer.load(unit, first + at)).collect()
+    }
+
+    fn elements(self, chunks: &[Val<'s>]) -> Vec<Vec<Val<'s>>> {
+        let (unit, bytes) = self.extent();
         let chunk = unit.min(4);
         let gather = |start: u32, len: u32| {
             let parts = (start / chunk..(start + len).div_ceil(chunk))
