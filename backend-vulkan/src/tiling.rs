@@ -12,15 +12,19 @@ use crate::spirv::unit_of;
 
 /// The size of a workgroup, where nothing calls for a smaller one.
 const THREADS: u32 = 256;
+/// The size of one that has the device to itself.
+const MOST_THREADS: u32 = 1024;
 /// The most bytes that one thread of a map moves for one operand, and for all together. Longer runs
 /// spread the accesses of a warp over too many cache lines, or take too many registers.
 const MAP_BYTES: [u64; 2] = [48, 320];
 /// The most for one operand, if it takes so many for its elements to be whole 16-byte units.
 const STRUCT_BYTES: u64 = 128;
-/// The same two for one run of a reduction,
+/// The most for one operand and for all together in one run of a reduction,
 const REDUCE_BYTES: [u64; 2] = [32, 128];
 /// and for all the runs of a thread, which has the cost of its workgroup's tree to spread.
 const TURN_BYTES: u64 = 256;
+/// The most rows of such a thread if they gather.
+const GATHER_ROWS: u32 = 8;
 /// The most nodes that one thread joins between two barriers.
 const FAN: u32 = 8;
 /// The most operations that unrolling may give a thread, on hardware and on a software driver,
@@ -129,12 +133,22 @@ pub(crate) struct Reduction<'a> {
     /// The size of the elements in each of its inputs.
     pub(crate) strides: &'a [u32],
     pub(crate) rows: usize,
-    /// The cost of one row and one combination, and whether either can fault.
-    pub(crate) row: (Cost, bool),
-    /// The same for the combination alone.
+    pub(crate) items: Items,
+    /// The cost of one item and one combination.
+    pub(crate) cost: Cost,
+    /// The cost of the combination alone, and whether it can fault.
     pub(crate) combine: (Cost, bool),
     /// The size of a partial in shared memory.
     pub(crate) shared_bytes: u32,
+}
+
+/// Where the items of a reduction come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Items {
+    Rows,
+    /// Rows that also read captured arrays, where neighbouring rows often read neighbouring bytes.
+    Gathers,
+    Partials,
 }
 
 impl Reduction<'_> {
@@ -142,34 +156,44 @@ impl Reduction<'_> {
     ///
     /// With a *fan*, the runs of a tile go to its threads in turn, and each round of the
     /// workgroup's tree joins that many nodes. Without one, a thread's runs are consecutive and
-    /// each round joins two, which keeps faults in order.
+    /// each round joins two, which keeps the faults of combinations in order.
     pub(crate) fn tiling(&self, limits: &Limits) -> (Tiling, Option<u32>) {
-        let Reduction { strides, row: (cost, row_faults), combine: (combine, faults), .. } = *self;
+        let Reduction { strides, items, cost, combine: (combine, faults), shared_bytes, .. } =
+            *self;
+        let computed = strides.is_empty() && items == Items::Rows;
+        let long_threads = computed && self.rows >= MANY_ROWS;
+        let fans = !faults && !long_threads && rows_by_code(combine, limits) >= 4 * FAN;
+        // Partials are few, and one large workgroup for them saves a dispatch.
+        let (threads, shared) = match items {
+            Items::Partials if fans && shared_bytes <= 8 => (MOST_THREADS, limits.shared_bytes),
+            _ => (THREADS, limits.shared_bytes.min(SHARED_BYTES)),
+        };
         // Shared arrays have a spare item for each 32, and may be padded to their alignment.
-        let room = limits.shared_bytes.min(SHARED_BYTES) / 16 * 15 / self.shared_bytes.max(1);
+        let room = shared / 16 * 15 / shared_bytes.max(1);
         let widest = strides.iter().copied().max().unwrap_or(1);
         let tile = floor((limits.max_range as u64 - 512) / u64::from(widest)).max(2);
-        let threads = floor(THREADS.min(limits.max_group_size).min(room).min(tile).into());
+        let threads = floor(threads.min(limits.max_group_size).min(room).min(tile).into());
         let most = tile / threads;
-        let run = longest_run(strides, REDUCE_BYTES, cost, limits).min(32).min(most);
+        let mut run = longest_run(strides, REDUCE_BYTES, cost, limits).min(32).min(most);
+        if items == Items::Gathers {
+            run = run.min(whole_units(strides));
+        }
 
-        let long_threads = strides.is_empty() && self.rows >= MANY_ROWS;
-        if faults || long_threads || threads < FAN || rows_by_code(combine, limits) < 4 * FAN {
+        if !fans || threads < FAN {
             let span = match long_threads {
                 _ if cost.heavy => 1,
                 true => 1024,
                 false => 8,
             };
-            return (
-                Tiling { threads, run, runs: span.clamp(2 / threads, most).div_ceil(run) },
-                None,
-            );
+            let runs = span.clamp(2 / threads, most).div_ceil(run);
+            return (Tiling { threads, run, runs }, None);
         }
-        if row_faults || strides.is_empty() {
+        if computed {
             return (Tiling { threads, run, runs: 1 }, Some(FAN));
         }
         let run = run.min(whole_units(strides));
         let span = longest_run(strides, [TURN_BYTES; 2], cost, limits).min(most);
+        let span = if items == Items::Gathers { span.min(GATHER_ROWS) } else { span };
         let runs = floor((span / run).min(FAN).min(room / threads).into());
         (Tiling { threads, run, runs }, Some(FAN))
     }
@@ -270,10 +294,14 @@ mod tests {
     fn reductions_fit_every_device() {
         for limits in vendors().into_iter().chain([Limits::tiny()]) {
             for (stride, shared) in [(1, 4), (4, 20), (40, 204), (4096, 4096), (60_000, 60_000)] {
-                for cost in [CHEAP, Cost { heavy: true, ..CHEAP }] {
-                    let (strides, rows, row) = (&[stride], 1 << 30, (cost, false));
+                let kinds =
+                    [Items::Rows, Items::Gathers, Items::Partials].map(|items| (items, CHEAP));
+                for (items, cost) in
+                    kinds.into_iter().chain([(Items::Rows, Cost { heavy: true, ..CHEAP })])
+                {
+                    let (strides, rows, combine) = (&[stride], 1 << 30, (cost, false));
                     let reduction =
-                        Reduction { strides, rows, row, combine: row, shared_bytes: shared };
+                        Reduction { strides, rows, items, cost, combine, shared_bytes: shared };
                     let (tiling @ Tiling { threads, run, runs }, fan) = reduction.tiling(&limits);
                     let nodes = if fan.is_some() { threads * runs } else { threads };
                     assert!(fan.is_none_or(|fan| runs <= fan));

@@ -106,7 +106,7 @@ fn places_of_forty_inputs(dev: &Device) -> Vec<String> {
 #[test]
 fn input_i_is_in_set_i_while_sets_last() {
     for dev in [gpu(), tight_gpu()] {
-        let limits = dev.info().limits.clone().unwrap();
+        let limits = dev.info().limits.unwrap();
         let last_set = limits.descriptor_sets - 1;
         for (k, place) in (0..).zip(places_of_forty_inputs(&dev)) {
             let expected = match k {

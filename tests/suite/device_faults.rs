@@ -32,6 +32,20 @@ fn the_lowest_row_wins_when_all_later_ones_fault() {
 }
 
 #[test]
+fn the_lowest_row_wins_when_a_lower_thread_has_a_later_one() {
+    let rows = 9000;
+    for dev in devices() {
+        // Workgroups of 128 and 256 threads take turns at runs of four rows.
+        for [first, second] in [[511, 512], [1023, 1024], [600, 2048], [4100, 8192], [8703, 8704]] {
+            let mut divisors = vec![1_u32; rows];
+            (divisors[first], divisors[second]) = (0, 0);
+            let error = zip((&divisors,)).map(kernel!(|x: u32| 1 / x)).max(&dev).unwrap_err();
+            assert_eq!(error.row(), Some(first), "{}", dev.name());
+        }
+    }
+}
+
+#[test]
 fn a_row_that_faults_leaves_its_loops_and_reads_nothing_wild() {
     for dev in devices() {
         let (empty, huge) = (dev.filled(0, 0_u64).unwrap(), usize::MAX / 16);
@@ -51,7 +65,7 @@ fn a_row_that_faults_leaves_its_loops_and_reads_nothing_wild() {
 fn churn(seed: u32, steps: u32) -> u32 {
     let mut state = seed;
     for step in 0..steps {
-        state = (state << 3 | state >> 29) ^ step;
+        state = state.rotate_left(3) ^ step;
     }
     state
 }

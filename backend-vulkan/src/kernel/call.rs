@@ -110,8 +110,13 @@ impl<'a> Call<'a> {
 
     /// The most workgroups that one launch of `pass` may have.
     pub(crate) fn max_groups(&self, pass: &Pass) -> u32 {
-        let threads = if self.can_fail(pass) { faults::MAX_THREADS } else { MAX_PIECE_ROWS as u32 };
-        self.gpu.limits().max_groups[0].min(threads / pass.tiling.threads)
+        self.max_groups_ranked(pass, pass.tiling.threads)
+    }
+
+    /// [`Call::max_groups`] for a pass whose workgroups take `ranks` ranks of faults each.
+    pub(crate) fn max_groups_ranked(&self, pass: &Pass, ranks: u32) -> u32 {
+        let most = if self.can_fail(pass) { faults::MAX_RANKS } else { MAX_PIECE_ROWS as u32 };
+        self.gpu.limits().max_groups[0].min(most / ranks)
     }
 
     fn can_fail(&self, pass: &Pass) -> bool {

@@ -102,6 +102,11 @@ impl<'s> Context<'s> {
         outcome.results
     }
 
+    /// For a pass whose threads take runs in turn: ranks each fault by its run, from `start` on.
+    pub(crate) fn rank_faults_by_run(&self, start: Val<'s>, run: u32) {
+        self.fault.iter().for_each(|fault| fault.runs.set(Some((start, run))));
+    }
+
     pub(super) fn blame(&self, item: Val<'s>) {
         self.fault.iter().for_each(|fault| fault.blame(item));
     }
@@ -111,7 +116,7 @@ impl<'s> Context<'s> {
         self.shader.wide_word(self.frame.first)
     }
 
-    /// Ends the shader. Of the threads that fault, the lowest must have the lowest item.
+    /// Ends the shader. Of the threads that fault, the lowest in rank must have the lowest item.
     pub(super) fn report_faults(&self) {
         let Some(slot) = self.frame.record else { return };
         let (s, dispatch) = (self.shader, self.frame.dispatch);

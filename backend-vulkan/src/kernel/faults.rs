@@ -2,8 +2,9 @@
 //!
 //! A thread keeps its first fault in variables, without branching. At its end, a thread that has one
 //! offers it to a *record* in device memory. Each byte of the fault goes to a word of its own by
-//! `atomicMin`, below the thread's index, so the lowest thread wins every word, and 32-bit atomics
-//! suffice. Dispatches that share a record run in order, and the first one that faults keeps it.
+//! `atomicMin`, below the thread's *rank*, so the lowest rank wins every word, and 32-bit atomics
+//! suffice. A rank is the thread's index, or else that of the run that faulted. Dispatches that
+//! share a record run in order, and the first one that faults keeps it.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -15,8 +16,8 @@ use zipwise_core::ir::Ty;
 use crate::runtime::{self, Gpu};
 use crate::spirv::{Buffer, Opcode, Place, Shader, Val};
 
-/// The most threads in a dispatch that can fault: an index and a byte have to fit one word.
-pub(super) const MAX_THREADS: u32 = 1 << 24;
+/// The most ranks in a dispatch that can fault: a rank and a byte have to fit one word.
+pub(super) const MAX_RANKS: u32 = 1 << 24;
 
 /// A record is 32 words, all ones at first. These are their indices.
 type Record = [u32; 32];
@@ -100,6 +101,8 @@ pub(super) struct ThreadFault<'s> {
     /// Whether `item` is final.
     blamed: Place<'s>,
     item: Place<'s>,
+    /// If faults rank by run: the first item of the dispatch, and the length of a run.
+    pub(super) runs: Cell<Option<(Val<'s>, u32)>>,
 }
 
 impl<'s> ThreadFault<'s> {
@@ -111,6 +114,7 @@ impl<'s> ThreadFault<'s> {
             details: [Ty::U64; 2].map(zero),
             blamed: zero(Ty::Bool),
             item: zero(Ty::U32),
+            runs: Cell::new(None),
         }
     }
 
@@ -144,7 +148,8 @@ impl<'s> ThreadFault<'s> {
                 self.details[1].get(),
             ];
             let words = wide.into_iter().flat_map(Val::halves).chain([self.site.get()]);
-            let rank = s.global_thread() << 8;
+            let of_run = |(start, run): (Val<'s>, u32)| (self.item.get() - start) >> run.ilog2();
+            let rank = self.runs.get().map_or_else(|| s.global_thread(), of_run) << 8;
             let bytes = words.flat_map(|word| (0..4).map(move |at| (word >> (8 * at)) & 0xff));
             let ranked: Vec<_> = bytes.map(|byte| rank | byte).collect();
             s.when(offer(OWNER, dispatch).ge(dispatch), || {

@@ -12,12 +12,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::ir::{Table, TableData};
 use zipwise_core::job::Job;
 
 use self::partial::Format;
 use crate::kernel::{Call, Context, Kernel, Launch, MAX_PIECE_ROWS, Pass, Stage};
 use crate::runtime::{Access, Buffer, Gpu, Lane, Piece, Walk};
-use crate::tiling::{Reduction, Tiling};
+use crate::tiling::{Items, Reduction, Tiling};
 
 /// The memory of one level. Enough for gigabytes of source rows between two emptyings.
 const LEVEL_BYTES: usize = 4 << 20;
@@ -38,7 +39,7 @@ impl Gpu {
 
         let (granule, max_rows) = (pass.tiling.tile(), MAX_PIECE_ROWS);
         let walk = Walk { rows, lanes: &lanes, granule, max_rows, progress: job.progress };
-        self.walk(&walk, &mut |piece| tree.feed(0, &pass, &kernel, piece))?;
+        self.walk(&walk, &mut |piece| tree.feed(0, &pass, fan, &kernel, piece))?;
         call.check()?;
         format.read(&tree.levels.last().expect("a tree has a level").partials)
     }
@@ -56,11 +57,16 @@ fn pass<'a>(call: &Call, format: &Format, lanes: &'a [Lane<'a>], source: bool) -
 type Fan = Option<u32>;
 
 fn tiling(call: &Call, format: &Format, strides: &[u32], source: bool) -> (Tiling, Fan) {
-    let [row, combine] = [source, false]
-        .map(|source| call.traced.traits(source))
-        .map(|traits| (traits.cost, traits.checks));
-    let (rows, shared_bytes) = (call.rows, format.shared_bytes());
-    Reduction { strides, rows, row, combine, shared_bytes }.tiling(call.gpu.limits())
+    let captured = |table: &Table| matches!(table.data, TableData::Captured(_));
+    let items = match source {
+        true if call.traced.program.tables.iter().any(captured) => Items::Gathers,
+        true => Items::Rows,
+        false => Items::Partials,
+    };
+    let (cost, combine) = (call.traced.traits(source).cost, call.traced.traits(false));
+    let (rows, shared_bytes, combine) =
+        (call.rows, format.shared_bytes(), (combine.cost, combine.checks));
+    Reduction { strides, rows, items, cost, combine, shared_bytes }.tiling(call.gpu.limits())
 }
 
 fn kernel(call: &Call, format: &Format, pass: &Pass, fan: Fan) -> Result<Arc<Kernel>> {
@@ -116,12 +122,14 @@ impl<'a> Tree<'a> {
     }
 
     /// Reduces each tile of `piece` into the level `at`.
-    fn feed(&self, at: usize, pass: &Pass, kernel: &Kernel, piece: &Piece) -> Result<()> {
+    fn feed(&self, at: usize, pass: &Pass, fan: Fan, kernel: &Kernel, piece: &Piece) -> Result<()> {
         let (level, tile) = (&self.levels[at], pass.tiling.tile());
+        let ranks = pass.tiling.threads * if fan.is_some() { pass.tiling.runs } else { 1 };
         let mut done = 0;
         while done < piece.rows {
             let held = level.arrived.get() % level.capacity;
-            let most = (level.capacity - held).min(self.call.max_groups(pass) as usize);
+            let most =
+                (level.capacity - held).min(self.call.max_groups_ranked(pass, ranks) as usize);
             let groups = (piece.rows - done).div_ceil(tile).min(most);
             let launch = Launch {
                 piece,
@@ -148,6 +156,6 @@ impl<'a> Tree<'a> {
         let lanes = [Lane::device(partials, 0, self.format.layout.size as usize, Access::Read)];
         let (pass, fan) = pass(self.call, self.format, &lanes, false);
         let piece = Piece { first: arrived.get() - held, rows: held, ranges: &[partials.whole()] };
-        self.feed(at + 1, &pass, &*kernel(self.call, self.format, &pass, fan)?, &piece)
+        self.feed(at + 1, &pass, fan, &*kernel(self.call, self.format, &pass, fan)?, &piece)
     }
 }

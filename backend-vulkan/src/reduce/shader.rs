@@ -1,7 +1,7 @@
 //! The shader that reduces a tile: a tree within each thread, then one across the workgroup.
 //!
-//! Each thread visits its nodes in post-order, so that its first fault is the one that a sequential
-//! walk would meet first.
+//! Where a combination can fault, each thread visits its nodes in post-order, so that its first fault
+//! is the one that a sequential walk would meet first.
 
 use super::partial::{Format, Partial};
 use crate::kernel::{Context, Run};
@@ -28,7 +28,10 @@ pub(super) fn write<'s>(
         Rows { buffer, layout, offset, residue: 0, count: 1 }.store([partial]);
     };
     match fan {
-        Some(fan) => reducer.interleaved(tile, fan, emit),
+        Some(fan) => {
+            context.rank_faults_by_run(start, tiling.run);
+            reducer.interleaved(tile, fan, emit);
+        }
         None => {
             let own = reducer.thread(tile + s.thread() * tiling.span(), tiling.runs);
             reducer.workgroup(tile, own, emit);
