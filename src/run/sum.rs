@@ -17,9 +17,13 @@ use crate::device::{Backend, Device};
 /// Up to this many integers of 32 bits add up within an `i64`.
 const NARROW_ROWS: usize = 1 << 31;
 
+/// Gives the number in the bits of an accumulator.
+type Read = fn(Option<Vec<u64>>) -> i128;
+
 /// The programs of a plan, as parts of their keys.
 struct Count;
 struct NarrowSum;
+struct SplitSum;
 struct WideSum;
 
 const fn is_integer(shape: &Shape) -> bool {
@@ -41,14 +45,15 @@ where
             unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), value) }?
         }
         Backend::Vulkan(gpu) => {
-            let narrow = size_of::<T>() <= 4 && session.len() <= NARROW_ROWS;
-            let key =
-                if narrow { typeid::of::<(P, NarrowSum)>() } else { typeid::of::<(P, WideSum)>() };
-            let record = || {
-                let number = traced_columns(&plan)[0].0.scalar(T::SHAPE);
-                if narrow { trace_narrow(number) } else { trace_wide(number) }
+            let (key, trace, read): (_, fn(Value), Read) = match size_of::<T>() {
+                _ if session.len() > NARROW_ROWS => {
+                    (typeid::of::<(P, WideSum)>(), trace_wide, number)
+                }
+                ..=4 => (typeid::of::<(P, NarrowSum)>(), trace_narrow, number),
+                _ => (typeid::of::<(P, SplitSum)>(), trace_split, split_number),
             };
-            number(on_gpu(gpu, &session, (key, &[&plan]), P::FAST_MATH, &record)?)
+            let record = || trace(traced_columns(&plan)[0].0.scalar(T::SHAPE));
+            read(on_gpu(gpu, &session, (key, &[&plan]), P::FAST_MATH, &record)?)
         }
     };
     T::__narrow(total).ok_or_else(|| {
@@ -77,13 +82,34 @@ pub(crate) fn count<P: Steps>(dev: &Device, mut plan: P) -> Result<usize> {
     Ok(total as usize)
 }
 
-/// The number in either kind of accumulator.
+/// The number in a narrow or a wide accumulator.
 fn number(bits: Option<Vec<u64>>) -> i128 {
     match bits.as_deref() {
         Some(&[narrow]) => (narrow as i64).into(),
         Some(&[low, high]) => i128::from(high as i64) << 64 | i128::from(low),
         _ => 0,
     }
+}
+
+/// The number in the accumulator of [`trace_split`].
+fn split_number(bits: Option<Vec<u64>>) -> i128 {
+    let Some(&[wrapped, high]) = bits.as_deref() else { return 0 };
+    (i128::from(high as i64) << 32) + i128::from(wrapped.wrapping_sub(high << 32))
+}
+
+/// Ends the row with a 64-bit `number` and its high half, and adds each. Neither sum needs a carry
+/// from the other, and the sum of the low halves follows from the two.
+fn trace_split(number: Value) {
+    let parts =
+        build(|b| [number, b.binary_const(Binary::Shr, number, 32)].map(|x| b.cast(x, Ty::U64)));
+    trace::row_or_zeros(parts.map(|part| (Node::Scalar(part), u64::SHAPE)).into());
+    trace::function(&[u64::SHAPE; 4], |nodes| {
+        let sums = [0, 1].map(|at| {
+            let [left, right] = [at, at + 2].map(|at| nodes[at].scalar(u64::SHAPE));
+            Node::Scalar(build(|b| b.binary(Binary::Add, left, right)))
+        });
+        (Node::group(sums), <[u64; 2]>::SHAPE)
+    });
 }
 
 /// Ends the row with `number` as an `i64`, and adds those.

@@ -25,7 +25,7 @@ fn tree<T: Copy>(rows: &[Option<T>], combine: fn(T, T) -> T) -> Option<T> {
 /// Neither commutes nor associates, so any other tree gives another result.
 #[kernel_fn]
 fn tangle(left: u32, right: u32) -> u32 {
-    ((left << 5 | left >> 27) ^ right).wrapping_mul(0x9e37_79b1).wrapping_add(1)
+    (left.rotate_left(5) ^ right).wrapping_mul(0x9e37_79b1).wrapping_add(1)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
@@ -45,8 +45,8 @@ fn widen(x: u32) -> Wide {
 #[kernel_fn]
 fn tangle_wide(left: Wide, right: Wide) -> Wide {
     let mut words = left.words;
-    for at in 0..24 {
-        words[at] = words[at].wrapping_mul(3) ^ right.words[at];
+    for (word, other) in words.iter_mut().zip(right.words) {
+        *word = word.wrapping_mul(3) ^ other;
     }
     Wide { words, byte: left.byte.wrapping_sub(right.byte), odd: left.odd != right.odd }
 }
@@ -170,6 +170,17 @@ fn partials_pass_through_levels_of_bounded_size() {
 fn ten_billion_ones() {
     let ones = indices(10_000_000_000).map(kernel!(|_row: usize| 1_u64));
     assert_eq!(ones.sum(&gpu()).unwrap(), 10_000_000_000);
+}
+
+#[test]
+fn a_sum_of_more_than_two_billion_rows_carries_and_keeps_its_sign() {
+    let terms = indices((1 << 31) + 2).map(kernel!(|row: usize| match row {
+        0 | 1 | 70_000 => i64::MIN,
+        2 | 2_147_483_649 => i64::MAX,
+        _ => 0,
+    }));
+    let error = terms.sum(&gpu()).unwrap_err();
+    assert!(error.to_string().contains("the sum is -9223372036854775810,"), "{error}");
 }
 
 #[test]
