@@ -8,3 +8,6 @@ mod algorithms {}
 
 #[doc = include_str!("../docs/runtime.md")]
 mod runtime {}
+
+#[doc = include_str!("../docs/vulkan.md")]
+mod vulkan {}
