@@ -78,6 +78,7 @@ impl<T: Element> Jagged<T> {
 }
 
 // Both copies of `row` are written out, so that its fault has the place of the caller.
+#[diagnostic::do_not_recommend]
 impl<T: Element> Method<{ key("row") }, (), (Expr<usize>,), Slice<T>> for Jagged<T> {
     fn call(this: Expr<Self>, (at,): (Expr<usize>,), _: bool) -> Expr<Slice<T>> {
         let starts: Expr<Slice<usize>> = field::<{ key("starts") }, _, _>(this);

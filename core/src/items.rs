@@ -86,7 +86,9 @@ impl<T, P: SliceIndex<[T]>> IndexMut<At<P>> for [T] {
     message = "an index must be a `usize` or a range of them, not `{Self}`",
     note = "convert it with `as usize`"
 )]
-pub trait Position {
+pub trait Position: Sized {
+    /// Itself. After a wrong index it is unknown, which spares the user a second error.
+    type Checked: From<Self>;
     /// Why it does not fit `len` items, and the numbers for the message.
     fn misfit(&self, len: usize) -> Option<(&'static Cause, [usize; 2])>;
 }
@@ -110,7 +112,9 @@ fn range_misfit(
 
 macro_rules! impl_position {
     ($($ty:ty: |$this:pat_param, $len:pat_param| $misfit:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Position for $ty {
+            type Checked = Self;
             #[inline]
             fn misfit(&self, $len: usize) -> Option<(&'static Cause, [usize; 2])> {
                 let $this = self;
@@ -133,9 +137,12 @@ impl_position! {
 /// `at`, if it is in bounds.
 #[inline]
 #[track_caller]
-pub fn checked_index<I: Items + ?Sized, P: Position>(sequence: &I, at: P) -> Result<At<P>, Fault> {
+pub fn checked_index<I: Items + ?Sized, P: Position>(
+    sequence: &I,
+    at: P,
+) -> Result<At<P::Checked>, Fault> {
     match at.misfit(items(sequence).len()) {
-        None => Ok(At(at)),
+        None => Ok(At(at.into())),
         Some((cause, [a, b])) => {
             Err(Fault { site: Site::here(cause), details: [a as u64, b as u64] })
         }

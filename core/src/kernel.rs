@@ -159,10 +159,14 @@ pub struct Owned<C> {
     is_constant: bool,
 }
 
-impl<C: Capture> Owned<C> {
+// The bounds are on the methods, so that rustc reports a bad capture once.
+impl<C> Owned<C> {
     /// Takes `value`. A constant becomes part of the program.
     #[inline]
-    pub fn new(is_constant: bool, value: C) -> Self {
+    pub fn new(is_constant: bool, value: C) -> Self
+    where
+        C: Capture,
+    {
         Owned { value, is_constant }
     }
 
@@ -173,7 +177,10 @@ impl<C: Capture> Owned<C> {
     }
 
     /// The value, for the twin.
-    pub fn declare(&self) -> Expr<C::Target> {
+    pub fn declare<T>(&self) -> Expr<T>
+    where
+        C: Capture<Target = T>,
+    {
         Expr::new(trace::captured(&self.value, self.is_constant))
     }
 }
@@ -205,14 +212,19 @@ impl<C: ?Sized> Clone for Borrowed<'_, C> {
 
 impl<C: ?Sized> Copy for Borrowed<'_, C> {}
 
-impl<'a, C: Capture + ?Sized> Borrowed<'a, C> {
+impl<C: Capture + ?Sized> Borrowed<'_, C> {
     const IS_COPIED: bool = C::IS_ELEMENT.0
         && C::Target::SHAPE.size() <= size_of::<Inline>()
         && C::Target::SHAPE.align() <= align_of::<Inline>();
+}
 
+impl<'a, C: ?Sized> Borrowed<'a, C> {
     /// Borrows `value`. A constant becomes part of the program.
     #[inline]
-    pub fn new(is_constant: bool, value: &'a C) -> Self {
+    pub fn new(is_constant: bool, value: &'a C) -> Self
+    where
+        C: Capture,
+    {
         let mut copy = Inline::uninit();
         if Self::IS_COPIED {
             let (from, to) = (std::ptr::from_ref(value).cast::<u8>(), copy.as_mut_ptr().cast());
@@ -224,7 +236,10 @@ impl<'a, C: Capture + ?Sized> Borrowed<'a, C> {
 
     /// The value, for the native copy.
     #[inline]
-    pub fn get(&self) -> &C {
+    pub fn get(&self) -> &C
+    where
+        C: Capture,
+    {
         if !Self::IS_COPIED {
             return self.value;
         }
@@ -233,7 +248,10 @@ impl<'a, C: Capture + ?Sized> Borrowed<'a, C> {
     }
 
     /// The value, for the twin.
-    pub fn declare(&self) -> Expr<C::Target> {
+    pub fn declare<T>(&self) -> Expr<T>
+    where
+        C: Capture<Target = T>,
+    {
         Expr::new(trace::captured(self.value, self.is_constant))
     }
 }

@@ -26,3 +26,14 @@ pub fn find<K: Lookup<C>, C>(_: K) -> C {
 pub const fn calls<K: Lookup<C>, C>(_: K) {
     K::KERNEL_FUNCTIONS_CANNOT_RECURSE_SO_USE_A_LOOP
 }
+
+/// A type that derives `Element` or `Capture`.
+pub trait Derived {}
+
+/// Nothing has this trait. A call needs it if `#[kernel_fn]` has made no copy to call.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this function of `{Self}`",
+    label = "not a kernel function",
+    note = "put `#[kernel_fn]` on its `impl` block"
+)]
+pub trait Marked {}

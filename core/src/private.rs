@@ -14,7 +14,7 @@ pub use crate::intrinsics::map::{map, positions, try_map};
 pub use crate::items::{Items, checked_index, items, iterate, nonzero, trusted_index};
 pub use crate::kernel::{Borrowed, Owned, kernel, mention};
 pub use crate::located::Located;
-pub use crate::lookup::{Key, Lookup, calls, find};
+pub use crate::lookup::{Derived, Key, Lookup, Marked, calls, find};
 pub use crate::operator::{Operator, op};
 pub use crate::row::InPlace;
 pub use crate::shape::{FieldShape, Shape};

@@ -25,6 +25,7 @@ macro_rules! for_each_tuple {
 
 macro_rules! field {
     ([$($all:ident)*] $ty:ident $at:tt) => {
+        #[diagnostic::do_not_recommend]
         impl<$($all: Typed),*> Field<$at, $ty> for ($($all,)*) {
             const INDEX: usize = $at;
         }
@@ -37,6 +38,7 @@ macro_rules! fields {
 
 macro_rules! values {
     ($($ty:ident $at:tt)*) => {
+        #[diagnostic::do_not_recommend]
         impl<$($ty: Typed),*> Typed for ($($ty,)*) {
             const SHAPE: &'static Shape = &Shape::record::<Self>(
                 "",
@@ -44,11 +46,14 @@ macro_rules! values {
             );
         }
 
+        #[diagnostic::do_not_recommend]
         impl<$($ty: Compare),*> Compare for ($($ty,)*) {}
+        #[diagnostic::do_not_recommend]
         impl<$($ty: Ordered),*> Ordered for ($($ty,)*) {}
         impl<$($ty: Ordered + Copy),*> Compound for ($($ty,)*) {}
         impl<$($ty: Capture),*> Sealed for ($($ty,)*) {}
 
+        #[diagnostic::do_not_recommend]
         impl<$($ty: Capture),*> Capture for ($($ty,)*) {
             type Target = ($($ty::Target,)*);
 

@@ -24,7 +24,6 @@ pub(crate) struct Place<'s> {
 pub(crate) struct Array<'s> {
     /// The array as a whole, with the type of an item.
     whole: Place<'s>,
-    array_type: Word,
 }
 
 /// 16-byte units that a workgroup shares.
@@ -57,13 +56,10 @@ impl Shader<'_> {
         place
     }
 
-    /// An array of this thread's own, which holds zeros from here on.
+    /// An uninitialised array of this thread's own. lavapipe takes a minute to compile the zeroing
+    /// of a thousand items.
     pub(crate) fn array(&self, ty: Ty, len: u32) -> Array<'_> {
-        let array = self.declare_array(StorageClass::Function, ty, len);
-        let mut module = self.module();
-        let zeros = module.intern(Op::ConstantNull, Some(array.array_type), Vec::new());
-        module.perform(Op::Store, ids(&[array.whole.pointer, zeros]));
-        array
+        self.declare_array(StorageClass::Function, ty, len)
     }
 
     /// An uninitialised array that the workgroup shares. An item takes at least 4 bytes.
@@ -84,7 +80,7 @@ impl Shader<'_> {
         let operands = ids(&[self.type_of(ty), self.u32(len).id]);
         let array_type = self.module().intern(Op::TypeArray, None, operands);
         let pointer = self.module().variable(class, array_type);
-        Array { whole: Place { shader: self, pointer, class, ty }, array_type }
+        Array { whole: Place { shader: self, pointer, class, ty } }
     }
 
     /// The buffer in a slot of the layout.

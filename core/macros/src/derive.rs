@@ -39,8 +39,10 @@ pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
     Ok(quote!(#allow const _: () = {
         #described
         #comparisons
+        #[diagnostic::do_not_recommend]
         unsafe impl #params #rt::Element for #name #args #bounds {}
         impl #params #rt::Sealed for #name #args #bounds {}
+        #[diagnostic::do_not_recommend]
         impl #params #rt::Capture for #name #args #bounds {
             type Target = Self;
             const IS_ELEMENT: #rt::IsElement<Self> = #rt::IsElement::YES;
@@ -75,7 +77,7 @@ fn comparisons(input: &DeriveInput, generics: &Generics) -> TokenStream {
         });
         generics.make_where_clause().predicates.extend(bounds);
         let (params, args, bounds) = generics.split_for_impl();
-        quote!(impl #params #marker for #name #args #bounds {})
+        quote!(#[diagnostic::do_not_recommend] impl #params #marker for #name #args #bounds {})
     });
     impls.collect()
 }
@@ -93,6 +95,7 @@ pub(crate) fn capture(input: &DeriveInput) -> syn::Result<TokenStream> {
     Ok(quote!(#allow const _: () = {
         #described
         impl #params #rt::Sealed for #name #args #bounds {}
+        #[diagnostic::do_not_recommend]
         impl #params #rt::Capture for #name #args #bounds {
             type Target = Self;
             fn bind<'zipwise>(this: &'zipwise Self, binder: &mut dyn #rt::Binder<'zipwise>) {
@@ -165,6 +168,7 @@ fn describe_struct(
         impl #params #rt::Typed for #name #args #bounds {
             const SHAPE: &'static #rt::Shape = &#rt::Shape::record::<Self>(#label, &[#(#shapes),*]);
         }
+        impl #params #rt::Derived for #name #args #bounds {}
         #lookups
     )
 }
@@ -191,5 +195,6 @@ fn describe_enum(input: &DeriveInput, choice: &DataEnum) -> syn::Result<TokenStr
         impl #rt::Typed for #name {
             const SHAPE: &'static #rt::Shape = &#rt::Shape::choice::<Self>(&[#(#variants),*]);
         }
+        impl #rt::Derived for #name {}
     ))
 }

@@ -37,8 +37,16 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let borrowed = body.captures.iter().zip(&locals).map(|(capture, local)| {
         let place = &capture.place;
         // Naming a constant directly lets the optimiser see its value.
-        if capture.capitalized { quote!(&#place) } else { quote!(#local.get()) }
+        if capture.capitalized {
+            quote!(&#place)
+        } else {
+            quote_spanned!(place.span()=> #local.get())
+        }
     });
+
+    let declared = body.captures.iter().zip(&locals);
+    let declared =
+        declared.map(|(capture, local)| quote_spanned!(capture.place.span()=> #local.declare()));
 
     let (row, row_type, unwrap) = native_row(&params);
     let args = params.iter().enumerate().map(|(at, param)| {
@@ -65,7 +73,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
                 #allow_more
                 let #result = {
                     let #unpacked = #captures;
-                    #(let #locals = #locals.declare();)*
+                    #(let #locals = #declared;)*
                     #twin
                 };
                 #result

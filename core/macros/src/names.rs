@@ -134,12 +134,36 @@ pub(crate) fn call(
     let segment = function.path.segments.last_mut().expect("a path has a segment");
     if !is_free {
         segment.ident = side.name(name);
-        return quote_spanned!(span=> #function(#(#args,)* #checks));
+        let advice = advice(side, name, args.len()).filter(|_| may_be_users(&function));
+        let call = quote_spanned!(span=> #function(#(#args,)* #checks));
+        return advice.map_or(call.clone(), |advice| quote!(({ #advice #call })));
     }
     let turbofish = std::mem::replace(&mut segment.arguments, PathArguments::None);
     let (rt, key) = (runtime(span), free_key(&function.path));
     let copy = side.name(&Ident::new("call", span));
     quote_spanned!(span=> #rt::find(#key).#copy #turbofish(#(#args,)* #checks))
+}
+
+/// Whether an associated function's type may be the user's.
+fn may_be_users(function: &ExprPath) -> bool {
+    function.path.segments.iter().nth_back(1).is_some_and(|owner| is_capitalized(&owner.ident))
+}
+
+/// A stand-in for the associated function `name` of the user's types, which fails with advice. A
+/// copy from `#[kernel_fn]` takes precedence over it.
+fn advice(side: Side, name: &Ident, args: usize) -> Option<TokenStream> {
+    let is_librarys = "clamp clone cmp from into max min partial_cmp try_into"
+        .split(' ')
+        .any(|known| name == known);
+    let (rt, copy, types) =
+        (runtime(Span::call_site()), side.name(name), (0..args).map(|at| format_ident!("A{at}")));
+    let types: Vec<_> = types.collect();
+    (!is_librarys && !in_library()).then(|| quote!(
+        trait Unmarked {
+            fn #copy<#(#types,)* R>(#(_: #types,)* _: bool) -> R where Self: #rt::Marked { loop {} }
+        }
+        impl<T: #rt::Derived> Unmarked for T {}
+    ))
 }
 
 /// The key of the free function at `path`, or an error at its name if it is not marked.
@@ -192,7 +216,7 @@ pub(crate) fn operate(
 ) -> TokenStream {
     let (rt, name) = (runtime(span), Ident::new(name, span));
     let copy = side.name(&Ident::new("operate", span));
-    quote_spanned!(span=> <_ as #rt::Operator<#rt::op::#name, #assigns, _>>::#copy(#operands))
+    quote_spanned!(span=> <_ as #rt::Operator<#rt::op::#name, #assigns, _, _>>::#copy(#operands))
 }
 
 /// Silences the lints that generated code would raise at the user's tokens. Those about the

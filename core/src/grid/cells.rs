@@ -96,6 +96,7 @@ impl<T: Element> Index<At<usize>> for Cells<'_, T> {
 
 impl<T: Element> Sealed for Cells<'_, T> {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Element> Capture for Cells<'_, T> {
     type Target = Slice<T>;
 
@@ -142,6 +143,7 @@ impl<T: Element> Index<At<usize>> for Filler<T> {
 
 impl<T: Element> Sealed for Filler<T> {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Element> Capture for Filler<T> {
     type Target = [T; 1];
 

@@ -5,7 +5,8 @@
 //! - Every value is a scalar. Structs, tuples, arrays and options are flattened to their *leaves*.
 //! - A value is defined once, by [`Stmt::Let`], and is visible in the rest of that block and the
 //!   blocks within it. Constants need no `Let`, and are visible everywhere. Data leaves a block
-//!   through a variable. Variables are zero when the function starts.
+//!   through a variable. A variable of one item is zero when the function starts; the items of a
+//!   longer one are unspecified until they are written.
 //! - Control flow is structured: `If`, `Loop`, and `Break` from the innermost loop.
 //! - Every operation has the meaning of the Rust operation that its docs name. Where Rust would
 //!   panic, a [`Stmt::Check`] comes first and the result is unspecified, but never undefined

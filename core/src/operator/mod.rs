@@ -35,12 +35,13 @@ pub mod op {
 }
 
 /// `self Op right`, or the new value of `self Op= right` if `ASSIGN`. A unary operator takes `()`.
+/// `Family` is always inferred: it keeps the blanket impls for references apart from the others.
 #[diagnostic::on_unimplemented(
     message = "a kernel has no operator `{Op}` for `{Self}` and `{Right}`",
     note = "numbers must have one type, so convert one with `as`",
     note = "for a type of your own, put `#[kernel_fn]` on the operator's `impl` block"
 )]
-pub trait Operator<Op, const ASSIGN: bool, Right>: Sized {
+pub trait Operator<Op, const ASSIGN: bool, Right, Family = ()>: Sized {
     /// The type of the result.
     type Output;
     /// Computes it.
@@ -85,10 +86,11 @@ fn record_neg(shape: &Shape, a: Value, overflow: bool) -> Value {
 
 macro_rules! operator {
     (
-        [$($params:tt)*] $op:ident($left:ty, $right:ty) -> $output:ty,
+        [$($params:tt)*] $op:ident($left:ty, $right:ty $(, $family:ty)?) -> $output:ty,
         |$a:ident, $b:pat_param, $overflow:ident| $native:expr, $twin:expr
     ) => {
-        impl<const ASSIGN: bool, $($params)*> Operator<op::$op, ASSIGN, $right> for $left {
+        #[diagnostic::do_not_recommend]
+        impl<const ASSIGN: bool, $($params)*> Operator<op::$op, ASSIGN, $right $(, $family)?> for $left {
             type Output = $output;
             #[inline]
             fn __kernel_fn_operate($a: Self, $b: $right, $overflow: bool) -> Result<$output, Fault> {
@@ -102,58 +104,50 @@ macro_rules! operator {
     };
 }
 
+/// The family of the impls that take a reference.
+pub struct ByReference;
+
 /// An impl in which `a` or `b` is a reference. It leads to the impl for values.
 macro_rules! by_reference {
-    ([$($params:tt)*] $op:ident($left:ty, $right:ty) as ($ty:ty, $plain:ty), |$a:ident, $b:ident| ($x:expr, $y:expr)) => {
-        operator!([$($params)*] $op($left, $right) -> $ty, |$a, $b, overflow|
-            <$ty as Operator<op::$op, ASSIGN, $plain>>::__kernel_fn_operate($x, $y, overflow),
-            <$ty as Operator<op::$op, ASSIGN, $plain>>::__kernel_twin_operate($a.retype(), $b.retype(), overflow));
+    ([$($params:tt)*] $op:ident($left:ty, $right:ty) as $plain:ty, |$a:ident, $b:ident| ($x:expr, $y:expr)) => {
+        operator!([$($params)*] $op($left, $right, ByReference) -> T, |$a, $b, overflow|
+            <T as Operator<op::$op, ASSIGN, $plain>>::__kernel_fn_operate($x, $y, overflow),
+            <T as Operator<op::$op, ASSIGN, $plain>>::__kernel_twin_operate($a.retype(), $b.retype(), overflow));
     };
 }
 
 macro_rules! binary {
-    ($($op:ident as $ir:ident),* for $types:tt) => {$(
+    ($($op:ident as $ir:ident),*) => {$(
         operator!([T: Primitive<op::$op>] $op(T, T) -> T, |a, b, overflow|
             T::apply(a, b, overflow), record_binary(Binary::$ir, a, b, overflow));
-        by_reference!([T: Primitive<op::$op>] $op(T, &T) as (T, T), |a, b| (a, *b));
-        by_reference!([T: Primitive<op::$op>] $op(&T, T) as (T, T), |a, b| (*a, b));
-        binary!(@both $op $types);
-    )*};
-    (@both $op:ident [$($ty:ty)*]) => {$(
-        by_reference!([] $op(&$ty, &$ty) as ($ty, $ty), |a, b| (*a, *b));
+        by_reference!([T: Primitive<op::$op>] $op(T, &T) as T, |a, b| (a, *b));
+        by_reference!([T: Primitive<op::$op>] $op(&T, T) as T, |a, b| (*a, b));
+        by_reference!([T: Primitive<op::$op>] $op(&T, &T) as T, |a, b| (*a, *b));
     )*};
 }
 
-binary!(Add as Add, Sub as Sub, Mul as Mul, Div as Div, Rem as Rem
-    for [u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 f16 bf16]);
-binary!(BitAnd as And, BitOr as Or, BitXor as Xor
-    for [u8 u16 u32 u64 usize i8 i16 i32 i64 isize bool]);
+binary!(Add as Add, Sub as Sub, Mul as Mul, Div as Div, Rem as Rem);
+binary!(BitAnd as And, BitOr as Or, BitXor as Xor);
 
 macro_rules! shift {
-    ($op:ident $wrapping:ident $cause:ident: $($ty:ty)*) => {
+    ($op:ident $wrapping:ident $cause:ident) => {
         operator!([T: Integer, U: Amount] $op(T, U) -> T,
             |a, b, overflow| match U::bits(b) {
                 bits if overflow && bits >= 8 * size_of::<T>() as u64 => Err(Fault::here(Cause::$cause)),
                 bits => Ok(T::$wrapping(a, bits as u32)),
             },
             record_binary(Binary::$op, a, b.retype::<U::Number>(), overflow));
-        $(by_reference!([U: Amount] $op(&$ty, U) as ($ty, U), |a, b| (*a, b));)*
+        by_reference!([T: Integer, U: Amount] $op(&T, U) as U, |a, b| (*a, b));
     };
 }
 
-shift!(Shl shift_left SHL: u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
-shift!(Shr shift_right SHR: u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+shift!(Shl shift_left SHL);
+shift!(Shr shift_right SHR);
 
 operator!([T: Primitive<op::Neg>] Neg(T, ()) -> T, |a, _, overflow|
     T::apply(a, a, overflow), Expr::of(record_neg(T::SHAPE, a.value(), overflow)));
 operator!([T: Primitive<op::Not>] Not(T, ()) -> T, |a, _, _overflow|
     T::apply(a, a, false), trace::primitive::primitive(Unary::Not, &[a.value()]));
 
-macro_rules! unary_by_reference {
-    ($op:ident: $($ty:ty)*) => {$(
-        by_reference!([] $op(&$ty, ()) as ($ty, ()), |a, b| (*a, b));
-    )*};
-}
-
-unary_by_reference!(Neg: i8 i16 i32 i64 isize f32 f64 f16 bf16);
-unary_by_reference!(Not: u8 u16 u32 u64 usize i8 i16 i32 i64 isize bool);
+by_reference!([T: Primitive<op::Neg>] Neg(&T, ()) as (), |a, b| (*a, b));
+by_reference!([T: Primitive<op::Not>] Not(&T, ()) as (), |a, b| (*a, b));

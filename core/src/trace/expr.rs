@@ -245,6 +245,11 @@ pub fn array<T, const N: usize>(items: [Expr<T>; N]) -> Expr<[T; N]> {
     Expr::new(Node::group(items.iter().map(|item| item.node())))
 }
 
+/// `[item; N]`. The other array is never read: it gives `N`.
+pub fn repeat<T, const N: usize>(item: Expr<T>, _: [(); N]) -> Expr<[T; N]> {
+    Expr::new(Node::Repeat(item.node().into()))
+}
+
 /// The coercion to `&[T]`.
 pub fn as_slice<S: Sequence>(sequence: Expr<S>) -> Expr<Slice<S::Item>> {
     Expr::new(sequence.node().as_slice(S::SHAPE))

@@ -81,6 +81,13 @@ impl Items {
     }
 }
 
+/// Records a loop that runs `body` for each `U64` below `end`.
+pub(super) fn count(end: usize, body: &dyn Fn(Value)) {
+    let (counter, exit) = range(constant(Ty::U64, 0), constant(Ty::U64, end as u64), false).open();
+    body(counter.item.retype::<u64>().value());
+    counter.close(exit);
+}
+
 fn wide(count: Expr<usize>) -> Value {
     cast(count.value(), Ty::U64)
 }

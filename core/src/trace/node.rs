@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use super::memory::Address;
-use super::{binary, binary_const, build, cast, constant, unsupported};
+use super::{binary, binary_const, build, cast, constant, iter, unsupported};
 use crate::ir::{Binary, Ty, Value, Var};
 use crate::shape::{SLICE_LEAVES, Shape};
 
 /// Arrays of up to this many items are indexed by selects, and longer ones through a variable.
 pub(super) const LONGEST_SELECT: usize = 8;
+
+/// Arrays of up to this many items are filled by one store each, and longer ones by a loop.
+const LONGEST_UNROLLED: usize = 32;
 
 /// What an expression of the twin stands for.
 #[derive(Clone)]
@@ -17,6 +20,8 @@ pub enum Node {
     Scalar(Value),
     /// The values of a record's fields or an array's items.
     Group(Rc<[Node]>),
+    /// An array whose items all have this value.
+    Repeat(Rc<Node>),
     /// A place in variables. There is one for each scalar of the shape, with every array counted
     /// as one item, and an array's items lie side by side in them.
     Local(Rc<[Var]>, Value),
@@ -58,6 +63,12 @@ fn variable_count(shape: &Shape) -> usize {
     count
 }
 
+fn variable_items(shape: &Shape) -> usize {
+    let mut items = 0;
+    variables(shape, 1, &mut |_, count| items += count);
+    items
+}
+
 impl Node {
     /// A record or an array of these values.
     pub fn group(parts: impl IntoIterator<Item = Node>) -> Node {
@@ -80,6 +91,7 @@ impl Node {
     pub(crate) fn zero(shape: &Shape) -> Node {
         match *shape {
             Shape::Slice(_) => Node::Slice(Address::nowhere(), constant(Ty::U64, 0)),
+            Shape::Array(item, _) => Node::Repeat(Node::zero(item).into()),
             _ if shape.scalar().is_some() => Node::assemble(shape, &mut |ty| constant(ty, 0)),
             _ => Node::group((0..shape.parts()).map(|at| Node::zero(shape.part(at).1))),
         }
@@ -164,6 +176,12 @@ impl Node {
 
     /// Writes `value` to this place.
     pub(super) fn store(&self, shape: &Shape, value: &Node) {
+        if let (Node::Local(..), Node::Repeat(value), &Shape::Array(item, count)) =
+            (self, value, shape)
+            && count * variable_items(item) > LONGEST_UNROLLED
+        {
+            return iter::count(count, &|at| self.array_item(item, count, at).store(item, value));
+        }
         let mut leaves = value.leaves(shape).into_iter();
         self.visit(shape, &mut |place, _| match place {
             Node::Local(vars, at) => {
@@ -199,6 +217,7 @@ impl Node {
     pub fn part(&self, shape: &Shape, at: usize) -> Node {
         match (self, shape) {
             (Node::Group(parts), _) => parts[at].clone(),
+            (Node::Repeat(item), _) => Node::clone(item),
             (Node::Mut(place), _) => Node::Mut(place.part(shape, at).into()),
             (Node::Memory(address), _) => Node::Memory(address.field(shape.part(at).0)),
             (Node::Local(vars, index), Shape::Record { fields, .. }) => {
@@ -266,6 +285,7 @@ impl Node {
                 let first = binary_const(Binary::Mul, *index, count as u64);
                 Node::Local(vars.clone(), binary(Binary::Add, first, cast(at, Ty::U32)))
             }
+            Node::Repeat(value) => Node::clone(value),
             Node::Group(items) if let Some(at) = known => items[at as usize].clone(),
             Node::Group(items) if count <= LONGEST_SELECT => {
                 let at = cast(at, Ty::U32);

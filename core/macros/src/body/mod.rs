@@ -12,7 +12,7 @@ use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Generics, Ident, Pat, Type};
 
-use crate::names::{allow_lints, runtime};
+use crate::names::{allow_lints, last, runtime};
 use crate::types::is_shared_slice;
 pub(crate) use resolve::{Capture, capture_local};
 pub(crate) use syntax::{Errors, callees};
@@ -69,7 +69,9 @@ impl Body {
         if output.as_ref().is_some_and(is_shared_slice) {
             desugar::coerce_branches(&mut expr, false);
         }
-        desugar::Desugar { errors: &mut errors, checks: &checks }.visit_expr_mut(&mut expr);
+        let returns_result = matches!(&output, Some(Type::Path(ty)) if last(&ty.path) == "Result");
+        desugar::Desugar { errors: &mut errors, checks: &checks, returns_result }
+            .visit_expr_mut(&mut expr);
         refuse::check(owner, &params, &expr, &mut errors);
         errors.finish()?;
         let captures = resolve::resolve(owner, &mut params, &mut expr)?;

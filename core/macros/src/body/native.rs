@@ -52,7 +52,8 @@ impl Native<'_> {
 
     fn temporary(&mut self, value: TokenStream, setup: &mut TokenStream) -> TokenStream {
         self.temporaries += 1;
-        let name = hidden(self.temporaries);
+        let mut name = hidden(self.temporaries);
+        name.set_span(name.span().located_at(value.span()));
         setup.extend(quote!(let #name = #value;));
         name.into_token_stream()
     }

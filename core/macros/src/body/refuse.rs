@@ -10,6 +10,13 @@ use crate::names::last;
 pub(super) fn check(owner: Owner<'_>, params: &[Pat], body: &Expr, errors: &mut Errors) {
     let mut refuser = Refuser { owner, errors };
     params.iter().for_each(|param| refuser.visit_pat(param));
+    // A function may end in `&mut`, since that is no choice between two places.
+    if let Expr::Block(syn::ExprBlock { label: None, block, .. }) = body
+        && let Some((Stmt::Expr(tail, None), rest)) = block.stmts.split_last()
+    {
+        rest.iter().for_each(|stmt| refuser.visit_stmt(stmt));
+        return refuser.borrowing(tail);
+    }
     refuser.visit_expr(body);
 }
 
@@ -40,6 +47,13 @@ impl Refuser<'_> {
                 for arg in &call.args {
                     if call.method == "zip" { self.iterator(arg) } else { self.visit_expr(arg) }
                 }
+            }
+            Expr::MethodCall(call)
+                if matches!(call.args.last().map(bare), Some(Expr::Closure(_)))
+                    && !is_array_map(call) =>
+            {
+                let message = "a kernel's iterators take no closures: do this in the loop's body";
+                self.errors.at(&call.method, message);
             }
             other => self.borrowing(other),
         }
@@ -200,4 +214,13 @@ impl Visit<'_> for Refuser<'_> {
     }
 
     fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
+}
+
+/// Whether `call` is a `map` of something that is no iterator.
+fn is_array_map(call: &syn::ExprMethodCall) -> bool {
+    let is_iterator = match bare(&call.receiver) {
+        Expr::MethodCall(inner) => iterator_method(&inner.method).is_some(),
+        other => matches!(other, Expr::Range(_)),
+    };
+    mapping(call).is_some() && !is_iterator
 }

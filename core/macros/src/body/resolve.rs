@@ -26,7 +26,7 @@ pub(crate) struct Capture {
 
 /// The local that refers to capture `index` in both copies.
 pub(crate) fn capture_local(index: usize) -> Ident {
-    format_ident!("__zipwise_capture{index}")
+    format_ident!("__captured_by_every_row_{index}")
 }
 
 pub(super) fn resolve(

@@ -31,6 +31,12 @@ impl<'a> Function<'a> {
         if signature.asyncness.is_some() || signature.unsafety.is_some() {
             errors.at(signature.fn_token, "a kernel function cannot be `async` or `unsafe`");
         }
+        if let ReturnType::Type(_, never) = &signature.output
+            && matches!(**never, Type::Never(_))
+        {
+            errors
+                .at(never, "a kernel function must return: write the `panic!` where it is called");
+        }
         for input in &signature.inputs {
             match input {
                 FnArg::Receiver(receiver) if !associated => {
@@ -76,6 +82,21 @@ impl<'a> Function<'a> {
         let block =
             Expr::Block(syn::ExprBlock { attrs: vec![], label: None, block: block.clone() });
         Body::new(owner, params, Some(self.output()), block, checks.clone())
+    }
+
+    /// The body, or after an error a stub, so that its callers raise no more.
+    pub(super) fn body_or_stub(
+        &self,
+        block: &Block,
+        checks: &Checks,
+    ) -> syn::Result<(Body, TokenStream)> {
+        match self.body(block, checks) {
+            Ok(body) => Ok((body, TokenStream::new())),
+            Err(error) => match self.body(&parse_quote!({ panic!() }), checks) {
+                Ok(stub) => Ok((stub, error.into_compile_error())),
+                Err(_) => Err(error),
+            },
+        }
     }
 
     fn signature(&self, side: Side, params: &[TokenStream], output: TokenStream) -> TokenStream {
@@ -217,6 +238,7 @@ impl<'a> Function<'a> {
         let twin = twin.unwrap_or(quote!(Self::#name::<#(#passed),*>(#this, #(#args,)* #overflow)));
         quote!(
             #allow
+            #[diagnostic::do_not_recommend]
             impl #params #rt::Method<#key, #named, (#(#types,)*), #output> for #owner #bounds {
                 fn call(
                     #this: #rt::Expr<Self>, (#(#args,)*): (#(#types,)*), #overflow: bool,

@@ -14,7 +14,7 @@ use crate::names::{self, allow_lints, is_reserved, last, runtime};
 
 pub(super) fn expand(item: &ItemFn, options: &Options) -> syn::Result<TokenStream> {
     let function = Function::new(&item.sig, false)?;
-    let body = function.body(&item.block, &options.checks)?;
+    let (body, errors) = function.body_or_stub(&item.block, &options.checks)?;
     let (rt, name, visibility) = (runtime(Span::call_site()), &item.sig.ident, &item.vis);
     let key = if is_reserved(name) { names::key(name) } else { unique_key(item) };
     let signpost = (!is_reserved(name)).then(|| {
@@ -49,6 +49,7 @@ pub(super) fn expand(item: &ItemFn, options: &Options) -> syn::Result<TokenStrea
         quote!(#allow_native #[inline(always)] pub #native #allow #[inline] pub #twin)
     };
     Ok(quote!(
+        #errors
         #signpost
         #allow_generated
         const _: () = {

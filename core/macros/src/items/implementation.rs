@@ -34,15 +34,12 @@ pub(super) fn expand(block: &ItemImpl, options: &Options) -> syn::Result<TokenSt
 
 fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Result<TokenStream> {
     let function = Function::new(&item.sig, true)?;
-    let body = function.body(&item.block, &options.checks)?;
+    let (body, errors) = function.body_or_stub(&item.block, &options.checks)?;
     let (native, twin) = (function.native(&body), function.twin(&body));
     let (allow_native, allow) = (allow_lints(options.kernel_only), allow_lints(false));
     let ((generics, _, bounds), owner) = (block.generics.split_for_impl(), &block.self_ty);
     let trait_name = block.trait_.as_ref().map(|(_, path, _)| last(path));
-    if let Some(name) = trait_name.filter(|name| *name == "PartialEq" || *name == "PartialOrd") {
-        let message = "a kernel compares field by field: derive this trait, or write a method with another name";
-        return Err(Error::new(name.span(), message));
-    }
+    trait_name.map_or(Ok(()), |name| refuse_trait(block, name, &function))?;
     if let Some(operator) = trait_name.and_then(|name| {
         operator(block, name, &function).or_else(|| conversion(block, name, &function))
     }) {
@@ -51,6 +48,7 @@ fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Resu
             (function.native_signature(false), function.twin_signature());
         let (_, arguments, _) = block.generics.split_for_impl();
         return Ok(quote!(
+            #errors
             trait ZipwiseCopies #generics: ::core::marker::Sized #bounds { #signature; #twin_signature; }
             impl #generics ZipwiseCopies #arguments for #owner #bounds {
                 #allow_native #[inline(always)] #native
@@ -62,6 +60,7 @@ fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Resu
     let visibility = if trait_name.is_some() { quote!(pub) } else { item.vis.to_token_stream() };
     let method = function.method_impl(&block.generics, owner, None, None);
     Ok(quote!(
+        #errors
         impl #generics #owner #bounds {
             #allow_native #[doc(hidden)] #[inline(always)] #visibility #native
             #allow #[doc(hidden)] #[inline] #visibility #twin
@@ -70,23 +69,37 @@ fn function(block: &ItemImpl, item: &ImplItemFn, options: &Options) -> syn::Resu
     ))
 }
 
+fn is_operator(name: &Ident) -> bool {
+    OPERATORS.split(' ').any(|known| name == known || *name == format!("{known}Assign"))
+}
+
+/// Refuses the impls whose syntax a kernel would not lead to.
+fn refuse_trait(block: &ItemImpl, name: &Ident, function: &Function<'_>) -> syn::Result<()> {
+    let mut operands =
+        [&*block.self_ty].into_iter().chain(function.params().nth(1).map(|(_, ty)| ty));
+    let message = match name.to_string().as_str() {
+        "PartialEq" | "PartialOrd" => {
+            "a kernel compares field by field: derive this trait, or write a method with another name"
+        }
+        "Index" | "IndexMut" | "Deref" | "DerefMut" => {
+            "a kernel cannot use this trait of your own type: write a method instead"
+        }
+        _ if is_operator(name) && operands.any(|ty| matches!(bare(ty), Type::Reference(_))) => {
+            "a kernel's operators take values: implement this one without `&`"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(name.span(), message))
+}
+
 /// The impl of `Operator`, if `name` is one of the operator traits.
 fn operator(block: &ItemImpl, name: &Ident, function: &Function<'_>) -> Option<TokenStream> {
-    let text = name.to_string();
+    let text = is_operator(name).then(|| name.to_string())?;
     let base = text.strip_suffix("Assign").unwrap_or(&text);
-    OPERATORS.split(' ').find(|known| *known == base)?;
     let (rt, assigns, op) =
         (runtime(Span::call_site()), base != text, Ident::new(base, name.span()));
     let ((generics, arguments, bounds), owner) = (block.generics.split_for_impl(), &block.self_ty);
     let right = function.params().nth(1).map(|(_, ty)| ty.clone());
-    if let Some(Type::Reference(reference)) = [Some(bare(owner)), right.as_ref().map(bare)]
-        .into_iter()
-        .flatten()
-        .find(|ty| matches!(ty, Type::Reference(_)))
-    {
-        let message = "a kernel's operators take values: implement this one without `&`";
-        return Some(Error::new_spanned(reference, message).into_compile_error());
-    }
     let (a, b, overflow) = (hidden("left"), hidden("right"), overflow_param());
     let rest = right.as_ref().map_or(quote!(#overflow), |_| quote!(#b, #overflow));
     let right = right.map_or(quote!(()), |ty| quote!(#ty));

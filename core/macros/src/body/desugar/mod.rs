@@ -18,11 +18,13 @@ use crate::types::is_shared_slice;
 pub(super) struct Desugar<'a> {
     pub(super) errors: &'a mut Errors,
     pub(super) checks: &'a Checks,
+    /// Whether `?` is a `Result`'s, and not an `Option`'s.
+    pub(super) returns_result: bool,
 }
 
 impl VisitMut for Desugar<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match rewrite(expr, self.checks) {
+        match rewrite(expr, self) {
             Ok(Some(simpler)) => {
                 *expr = simpler;
                 self.visit_expr_mut(expr);
@@ -77,7 +79,7 @@ impl VisitMut for Desugar<'_> {
     fn visit_path_mut(&mut self, _: &mut syn::Path) {}
 }
 
-fn rewrite(expr: &Expr, checks: &Checks) -> syn::Result<Option<Expr>> {
+fn rewrite(expr: &Expr, desugar: &Desugar<'_>) -> syn::Result<Option<Expr>> {
     let (span, value) = (Span::call_site(), hidden("value"));
     Ok(Some(match expr {
         // rustc forgets the invisible groups of `macro_rules!`, and their precedence with them.
@@ -86,7 +88,13 @@ fn rewrite(expr: &Expr, checks: &Checks) -> syn::Result<Option<Expr>> {
             inner => parse_quote_spanned!(span=> (#inner)),
         },
         Expr::Const(block) => Expr::Verbatim(block.to_token_stream()),
-        Expr::Macro(call) if !call.mac.path.is_ident(FAULT) => macros::expand(&call.mac, checks)?,
+        Expr::Macro(call) if !call.mac.path.is_ident(FAULT) => {
+            macros::expand(&call.mac, desugar.checks)?
+        }
+        Expr::Try(syn::ExprTry { expr, question_token, .. }) if desugar.returns_result => {
+            parse_quote_spanned!(question_token.span=>
+                (match #expr { Ok(#value) => #value, Err(#value) => return Err(#value) }))
+        }
         Expr::Try(syn::ExprTry { expr, question_token, .. }) => {
             parse_quote_spanned!(question_token.span=>
                 (match #expr { Some(#value) => #value, None => return None }))

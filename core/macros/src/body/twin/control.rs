@@ -229,7 +229,7 @@ impl Twin<'_> {
                     true => self.iterator(arg),
                     false => self.value(arg),
                 });
-                quote!(#base.#name(#(#args),*))
+                quote_spanned!(name.span()=> #base.#name(#(#args),*))
             }
             Expr::Reference(borrow) => {
                 let (place, mutable) = (self.place(&borrow.expr), borrow.mutability.is_some());

@@ -183,7 +183,7 @@ impl Twin<'_> {
             }
             Expr::Repeat(repeat) => {
                 let (item, len) = (self.value(&repeat.expr), &repeat.len);
-                quote!(#rt::array([#item; #len]))
+                quote!(#rt::repeat(#item, [(); #len]))
             }
             Expr::Struct(record) => {
                 let fields = record.fields.iter().map(|f| (member_key(&f.member), &f.expr));
