@@ -6,6 +6,7 @@ mod algorithms;
 mod arrays;
 mod bad_input;
 mod bindings;
+mod compile_errors;
 mod cpu;
 mod cross_check;
 mod device_faults;
