@@ -1,0 +1,57 @@
+//! The build script: writes random kernels as Rust source, for `tests/random`.
+//!
+//! Each kernel goes to two files, line for line: as a `kernel!`, and as an untouched closure. It
+//! depends on its seed alone. Floats keep clear of what the promises leave open: the subnormals,
+//! and the bits of a NaN.
+
+mod expression;
+mod statement;
+mod types;
+mod writer;
+
+#[path = "../src/rng.rs"]
+#[expect(unreachable_pub, reason = "the library exports it")]
+mod rng;
+
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+use writer::{Source, Writer};
+
+fn setting(name: &str, default: u64) -> u64 {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).map_or(default, |text| text.parse().expect("a setting is a number"))
+}
+
+fn main() {
+    let count = setting("ZIPWISE_KERNELS", 100);
+    // The two packages take turns, so that no seed is in both.
+    let turn = u64::from(env::var("CARGO_PKG_NAME").is_ok_and(|name| name.ends_with("wrapping")));
+    let first = setting("ZIPWISE_SEED", 0) + turn;
+    let seeds = (0..count).map(|at| first + 2 * at);
+
+    let (mut rust, mut kernels, mut list) = (String::new(), String::new(), String::new());
+    for seed in seeds {
+        let Source { helper, closure } = Writer::new(seed).source();
+        let captures = "table: &[i32], gain: u16";
+        let marker = if helper.is_empty() { "" } else { "#[kernel_fn(kernel_only)]" };
+        let _ = writeln!(
+            rust,
+            "pub(crate) mod seed{seed} {{ use crate::items::*;\n{helper}\n\
+             pub(crate) fn run(row: Input, {captures}) -> u64 {{\n({closure})(row) }} }}"
+        );
+        let _ = writeln!(
+            kernels,
+            "pub(crate) mod seed{seed} {{ use crate::items::*;\n{marker} {helper}\n\
+             pub(crate) fn run(dev: &Device, rows: &[Input], {captures}) -> Words {{\n\
+             zip((rows,)).map(kernel!({closure})).to_vec(dev) }} }}"
+        );
+        let _ = writeln!(list, "({seed}, rust::seed{seed}::run, kernels::seed{seed}::run),");
+    }
+    let folder = env::var_os("OUT_DIR").expect("cargo runs this");
+    for (name, text) in [("rust", rust), ("kernels", kernels), ("list", format!("&[{list}]"))] {
+        fs::write(Path::new(&folder).join(name).with_extension("rs"), text)
+            .expect("it is writable");
+    }
+}

@@ -1,0 +1,15 @@
+//! Each construct of the kernel language means what it does in Rust.
+
+// These tests write things the long way on purpose.
+#![allow(clippy::style, clippy::complexity)]
+
+mod captures;
+mod control;
+mod elements;
+mod everyday;
+mod expressions;
+mod faults;
+mod functions;
+mod options;
+mod patterns;
+mod sequences;

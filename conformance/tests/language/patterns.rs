@@ -1,0 +1,97 @@
+//! Patterns, in `match`, `let` and parameters.
+
+use zipwise::prelude::*;
+use zipwise_conformance::{agree, devices};
+
+const LIMIT: i32 = 7;
+
+#[test]
+fn numbers_match_literals_ranges_and_constants() {
+    agree!(|a: i32, x: f32, byte: u8| {
+        let kind = match a {
+            i32::MIN..=-5 => 0,
+            -1 | 1 | 3 => 1,
+            LIMIT => 2,
+            n @ (2 | 4..LIMIT) if n != 5 => n * 10,
+            n if n % 2 == 0 => 4,
+            100.. => 5,
+            _ => 6,
+        };
+        let size = match x {
+            0.0 => 0,
+            ..0.0 => 1,
+            0.0..=2.5 => 2,
+            _ => 3,
+        };
+        (kind, size, matches!(byte, b'a'..=b'z' | 0), matches!(a, n if n > LIMIT))
+    });
+}
+
+#[test]
+fn tuples_and_arrays_come_apart() {
+    agree!(|a: [u8; 4], flag: bool| {
+        let [first, .., last] = a;
+        let (mut low, (_, high), ..) = (first, (0, last), 1.5, flag);
+        low /= 2;
+        let [_, middle @ .., _] = a;
+        let picked = match (flag, a) {
+            (true, [0, x, ..]) | (false, [x, 0, ..]) => x,
+            (_, whole @ [1..=5, ..]) => whole[2],
+            (true, _) => 100,
+            (false, [.., ref x]) => *x,
+        };
+        (low, high, picked, middle[1])
+    });
+}
+
+#[test]
+fn a_guard_is_tried_for_each_alternative() {
+    agree!(|a: u8, b: u8| match (a, b) {
+        (x, _) | (_, x) if x % 2 == 1 => x,
+        _ => 0,
+    });
+}
+
+#[test]
+fn a_mutable_reference_comes_apart() {
+    agree!(|a: u8, b: u8| {
+        let mut state = (a.checked_sub(3), [b, 1]);
+        if let (Some(count), [x, y]) = &mut state {
+            *count /= 2;
+            *y = *x;
+        }
+        match state.0 {
+            Some(ref mut count) if *count > 1 => *count -= 1,
+            ref mut other => *other = Some(77),
+        }
+        (state.0.unwrap(), state.1)
+    });
+}
+
+#[test]
+fn a_slice_matches_by_its_length() {
+    agree!(|a: [u8; 4], len: usize| match &a[..len % 5] {
+        [] => 0,
+        [x] => *x as usize,
+        [0, .., last] => *last as usize + 1000,
+        [first, rest @ ..] => *first as usize + rest.len() * 2000 + rest[0] as usize,
+    });
+}
+
+#[test]
+fn parameters_are_patterns() {
+    let (points, steps) = (vec![[1, 2], [3, 4]], vec![10_u8, 20]);
+    for dev in devices() {
+        let plan =
+            zip((&points, &steps, &steps)).map(kernel!(|[x, y]: [i32; 2], mut n: u8, _: u8| {
+                n += 1;
+                (x * y, n)
+            }));
+        let sums = plan.reduce(
+            &dev,
+            (0, 0),
+            kernel!(|(a, b): (i32, u8), r: (i32, u8)| (a + r.0, b + r.1)),
+        );
+        assert_eq!(sums.unwrap(), (14, 32));
+    }
+}
