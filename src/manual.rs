@@ -11,3 +11,5 @@ mod runtime {}
 
 #[doc = include_str!("../docs/vulkan.md")]
 mod vulkan {}
+#[doc = include_str!("../docs/kernel-language.md")]
+mod kernel_language {}
