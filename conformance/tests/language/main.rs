@@ -1,7 +1,7 @@
 //! Each construct of the kernel language means what it does in Rust.
 
 // These tests write things the long way on purpose.
-#![allow(clippy::style, clippy::complexity)]
+#![allow(clippy::all)]
 
 mod captures;
 mod control;
