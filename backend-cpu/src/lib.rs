@@ -28,7 +28,7 @@ mod sum;
 mod tree;
 
 pub use algorithms::{
-    PerRun, Pieces, compact, histogram, scan, scan_filtered, scan_runs, scatter, sort,
+    PerRun, Pieces, compact, histogram, scan, scan_filtered, scan_runs, scatter, sort, unique,
 };
 pub use map::map;
 pub use reduce::{reduce, reduce_with_neutral};

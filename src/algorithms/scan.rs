@@ -160,11 +160,10 @@ pub(crate) fn unique_by_key<P: Steps, K: Kernel<P::Columns, Output: Key>>(
     let session = Session::open(dev, &mut plan, &[&key])?;
     let arrays = new_arrays(dev, &row::shapes::<P::Columns>(), &|store| {
         let Backend::Vulkan(gpu) = dev.backend() else {
-            let (key, first) = (|row| key.call(row), |left, _| Ok(left));
             // SAFETY: the session has prepared the plan, and `store` makes arrays for its columns.
             return unsafe {
                 store_pieces(
-                    &zipwise_cpu::scan_runs(&plan, session.rows(), key, first, PerRun::Total)?,
+                    &zipwise_cpu::unique(&plan, session.rows(), |row| key.call(row))?,
                     0,
                     store,
                 )

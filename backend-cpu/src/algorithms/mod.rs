@@ -6,12 +6,14 @@ mod prefix;
 mod scan;
 mod scatter;
 mod sort;
+mod unique;
 
 pub use histogram::histogram;
 pub use pieces::{Pieces, compact};
 pub use scan::{PerRun, scan, scan_filtered, scan_runs};
 pub use scatter::scatter;
 pub use sort::sort;
+pub use unique::unique;
 
 /// The first element of each of some columns.
 #[derive(Clone, Copy)]

@@ -29,6 +29,8 @@ pub(super) struct Piece {
     /// The source row at which its writer started.
     origin: usize,
     pub(super) len: usize,
+    /// The rows in `bytes` before those that count.
+    dropped: usize,
     /// The elements of each column in turn, not aligned.
     bytes: Vec<MaybeUninit<u8>>,
 }
@@ -39,6 +41,13 @@ impl Pieces {
         self.list.iter().map(|piece| piece.len).sum()
     }
 
+    /// Drops the first row that came from the range of source rows at `origin`, which has one.
+    pub(super) fn drop_first_from(&mut self, origin: usize) {
+        let at = self.list.partition_point(|piece| piece.origin < origin);
+        self.list[at].len -= 1;
+        self.list[at].dropped += 1;
+    }
+
     /// The size of an element and the bytes, for each column of `piece`.
     pub(super) fn columns<'a>(
         &'a self,
@@ -46,7 +55,11 @@ impl Pieces {
     ) -> impl Iterator<Item = (usize, &'a [MaybeUninit<u8>])> {
         let mut rest = &piece.bytes[..];
         let sizes = self.shapes.iter().map(|shape| shape.size());
-        sizes.map(move |size| (size, rest.split_off(..size * piece.len).unwrap_or_default()))
+        sizes.map(move |size| {
+            let column;
+            (column, rest) = rest[size * piece.dropped..].split_at(size * piece.len);
+            (size, column)
+        })
     }
 
     /// Copies the rows to `outputs` from the position `skipped` on, as far as they fit.
@@ -170,7 +183,7 @@ impl Writer<'_> {
             bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), size) });
         }
         if let (Ok(list), 1..) = (&mut *lock(&collector.list), len) {
-            list.push(Piece { origin, len, bytes });
+            list.push(Piece { origin, len, dropped: 0, bytes });
         }
     }
 }
@@ -189,7 +202,8 @@ pub unsafe fn compact<P: Steps>(plan: &P, rows: Rows<'_>) -> Result<Pieces> {
 
 type Fill<'a> = dyn Fn(Range<usize>, &mut Writer) -> Result<(), Failure> + Sync + 'a;
 
-fn collect(rows: Rows<'_>, shapes: Shapes, fill: &Fill<'_>) -> Result<Pieces> {
+/// Has `fill` write the rows of each range of source rows.
+pub(super) fn collect(rows: Rows<'_>, shapes: Shapes, fill: &Fill<'_>) -> Result<Pieces> {
     let collector = Collector::new(shapes);
     rows.run(rows.chunk(), &|range| collector.collect(&range, &mut |to| fill(range.clone(), to)))?;
     collector.finish()

@@ -3,7 +3,8 @@
 //! Each row gets the *block* that ends at it: the tree of as many rows as the largest power of two
 //! that divides its position plus one. The prefix that ends at a row is the prefix before that
 //! block, merged with the block. One pass finds the tree of each chunk, and so the prefixes between
-//! chunks. A second finds those within them.
+//! chunks. A second finds those within them. Both take a *batch* of rows at a time through a buffer,
+//! level by level, in loops that vectorise.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -13,8 +14,8 @@ use zipwise_core::fault::Fault;
 use crate::reduce::pieces;
 use crate::schedule::{Failure, Rows, lock};
 
-/// The rows whose blocks stay in registers.
-const GROUP: usize = 8;
+/// The size of a batch's leaves, which fit the first cache with all the levels above them.
+const BATCH_BYTES: usize = 8 << 10;
 
 /// How nodes are made and merged.
 pub(super) trait Nodes: Sync {
@@ -33,16 +34,20 @@ struct Stack<N> {
     before: Option<N>,
 }
 
-impl<N: Copy> Stack<N> {
+impl<N: Copy + Send + Sync> Stack<N> {
     fn new(before: Option<N>) -> Self {
         Stack { blocks: Vec::new(), count: 0, before }
     }
 
+    /// The prefix that ends at the last block.
+    fn prefix(&self) -> Option<N> {
+        self.blocks.last().map(|last| last.1).or(self.before)
+    }
+
     /// Adds a subtree, and gives the prefix that ends at it. If that is `known`, it is not computed.
-    #[inline(always)]
     fn push(
         &mut self,
-        nodes: &impl Nodes<Node = N>,
+        nodes: &dyn Nodes<Node = N>,
         mut block: N,
         known: Option<N>,
     ) -> Result<N, Fault> {
@@ -50,7 +55,7 @@ impl<N: Copy> Stack<N> {
             let (left, _) = self.blocks.pop().expect("each set bit of the count is a block");
             block = nodes.merge(left, block)?;
         }
-        let prefix = match (known, self.blocks.last().map(|last| last.1).or(self.before)) {
+        let prefix = match (known, self.prefix()) {
             (Some(known), _) => known,
             (None, Some(before)) => nodes.merge(before, block)?,
             (None, None) => block,
@@ -77,12 +82,12 @@ pub(super) fn scan<S: Nodes>(
     rows: Rows<'_>,
     finish: &Finish<'_, S::Node>,
 ) -> Result<(), Failure> {
-    let chunk = rows.chunk().max(8 * GROUP);
+    let chunk = rows.chunk().max(batch_rows::<S::Node>());
     let roots = Mutex::new(vec![None; rows.len / chunk]);
     let mut outcome = Rows { len: rows.len / chunk * chunk, progress: None }.run(chunk, &|range| {
         pieces(range, chunk).try_for_each(|range| {
-            let root = walk::<false, S>(nodes, range.clone(), [None; 2], &mut |_, _, _, _| {})?;
-            lock(&roots)[range.start / chunk] = root;
+            let root = tree(nodes, range.clone())?;
+            lock(&roots)[range.start / chunk] = Some(root);
             Ok(())
         })
     });
@@ -102,63 +107,140 @@ pub(super) fn scan<S: Nodes>(
     rows.run(chunk, &|range| finish(&chunks, range)).and(outcome)
 }
 
-impl<N: Copy> Chunks<N> {
+impl<N: Copy + Send + Sync> Chunks<N> {
     /// Visits each row of `range` with its leaf, the prefix before it and the one that ends at it.
-    #[inline(always)]
     pub(super) fn visit(
         &self,
         nodes: &impl Nodes<Node = N>,
         range: Range<usize>,
         mut visit: impl FnMut(usize, N, Option<N>, N),
     ) -> Result<(), Failure> {
+        let mut levels = Vec::new();
         for range in pieces(range, self.chunk) {
             let at = range.start / self.chunk;
             let before = at.checked_sub(1).map(|at| self.prefixes[at]);
             let after = self.prefixes.get(at).copied().filter(|_| range.len() == self.chunk);
-            walk::<true, _>(nodes, range, [before, after], &mut visit)?;
+            let mut stack = Stack::new(before);
+            let scanned = pieces(range.clone(), batch_rows::<N>()).try_for_each(|batch| {
+                let (before, root) = (stack.prefix(), build(nodes, batch.clone(), &mut levels)?);
+                let end = match before {
+                    _ if batch.len() == batch_rows::<N>() => {
+                        stack.push(nodes, root, after.filter(|_| batch.end == range.end))?
+                    }
+                    Some(before) => nodes.merge(before, root)?,
+                    None => root,
+                };
+                descend(nodes, batch, &mut levels, (before, end), &mut visit)
+            });
+            scanned.map_err(|fault| first_failure(nodes, range, Some([before, after]), fault))?;
         }
         Ok(())
     }
 }
 
-/// Builds the blocks of a chunk in the order of their rows, and gives the largest. With `PREFIXES`
-/// it also visits each row, given the prefix before the chunk, and after it if it is whole.
-#[inline(always)]
-fn walk<const PREFIXES: bool, S: Nodes>(
-    nodes: &S,
-    range: Range<usize>,
-    [mut before, after]: [Option<S::Node>; 2],
-    visit: &mut impl FnMut(usize, S::Node, Option<S::Node>, S::Node),
-) -> Result<Option<S::Node>, Failure> {
-    let mut stack = Stack::new(before);
-    for first in range.clone().step_by(GROUP) {
-        let (mut blocks, mut prefixes) = ([None; GROUP], [before; GROUP]);
-        for at in 0..GROUP {
-            let row = first + at;
-            if row == range.end {
-                return Ok(None);
-            }
-            let mut step = || {
-                let leaf = nodes.leaf(row)?;
-                let mut block = leaf;
-                for level in 0..at.trailing_ones() {
-                    block = blocks[at - (1 << level)]
-                        .map_or(Ok(block), |left| nodes.merge(left, block))?;
-                }
-                (blocks[at], prefixes[at]) = (Some(block), before);
-                let prefix = match prefixes[at & (at + 1)] {
-                    _ if at + 1 == GROUP => {
-                        let known = after.filter(|_| row + 1 == range.end);
-                        stack.push(nodes, block, if PREFIXES { known } else { Some(block) })?
-                    }
-                    Some(left) if PREFIXES => nodes.merge(left, block)?,
-                    _ => block,
-                };
-                visit(row, leaf, before.replace(prefix), prefix);
-                Ok(())
-            };
-            step().map_err(|fault| Failure(row, fault))?;
+fn batch_rows<N>() -> usize {
+    (BATCH_BYTES / size_of::<N>().max(8)).next_power_of_two().max(2)
+}
+
+/// The tree of a whole chunk.
+fn tree<S: Nodes>(nodes: &S, chunk: Range<usize>) -> Result<S::Node, Failure> {
+    let (mut stack, mut levels) = (Stack::new(None), Vec::new());
+    let built = pieces(chunk.clone(), batch_rows::<S::Node>()).try_for_each(|batch| {
+        let root = build(nodes, batch, &mut levels)?;
+        stack.push(nodes, root, Some(root)).map(drop)
+    });
+    built.map_err(|fault| first_failure(nodes, chunk, None, fault))?;
+    Ok(stack.blocks[0].0)
+}
+
+vectorized! {
+    /// Fills `levels` with the leaves of `batch`, then with the whole blocks of two rows, of four and
+    /// so on. Gives the last, which is the largest block.
+    fn build<S: Nodes>(nodes: &S, batch: Range<usize>, levels: &mut Vec<S::Node>) -> Result<S::Node, Fault> {
+        if levels.len() < 2 * batch.len() {
+            levels.resize(2 * batch.len(), nodes.leaf(batch.start)?);
         }
+        let (mut level, mut free) = levels.split_at_mut(batch.len());
+        for (leaf, row) in level.iter_mut().zip(batch) {
+            *leaf = nodes.leaf(row)?;
+        }
+        while level.len() > 1 {
+            let (parents, rest) = free.split_at_mut(level.len() / 2);
+            for (parent, &[left, right]) in parents.iter_mut().zip(level.as_chunks().0) {
+                *parent = nodes.merge(left, right)?;
+            }
+            (level, free) = (parents, rest);
+        }
+        Ok(level[0])
     }
-    Ok(stack.blocks.first().map(|largest| largest.0))
+}
+
+vectorized! {
+    /// Replaces the blocks in `levels` by the prefixes that end at them, from the top down, and visits
+    /// the rows. `ends` are the prefix before the batch, and the one that ends at its largest block.
+    fn descend<S: Nodes, V: FnMut(usize, S::Node, Option<S::Node>, S::Node)>(
+        nodes: &S,
+        batch: Range<usize>,
+        levels: &mut [S::Node],
+        ends: (Option<S::Node>, S::Node),
+        visit: &mut V,
+    ) -> Result<(), Fault> {
+        let ((before, end), len) = (ends, batch.len());
+        if len == 1 {
+            visit(batch.start, levels[0], before, end);
+            return Ok(());
+        }
+        let first = |block| before.map_or(Ok(block), |before| nodes.merge(before, block));
+        let mut start: usize = (0..len.ilog2()).map(|level| len >> level).sum();
+        levels[start] = end;
+        for level in (1..len.ilog2()).rev() {
+            let (below, parents) = levels.split_at_mut(start);
+            start -= len >> level;
+            let (pairs, odd) = below[start..].as_chunks_mut();
+            let parents = &parents[..pairs.len()];
+            pairs[0] = [first(pairs[0][0])?, parents[0]];
+            for ((pair, &before), &after) in pairs[1..].iter_mut().zip(parents).zip(&parents[1..]) {
+                *pair = [nodes.merge(before, pair[0])?, after];
+            }
+            if let [last] = odd {
+                *last = nodes.merge(parents[pairs.len() - 1], *last)?;
+            }
+        }
+
+        let (leaves, parents) = levels.split_at(len);
+        let ((pairs, odd), parents) = (leaves.as_chunks(), &parents[..len / 2]);
+        let mut visit_pair = |row, [left, right]: [S::Node; 2], before, between, after| {
+            visit(row, left, before, between);
+            visit(row + 1, right, Some(between), after);
+        };
+        visit_pair(batch.start, pairs[0], before, first(pairs[0][0])?, parents[0]);
+        for at in 1..pairs.len().min(parents.len()) {
+            let between = nodes.merge(parents[at - 1], pairs[at][0])?;
+            visit_pair(batch.start + 2 * at, pairs[at], Some(parents[at - 1]), between, parents[at]);
+        }
+        if let [last] = *odd {
+            let before = parents[pairs.len() - 1];
+            visit(batch.end - 1, last, Some(before), nodes.merge(before, last)?);
+        }
+        Ok(())
+    }
+}
+
+/// Goes through a chunk that has `some` fault row by row, which finds its first. Prefixes count only
+/// if there are `ends`: the one before the chunk, and the one after it if it is whole.
+#[cold]
+fn first_failure<N: Copy + Send + Sync>(
+    nodes: &dyn Nodes<Node = N>,
+    chunk: Range<usize>,
+    ends: Option<[Option<N>; 2]>,
+    some: Fault,
+) -> Failure {
+    let mut stack = Stack::new(ends.and_then(|[before, _]| before));
+    let mut add = |row: usize| {
+        let leaf = nodes.leaf(row)?;
+        let known = ends.map_or(Some(leaf), |[_, after]| after.filter(|_| row + 1 == chunk.end));
+        stack.push(nodes, leaf, known)
+    };
+    let found = chunk.clone().find_map(|row| Some(Failure(row, add(row).err()?)));
+    found.unwrap_or(Failure(chunk.start, some))
 }

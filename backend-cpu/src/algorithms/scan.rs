@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use rayon::prelude::*;
-use zipwise_core::algorithms::Key;
+use zipwise_core::algorithms::{Key, same_keys};
 use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::fault::Fault;
 use zipwise_core::plan::{Computed, Steps};
@@ -98,10 +98,17 @@ pub unsafe fn scan<P: Steps>(
 struct Runs<K, R> {
     /// The keys of the first and of the last kept row.
     keys: [K; 2],
-    /// Whether there is more than one run.
-    broken: bool,
+    count: Count,
     /// The combination of the rows of the last run.
     value: R,
+}
+
+/// How many runs there are. It is a whole word, because padding in nodes makes their copies stall.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+enum Count {
+    One,
+    Several,
 }
 
 /// Nodes that know their runs of equal keys.
@@ -124,17 +131,17 @@ where
     #[inline(always)]
     fn leaf(&self, row: usize) -> Result<Self::Node, Fault> {
         let Some(value) = self.source.row(row)? else { return Ok(None) };
-        Ok(Some(Runs { keys: [(self.key)(value)?; 2], broken: false, value }))
+        Ok(Some(Runs { keys: [(self.key)(value)?; 2], count: Count::One, value }))
     }
 
     #[inline(always)]
     fn merge(&self, left: Self::Node, right: Self::Node) -> Result<Self::Node, Fault> {
         let (Some(left), Some(right)) = (left, right) else { return Ok(left.or(right)) };
-        let extends = (self.same)(&left.keys[1], &right.keys[0]) && !right.broken;
+        let extends = (self.same)(&left.keys[1], &right.keys[0]) && right.count == Count::One;
         let value = if extends { (self.combine)(left.value, right.value)? } else { right.value };
         Ok(Some(Runs {
             keys: [left.keys[0], right.keys[1]],
-            broken: left.broken || !extends,
+            count: if extends { left.count } else { Count::Several },
             value,
         }))
     }
@@ -175,10 +182,8 @@ pub unsafe fn scan_runs<P: Steps, K: Key>(
     combine: impl Fn(P::Columns, P::Columns) -> Result<P::Columns, Fault> + Sync,
     per_run: PerRun,
 ) -> Result<Pieces> {
-    let same =
-        |a: &K, b: &K| (0..K::__SCALARS).all(|at| K::__ordered(a, at) == K::__ordered(b, at));
     // SAFETY: the caller's promise.
-    unsafe { keyed(plan, rows, (key, same), combine, per_run) }
+    unsafe { keyed(plan, rows, (key, same_keys), combine, per_run) }
 }
 
 unsafe fn keyed<P: Steps, K: Copy + Send + Sync>(
@@ -196,17 +201,25 @@ unsafe fn keyed<P: Steps, K: Copy + Send + Sync>(
         collector.collect(&range, &mut |writer| {
             // SAFETY: the collector was made for these rows.
             let mut push = |row: P::Columns, wanted| unsafe { writer.push(row, wanted) };
-            chunks.visit(&nodes, range.clone(), |at, leaf, before, after| {
-                // The start of a run ends the one before it.
-                if let (PerRun::Total, Some(leaf), Some(Some(before))) = (per_run, leaf, before) {
-                    push(before.value, !(nodes.same)(&before.keys[1], &leaf.keys[0]));
-                }
-                match (per_run, after) {
-                    (PerRun::Scan, Some(after)) => push(after.value, leaf.is_some()),
-                    (PerRun::Total, Some(after)) if at + 1 == rows.len => push(after.value, true),
-                    _ => {}
-                }
-            })
+            chunks.visit(
+                &nodes,
+                range.clone(),
+                #[inline(always)]
+                |at, leaf, before, after| {
+                    // The start of a run ends the one before it.
+                    if let (PerRun::Total, Some(leaf), Some(Some(before))) = (per_run, leaf, before)
+                    {
+                        push(before.value, !(nodes.same)(&before.keys[1], &leaf.keys[0]));
+                    }
+                    match (per_run, after) {
+                        (PerRun::Scan, Some(after)) => push(after.value, leaf.is_some()),
+                        (PerRun::Total, Some(after)) if at + 1 == rows.len => {
+                            push(after.value, true)
+                        }
+                        _ => {}
+                    }
+                },
+            )
         })
     })?;
     collector.finish()

@@ -87,6 +87,12 @@ macro_rules! tuples {
 
 crate::for_each_tuple!(tuples);
 
+/// Whether two keys are equal.
+#[inline(always)]
+pub fn same_keys<K: Key>(a: &K, b: &K) -> bool {
+    (0..K::__SCALARS).all(|at| K::__ordered(a, at) == K::__ordered(b, at))
+}
+
 /// Records `kernel` as a function of a row of `R`, whose results order as its key does.
 pub fn trace_key<R: Row, K: Kernel<R, Output: Key>>(kernel: &K) {
     const { assert!(K::Output::__SCALARS > 0) };

@@ -3,5 +3,5 @@
 mod key;
 mod position;
 
-pub use key::{Key, Keyed, trace_key};
+pub use key::{Key, Keyed, same_keys, trace_key};
 pub use position::{Addressed, Bounded, Position};
