@@ -14,7 +14,7 @@ use crate::runtime::Gpu;
 use crate::spirv::{Opcode, Val};
 
 /// The sizes of shared histograms. Every device has room for the largest.
-const SHARED_BINS: [u32; 2] = [256, 4096];
+const SHARED_BINS: [u32; 2] = [1024, 4096];
 /// The runs of a thread, over which clearing and adding up a shared histogram is spread.
 const RUNS: u32 = 32;
 /// How many of them it loads at once.

@@ -4,7 +4,6 @@
 //! from the tiles before it, one pass summarises each tile, small passes scan the summaries, and a
 //! last pass reads the rows again.
 
-mod exchange;
 mod histogram;
 mod prefix;
 mod region;

@@ -1,6 +1,6 @@
 //! The tiles of the algorithms: pure functions of the work and of the limits.
 //!
-//! The figures were measured on an NVIDIA H100.
+//! The figures were measured on an NVIDIA H200.
 
 use smallvec::SmallVec;
 
@@ -18,6 +18,9 @@ const SPAN: [u32; 2] = [16, 4];
 const RUN_BYTES: u32 = 48;
 /// The most runs of a thread in a scan.
 const RUNS: u32 = 8;
+/// The most nodes that a thread of a scan merges between two barriers. More take registers, and gain
+/// nothing.
+const FAN: [u32; 2] = [8, 4];
 /// The most bytes of nodes that a thread of a scan takes from shared memory at once.
 const NODE_BYTES: u32 = 128;
 /// The most bytes that a thread holds for all its rows.
@@ -76,9 +79,9 @@ impl Work {
         let run = self.run().min(if limits.software { span.div_ceil(2) } else { span });
         let runs = (span / run).min(RUNS).min(floor(NODE_BYTES / node_bytes));
         let most = if limits.software { THREADS / 8 } else { THREADS };
-        // Shared memory has a node for each run and one more, and later a word for each item.
+        // Shared memory has a node for each run and one more.
         let room = limits.shared_bytes.min(SHARED_BYTES) / 33 * 32;
-        let room = (room.saturating_sub(node_bytes) / node_bytes.max(4 * run)) / runs;
+        let room = (room.saturating_sub(node_bytes) / node_bytes) / runs;
         let threads = floor(most.min(limits.max_group_size).min(room).min(tile / (run * runs)));
         Tiling { threads, run: run.max(2 / (threads * runs)), runs }
     }
@@ -100,7 +103,7 @@ pub(super) fn fan(node_bytes: u32, merge: Cost, limits: &Limits) -> u32 {
     if merge.heavy {
         2
     } else {
-        floor(SPAN[software].min(by_code).min(NODE_BYTES / node_bytes)).max(2)
+        floor(FAN[software].min(by_code).min(NODE_BYTES / node_bytes)).max(2)
     }
 }
 
@@ -130,7 +133,6 @@ fn floor(limit: u32) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::algorithms::exchange::padded;
     use crate::layout::tests::vendors;
 
     const COSTS: [Cost; 3] = [
@@ -153,8 +155,8 @@ mod tests {
                 let tile = tiling.tile() as u32;
                 assert!(tile.is_power_of_two() && tile >= 2);
                 assert!(tiling.threads <= limits.max_group_size);
-                let shared =
-                    (node * padded(tiling.threads * tiling.runs + 1)).max(4 * padded(tile));
+                let slots = tiling.threads * tiling.runs + 1;
+                let shared = node * (slots + slots / 32);
                 assert!(tiling.threads == 1 || shared <= limits.shared_bytes);
                 assert!((tile * stride) as usize + 512 <= limits.max_range);
             }

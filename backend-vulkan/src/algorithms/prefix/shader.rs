@@ -19,7 +19,7 @@ pub(super) fn summarise(tile: &Tile, format: &Format, fan: u32, source: bool) {
         true => source_nodes(tile, format, &rows::of_tile(tile)),
         false => stored_nodes(tile, format),
     };
-    Tree::new(tile, format, fan, 1, leaves).with_root(|root| {
+    Tree::new(tile, format, fan, leaves).with_root(|root| {
         tile.views[0].store(tile.number(), &format.pack(&widened(root)));
     });
 }
@@ -28,7 +28,7 @@ pub(super) fn summarise(tile: &Tile, format: &Format, fan: u32, source: bool) {
 /// that done.
 pub(super) fn scan_level(tile: &Tile, format: &Format, fan: u32) {
     let [before, after] = stored_prefixes(tile, format);
-    let tree = Tree::new(tile, format, fan, 1, stored_nodes(tile, format));
+    let tree = Tree::new(tile, format, fan, stored_nodes(tile, format));
     let prefixes = tree.prefixes(|root| [before, prefix_after(tile, format, after, root)]);
     for (item, [_, prefix]) in tile.items().zip(&prefixes) {
         let store = || tile.views[1].store(tile.position(item), &format.pack(prefix));
@@ -44,8 +44,7 @@ pub(super) const EMIT_WORDS: u32 = 4;
 pub(super) fn emit(tile: &Tile, format: &Format, fan: u32, prefix: Prefix) {
     let (s, [before, after]) = (tile.s, stored_prefixes(tile, format));
     let (rows, base, len) = (rows::of_tile(tile), before.count, tile.wide_word(1));
-    let room = if format.counts == Counts::Nothing { 1 } else { output::shared_words(tile) };
-    let tree = Tree::new(tile, format, fan, room, source_nodes(tile, format, &rows));
+    let tree = Tree::new(tile, format, fan, source_nodes(tile, format, &rows));
     let prefixes = tree.prefixes(|root| {
         // Within the tile, counts start from zero.
         let after = prefix_after(tile, format, after, widened(root));
@@ -73,7 +72,7 @@ pub(super) fn emit(tile: &Tile, format: &Format, fan: u32, prefix: Prefix) {
         Prefix::ReduceByKey => base - 1,
         _ => base,
     };
-    output::compacted(tile, &outputs, tree.shared, base, tree.last().count, len);
+    output::compacted(tile, &outputs, base, len);
 
     if prefix == Prefix::ReduceByKey {
         let (mut ends, mut value) = (s.bool(false), prefixes[0][1].value.clone());

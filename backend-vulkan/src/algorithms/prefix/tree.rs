@@ -11,9 +11,14 @@
 use zipwise_core::ir::Ty;
 
 use super::node::{Format, Node};
-use crate::algorithms::exchange::{padded, spread};
 use crate::algorithms::step::Tile;
 use crate::spirv::{Array, Place, Val};
+
+/// The length of an array for `slots` words. A spare one after every 32 spreads strided accesses over
+/// the banks.
+fn padded(slots: u32) -> u32 {
+    slots + slots / 32
+}
 
 pub(super) struct Tree<'s, 'a> {
     tile: &'a Tile<'s, 'a>,
@@ -23,23 +28,22 @@ pub(super) struct Tree<'s, 'a> {
     /// The most slots that a thread takes in a stage.
     fan: u32,
     /// The slots, word by word.
-    pub(super) shared: Array<'s>,
+    shared: Array<'s>,
     /// The blocks of each of this thread's runs.
     blocks: Vec<Vec<Node<'s>>>,
 }
 
 impl<'s, 'a> Tree<'s, 'a> {
-    /// Builds the blocks from a node for each of this thread's items. Its shared memory has at least
-    /// `room` words. The step's first word is the number of items whose source rows all exist.
+    /// Builds the blocks from a node for each of this thread's items. The step's first word is the
+    /// number of items whose source rows all exist.
     pub(super) fn new(
         tile: &'a Tile<'s, 'a>,
         format: &'a Format,
         fan: u32,
-        room: u32,
         leaves: Vec<Node<'s>>,
     ) -> Self {
         let (s, tiling, count) = (tile.s, tile.tiling, leaves[0].count.ty);
-        let words = (format.words(count) * padded(tiling.threads * tiling.runs + 1)).max(room);
+        let words = format.words(count) * padded(tiling.threads * tiling.runs + 1);
         let alone = tiling.threads == 1;
         let shared = if alone { s.array(Ty::U32, words) } else { s.shared(Ty::U32, words) };
         let mut tree = Tree { tile, format, count, fan, shared, blocks: Vec::new() };
@@ -63,12 +67,7 @@ impl<'s, 'a> Tree<'s, 'a> {
     /// Has one thread visit the node of the whole tile.
     pub(super) fn with_root(&self, visit: impl FnOnce(Node<'s>)) {
         let s = self.tile.s;
-        s.when(s.thread().eq(0), || visit(self.last()));
-    }
-
-    /// The node in the last slot: after [`Tree::prefixes`], the prefix after the tile.
-    pub(super) fn last(&self) -> Node<'s> {
-        self.get(self.tile.s.u32(self.slots()))
+        s.when(s.thread().eq(0), || visit(self.get(s.u32(self.slots()))));
     }
 
     /// The prefixes before and after each of this thread's items. `around` gives those of the tile
@@ -155,7 +154,7 @@ impl<'s, 'a> Tree<'s, 'a> {
     }
 
     fn places(&self, slot: Val<'s>) -> impl Iterator<Item = Place<'s>> {
-        let (slot, plane) = (spread(slot), padded(self.slots() + 1));
+        let (slot, plane) = (slot + (slot >> 5), padded(self.slots() + 1));
         (0..self.format.words(self.count)).map(move |at| self.shared.at(slot + at * plane))
     }
 

@@ -4,6 +4,7 @@
 //! copy of the columns to another. Keys are computed from the rows wherever they are needed, so they
 //! take no memory. The first count also finds the digits in which all keys agree, which need no pass.
 
+mod exchange;
 mod keys;
 mod offsets;
 mod shader;

@@ -7,7 +7,7 @@
 use zipwise_core::error::Result;
 use zipwise_core::ir::Ty;
 
-use crate::algorithms::exchange::sum_before;
+use super::exchange::sum_before;
 use crate::algorithms::region::{Region, allocate, halves, index_type};
 use crate::algorithms::step::{Spec, Step, Tile, blank_job};
 use crate::algorithms::words::{join, split};

@@ -2,9 +2,9 @@
 
 use zipwise_core::ir::{Ty, Unary};
 
+use super::exchange::{Exchange, sum_before};
 use super::keys::{self, Columns};
 use super::offsets::{self, LEVELS};
-use crate::algorithms::exchange::{Exchange, sum_before};
 use crate::algorithms::step::Tile;
 use crate::algorithms::tiling::TEAM;
 use crate::spirv::{Array, Opcode, Val};
@@ -117,8 +117,7 @@ pub(super) fn spread<'s>(tile: &Tile<'s, '_>, radix: u32) {
     }
 
     let received: Vec<_> = (0..run).map(|at| thread + at * threads).collect();
-    let sent = slots.iter().map(|&slot| (slot, s.bool(true))).collect();
-    let exchange = Exchange { words: table, sent, received: received.clone() };
+    let exchange = Exchange { words: table, sent: slots, received: received.clone() };
     let cost = Cost::of(keys::function(program));
     let key_bytes: u32 = rows[0].iter().map(|words| 4 * words.len() as u32).sum();
     let recomputes = !cost.heavy && cost.operations <= CHEAP_KEY && key_bytes <= LARGEST_EXCHANGED;

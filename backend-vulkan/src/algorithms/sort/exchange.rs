@@ -2,23 +2,12 @@
 
 use crate::spirv::{Array, Shader, Val};
 
-/// Where an array with a spare word after every 32 keeps the word `index`. That spreads strided
-/// accesses over the banks.
-pub(super) fn spread(index: Val<'_>) -> Val<'_> {
-    index + (index >> 5)
-}
-
-/// The length of such an array for `len` words.
-pub(super) fn padded(len: u32) -> u32 {
-    len + len / 32
-}
-
 /// Moves the elements of a tile between threads, so that neighbouring threads can write
 /// neighbouring elements.
 pub(super) struct Exchange<'s> {
     pub(super) words: Array<'s>,
-    /// Where each of this thread's elements goes in `words`, and whether it does.
-    pub(super) sent: Vec<(Val<'s>, Val<'s>)>,
+    /// Where each of this thread's elements goes in `words`.
+    pub(super) sent: Vec<Val<'s>>,
     /// Where in `words` it finds the elements that it gets.
     pub(super) received: Vec<Val<'s>>,
 }
@@ -31,8 +20,8 @@ impl<'s> Exchange<'s> {
         let mut received = vec![Vec::new(); self.received.len()];
         for at in 0..elements[0].len() {
             s.barrier();
-            for (element, &(slot, goes)) in elements.iter().zip(&self.sent) {
-                s.when(goes, || self.words.at(slot).set(element[at]));
+            for (element, &slot) in elements.iter().zip(&self.sent) {
+                self.words.at(slot).set(element[at]);
             }
             s.barrier();
             for (element, &slot) in received.iter_mut().zip(&self.received) {
