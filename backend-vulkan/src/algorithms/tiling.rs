@@ -1,6 +1,7 @@
 //! The tiles of the algorithms: pure functions of the work and of the limits.
 //!
-//! The figures were measured on an NVIDIA H200.
+//! The figures were measured on an NVIDIA H200. Where there are two, the second is for software
+//! drivers, whose compilers are slow.
 
 use smallvec::SmallVec;
 
@@ -11,21 +12,21 @@ use crate::tiling::{Cost, Tiling};
 
 /// The size of a workgroup, where nothing calls for a smaller one.
 const THREADS: u32 = 256;
-/// The most rows of a thread, on hardware and on a software driver, whose compiler is slow.
+/// The most rows of a thread.
 const SPAN: [u32; 2] = [16, 4];
 /// The most bytes of one column in a run. Longer runs spread the accesses of neighbouring threads
 /// over too many cache lines.
 const RUN_BYTES: u32 = 48;
 /// The most runs of a thread in a scan.
-const RUNS: u32 = 8;
+const RUNS: [u32; 2] = [8, 2];
 /// The most nodes that a thread of a scan merges between two barriers. More take registers, and gain
 /// nothing.
 const FAN: [u32; 2] = [8, 4];
 /// The most bytes of nodes that a thread of a scan takes from shared memory at once.
-const NODE_BYTES: u32 = 128;
+const NODE_BYTES: [u32; 2] = [128, 32];
 /// The most bytes that a thread holds for all its rows.
 const THREAD_BYTES: u32 = 256;
-/// The most operations that unrolling may give a thread, on hardware and on a software driver.
+/// The most operations that unrolling may give a thread.
 const OPERATIONS: [u32; 2] = [2048, 384];
 /// More shared memory than this for one workgroup leaves too few of them running.
 const SHARED_BYTES: u32 = 32 << 10;
@@ -74,10 +75,11 @@ impl Work {
 
     /// For a scan whose nodes have `node_bytes`. A tile has at least two items.
     pub(super) fn prefix(&self, node_bytes: u32, limits: &Limits) -> Tiling {
+        let software = usize::from(limits.software);
         let (tile, span) = (self.largest_tile(limits), self.span(limits));
         // A software driver gains nothing from long runs, and so takes the same paths as hardware.
         let run = self.run().min(if limits.software { span.div_ceil(2) } else { span });
-        let runs = (span / run).min(RUNS).min(floor(NODE_BYTES / node_bytes));
+        let runs = (span / run).min(RUNS[software]).min(floor(NODE_BYTES[0] / node_bytes));
         let most = if limits.software { THREADS / 8 } else { THREADS };
         // Shared memory has a node for each run and one more.
         let room = limits.shared_bytes.min(SHARED_BYTES) / 33 * 32;
@@ -103,7 +105,7 @@ pub(super) fn fan(node_bytes: u32, merge: Cost, limits: &Limits) -> u32 {
     if merge.heavy {
         2
     } else {
-        floor(FAN[software].min(by_code).min(NODE_BYTES / node_bytes)).max(2)
+        floor(FAN[software].min(by_code).min(NODE_BYTES[software] / node_bytes)).max(2)
     }
 }
 

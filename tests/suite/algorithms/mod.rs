@@ -8,4 +8,5 @@ mod memory;
 mod model;
 mod positions;
 mod scan;
+mod sizes;
 mod sort;

@@ -45,21 +45,19 @@ pub enum Prefix {
 pub struct Pending<'a> {
     scan: Scan<'a>,
     progress: Option<&'a Progress>,
-    /// The prefix that ends at each tile.
-    prefixes: Buffer,
+    /// The prefix that ends at each tile, if the length had to come from those.
+    prefixes: Option<Buffer>,
     rows: usize,
 }
 
 impl Gpu {
-    /// Starts `prefix` on the rows of `job`. It waits for the device only if the length of the
-    /// outputs depends on the data.
+    /// Starts `prefix` on the rows of `job`. It does work, and waits for it, only if the length of
+    /// the outputs depends on the data.
     pub fn prefix<'a>(&'a self, job: &'a Job, prefix: Prefix) -> Result<Pending<'a>> {
         let scan = Scan::new(Call::new(self, job)?, prefix);
-        let prefixes = scan.sweep(job.args.rows)?;
-        let rows = match scan.format.counts {
-            Counts::KeptRows | Counts::Runs if job.args.rows > 0 => scan.total(&prefixes)?,
-            _ => job.args.rows,
-        };
+        let counted = scan.format.counts != Counts::Nothing && job.args.rows > 0;
+        let prefixes = counted.then(|| scan.sweep(job.args.rows)).transpose()?;
+        let rows = prefixes.as_ref().map_or(Ok(job.args.rows), |prefixes| scan.total(prefixes))?;
         Ok(Pending { scan, progress: job.progress, prefixes, rows })
     }
 }
@@ -78,7 +76,12 @@ impl Pending<'_> {
     }
 
     pub(super) fn write_to(&self, outputs: &[Region]) -> Result<()> {
-        self.scan.emit(self.scan.call.rows, &self.prefixes, outputs, self.progress)?;
+        let rows = self.scan.call.rows;
+        match &self.prefixes {
+            _ if rows == 0 => {}
+            Some(prefixes) => self.scan.emit(rows, prefixes, outputs, self.progress)?,
+            None => self.scan.emit(rows, &self.scan.sweep(rows)?, outputs, self.progress)?,
+        }
         self.scan.check()?;
         rows::update(&self.scan.call)
     }
@@ -138,7 +141,7 @@ impl<'a> Scan<'a> {
         }
         let region = |at: usize| Region::of(&levels[at].nodes, self.node_bytes, levels[at].len);
 
-        if levels.len() > 1 || (rows > 0 && format.counts != Counts::Nothing) {
+        if levels.len() > 1 || format.counts != Counts::Nothing {
             let (regions, choices) = ([region(0)], [self.prefix as u32, fan]);
             let spec = self.source_spec("summarise rows", &regions, &choices, 1);
             let step =
@@ -196,9 +199,6 @@ impl<'a> Scan<'a> {
         outputs: &[Region],
         progress: Option<&Progress>,
     ) -> Result<()> {
-        if rows == 0 {
-            return Ok(());
-        }
         let above = Region::of(prefixes, self.node_bytes, rows.div_ceil(self.tilings[0].tile()));
         let (regions, choices) = ([&[above], outputs].concat(), [self.prefix as u32, self.fan]);
         let spec = self.source_spec("write rows", &regions, &choices, shader::EMIT_WORDS);

@@ -12,6 +12,9 @@ use crate::algorithms::step::Tile;
 use crate::algorithms::words;
 use crate::spirv::Val;
 
+/// Nodes up to this size are loaded while the rows are. Larger ones would take too many registers.
+const PREFETCHED_WORDS: u32 = 8;
+
 /// Writes the node of each tile to the level above. The items are source rows, or else the nodes in
 /// the second region.
 pub(super) fn summarise(tile: &Tile, format: &Format, fan: u32, source: bool) {
@@ -27,9 +30,9 @@ pub(super) fn summarise(tile: &Tile, format: &Format, fan: u32, source: bool) {
 /// Replaces each node in the second region by the prefix that ends at it. The level above has had
 /// that done.
 pub(super) fn scan_level(tile: &Tile, format: &Format, fan: u32) {
-    let [before, after] = stored_prefixes(tile, format);
+    let around = around(tile, format);
     let tree = Tree::new(tile, format, fan, stored_nodes(tile, format));
-    let prefixes = tree.prefixes(|root| [before, prefix_after(tile, format, after, root)]);
+    let prefixes = tree.prefixes(around);
     for (item, [_, prefix]) in tile.items().zip(&prefixes) {
         let store = || tile.views[1].store(tile.position(item), &format.pack(prefix));
         tile.s.when(item.lt(tile.end), store);
@@ -42,13 +45,13 @@ pub(super) const EMIT_WORDS: u32 = 4;
 
 /// Scans a tile of source rows, and writes its share of the outputs, which are the other regions.
 pub(super) fn emit(tile: &Tile, format: &Format, fan: u32, prefix: Prefix) {
-    let (s, [before, after]) = (tile.s, stored_prefixes(tile, format));
-    let (rows, base, len) = (rows::of_tile(tile), before.count, tile.wide_word(1));
+    let (s, around) = (tile.s, around(tile, format));
+    let base = stored_prefixes(tile, format)[0].count;
+    let (rows, len) = (rows::of_tile(tile), tile.wide_word(1));
     let tree = Tree::new(tile, format, fan, source_nodes(tile, format, &rows));
     let prefixes = tree.prefixes(|root| {
         // Within the tile, counts start from zero.
-        let after = prefix_after(tile, format, after, widened(root));
-        [before, after].map(|node| Node { count: (node.count - base).cast(Ty::U32), ..node })
+        around(widened(root)).map(|node| Node { count: (node.count - base).cast(Ty::U32), ..node })
     });
 
     let outputs = rows.iter().zip(&prefixes).map(|(row, [before, after])| {
@@ -127,13 +130,13 @@ fn stored_prefixes<'s>(tile: &Tile<'s, '_>, format: &Format) -> [Node<'s>; 2] {
     [before, after].map(|words: Vec<_>| format.unpack(tile.s, Ty::U64, &words))
 }
 
-/// The prefix after this tile, given the stored one and the tile's own node.
-fn prefix_after<'s>(
-    tile: &Tile<'s, '_>,
-    format: &Format,
-    stored: Node<'s>,
-    root: Node<'s>,
-) -> Node<'s> {
-    let words = choose(tile.number().ne(0), &format.pack(&stored), &format.pack(&root));
-    format.unpack(tile.s, Ty::U64, &words)
+/// What gives the prefixes before and after this tile, from the tile's own node.
+fn around<'s>(tile: &Tile<'s, '_>, format: &Format) -> impl FnOnce(Node<'s>) -> [Node<'s>; 2] {
+    let is_small = format.words(Ty::U64) <= PREFETCHED_WORDS;
+    let prefetched = is_small.then(|| stored_prefixes(tile, format));
+    move |root| {
+        let [before, after] = prefetched.unwrap_or_else(|| stored_prefixes(tile, format));
+        let after = choose(tile.number().ne(0), &format.pack(&after), &format.pack(&root));
+        [before, format.unpack(tile.s, Ty::U64, &after)]
+    }
 }

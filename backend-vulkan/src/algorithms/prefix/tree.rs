@@ -20,6 +20,12 @@ fn padded(slots: u32) -> u32 {
     slots + slots / 32
 }
 
+#[derive(Clone, Copy)]
+enum Direction {
+    Up,
+    Down,
+}
+
 pub(super) struct Tree<'s, 'a> {
     tile: &'a Tile<'s, 'a>,
     format: &'a Format,
@@ -49,18 +55,18 @@ impl<'s, 'a> Tree<'s, 'a> {
         let mut tree = Tree { tile, format, count, fan, shared, blocks: Vec::new() };
         for (run, leaves) in (0..).zip(leaves.chunks(tiling.run as usize)) {
             let before = s.thread() + run * tiling.threads;
-            let blocks = tree.build(leaves.to_vec(), before * tiling.run, 1);
+            let blocks = tree.build(leaves.to_vec(), before * tiling.run, s.u32(1));
             tree.set(before + 1, &blocks[blocks.len() - 1]);
             tree.blocks.push(blocks);
         }
-        for (stride, fan) in tree.stages() {
+        tree.for_stages(Direction::Up, |stride, fan| {
             s.barrier();
             tree.stage(stride, fan, |first, blocks| {
                 let blocks = tree.build(blocks, first * tiling.run, stride * tiling.run);
-                let merged = (1..).zip(&blocks).filter(|(at, _)| at % 2 == 0);
-                merged.for_each(|(at, block)| tree.set(first + at * stride, block));
+                let merged = (1..).zip(&blocks).filter(|(at, _): &(u32, _)| at % 2 == 0);
+                merged.for_each(|(at, block)| tree.set(first + stride * at, block));
             });
-        }
+        });
         tree
     }
 
@@ -81,19 +87,18 @@ impl<'s, 'a> Tree<'s, 'a> {
             let ends = [0, self.slots()].into_iter().zip(around(root));
             ends.for_each(|(slot, prefix)| self.set(s.u32(slot), &prefix));
         });
-        for (stride, fan) in self.stages().into_iter().rev() {
+        self.for_stages(Direction::Down, |stride, fan| {
             self.stage(stride, fan, |first, blocks| {
-                let prefixes = self.fold(first, &blocks, stride * tiling.run);
-                (1..)
-                    .zip(&prefixes[1..])
-                    .for_each(|(at, node)| self.set(first + at * stride, node));
+                let prefixes =
+                    (1_u32..).zip(self.fold(first, &blocks, stride * tiling.run).split_off(1));
+                prefixes.for_each(|(at, prefix)| self.set(first + stride * at, &prefix));
             });
             s.barrier();
-        }
+        });
         let mut pairs = Vec::new();
         for (run, blocks) in (0..).zip(&self.blocks) {
             let before = s.thread() + run * tiling.threads;
-            let mut prefixes = self.fold(before, blocks, 1);
+            let mut prefixes = self.fold(before, blocks, s.u32(1));
             prefixes.push(self.get(before + 1));
             pairs.extend(prefixes.windows(2).map(|pair| [pair[0].clone(), pair[1].clone()]));
         }
@@ -101,12 +106,12 @@ impl<'s, 'a> Tree<'s, 'a> {
     }
 
     /// The blocks of consecutive nodes of `width` items each, from the tile's item `first` on.
-    fn build(&self, leaves: Vec<Node<'s>>, first: Val<'s>, width: u32) -> Vec<Node<'s>> {
+    fn build(&self, leaves: Vec<Node<'s>>, first: Val<'s>, width: Val<'s>) -> Vec<Node<'s>> {
         let mut blocks: Vec<Node> = Vec::new();
         for (at, mut block) in (0_u32..).zip(leaves) {
             for level in 0..at.trailing_ones() {
                 let left = &blocks[(at - (1 << level)) as usize];
-                block = self.merge(left, &block, first + (at + 1) * width);
+                block = self.merge(left, &block, first + width * (at + 1));
             }
             blocks.push(block);
         }
@@ -114,14 +119,14 @@ impl<'s, 'a> Tree<'s, 'a> {
     }
 
     /// The prefix before each of the `blocks` that follow `slot`, which are `width` items apart.
-    fn fold(&self, slot: Val<'s>, blocks: &[Node<'s>], width: u32) -> Vec<Node<'s>> {
+    fn fold(&self, slot: Val<'s>, blocks: &[Node<'s>], width: Val<'s>) -> Vec<Node<'s>> {
         let (mut start, first) = (self.get(slot), slot * self.tile.tiling.run);
         // Even where every row is kept, the very first prefix is empty.
         start.present = start.present & (slot.ne(0) | self.tile.number().ne(0));
         let mut prefixes = vec![start];
         for (at, block) in (0_u32..).zip(&blocks[..blocks.len() - 1]) {
             let before = &prefixes[(at & (at + 1)) as usize];
-            prefixes.push(self.merge(before, block, first + (at + 1) * width));
+            prefixes.push(self.merge(before, block, first + width * (at + 1)));
         }
         prefixes
     }
@@ -136,20 +141,29 @@ impl<'s, 'a> Tree<'s, 'a> {
         self.tile.tiling.threads * self.tile.tiling.runs
     }
 
-    /// For each stage, the distance between its slots and how many of them a thread takes.
-    fn stages(&self) -> Vec<(u32, u32)> {
-        let fan = self.fan.max(self.tile.tiling.runs);
+    /// Visits each stage with the distance between its slots, and how many of them a thread takes.
+    fn for_stages(&self, direction: Direction, visit: impl Fn(Val<'s>, u32)) {
+        let (s, slots, fan) = (self.tile.s, self.slots(), self.fan.max(self.tile.tiling.runs));
+        // Large nodes and functions take two slots at a time, and their code is not repeated.
+        if fan == 2 && !self.tile.context.loops_may_be_cut() {
+            return s.for_each(s.u32(slots.ilog2()), |at| match direction {
+                Direction::Up => visit(s.u32(1) << at, fan),
+                Direction::Down => visit(s.u32(slots / 2) >> at, fan),
+            });
+        }
         let strides = std::iter::successors(Some(1), |stride| Some(stride * fan));
-        let strides = strides.take_while(|&stride| stride < self.slots());
-        strides.map(|stride| (stride, fan.min(self.slots() / stride))).collect()
+        let mut strides: Vec<_> = strides.take_while(|&stride| stride < slots).collect();
+        if let Direction::Down = direction {
+            strides.reverse();
+        }
+        strides.into_iter().for_each(|stride| visit(s.u32(stride), fan.min(slots / stride)));
     }
 
     /// Gives each thread of a stage the slot before its own, and the nodes in those.
-    fn stage(&self, stride: u32, fan: u32, work: impl FnOnce(Val<'s>, Vec<Node<'s>>)) {
-        let (s, thread) = (self.tile.s, self.tile.s.thread());
-        s.when(thread.lt(self.slots() / (stride * fan)), || {
-            let first = thread * (stride * fan);
-            work(first, (1..=fan).map(|at| self.get(first + at * stride)).collect());
+    fn stage(&self, stride: Val<'s>, fan: u32, work: impl FnOnce(Val<'s>, Vec<Node<'s>>)) {
+        let first = self.tile.s.thread() * (stride * fan);
+        self.tile.s.when(first.lt(self.slots()), || {
+            work(first, (1..=fan).map(|at| self.get(first + stride * at)).collect());
         });
     }
 
