@@ -2,6 +2,9 @@
 //!
 //! Only the loop that computes keys is generic. They are computed again wherever they are needed, so
 //! they take no memory.
+//!
+//! On 16 Xeon cores, 2^24 random `u32`s took 49 ms, and 125 ms with rayon's stable sort. `u64`s took
+//! 140 and 144 ms.
 
 use std::ops::Range;
 

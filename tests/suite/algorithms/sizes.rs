@@ -82,9 +82,10 @@ fn positions_have_64_bits() {
 
 #[test]
 fn progress_rises_to_the_number_of_source_rows() {
+    type Call<'a> = dyn Fn(&Device) -> Result<(), Error> + 'a;
     const ROWS: usize = 20_000;
     let (key, add) = (kernel!(|at: usize| at as u8), kernel!(|a: usize, b: usize| a ^ b));
-    let calls: [&dyn Fn(&Device) -> Result<(), Error>; 4] = [
+    let calls: [&Call; 4] = [
         &|dev| indices(ROWS).scan(dev, 0, add).map(drop),
         &|dev| indices(ROWS).unique_by_key(dev, key).map(drop),
         &|dev| indices(ROWS).histogram(dev, 256, key).map(drop),
