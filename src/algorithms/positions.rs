@@ -24,13 +24,17 @@ where
     let session = Session::open(dev, &mut plan, &[])?;
     byte_len(usize::SHAPE, bins)?;
     let Backend::Vulkan(gpu) = dev.backend() else {
-        let counts = dev.filled(bins, 0_usize)?;
-        let start = array::data_of(counts.slice(..)).host_start();
+        let counts = dev.allocate(usize::SHAPE, bins)?;
+        let start = counts.data().host_start().cast::<AtomicUsize>();
         // SAFETY: the array is new and on the CPU, and an `AtomicUsize` is laid out as a `usize`.
-        let cells = unsafe { std::slice::from_raw_parts(start.cast::<AtomicUsize>(), bins) };
+        let cells = unsafe {
+            start.write_bytes(0, bins);
+            std::slice::from_raw_parts(start, bins)
+        };
         // SAFETY: the session has prepared the plan.
         unsafe { zipwise_cpu::histogram(&plan, session.rows(), cells) }?;
-        return Ok(counts);
+        // SAFETY: it was made for `usize`s, and has been written.
+        return Ok(unsafe { array::typed(counts) });
     };
     let (key, record) = (typeid::of::<Bounded<P, true>>(), &|| trace_row(&plan));
     let recipe = Recipe { key, parts: &[&plan], fast_math: P::FAST_MATH, record };

@@ -2,8 +2,9 @@
 
 use half::{bf16, f16};
 
+use super::Builtin;
 use crate::bind::{Bind, Binder};
-use crate::element::{Element, Sealed, Typed};
+use crate::element::{Element, Typed};
 use crate::ir::{Binary, Ty};
 use crate::kernel::Kernel;
 use crate::plan::{Computed, Starts, Steps};
@@ -20,7 +21,7 @@ use crate::trace::{self, Node};
     note = "keys are integers, bools, floats, and arrays and tuples of them",
     note = "return a tuple of a struct's fields, or cast an enum to an integer"
 )]
-pub trait Key: Copy + Send + Sync + Typed + Sealed {
+pub trait Key: Copy + Send + Sync + Typed + Builtin {
     /// How many scalars it has.
     #[doc(hidden)]
     const __SCALARS: usize;
@@ -32,6 +33,7 @@ pub trait Key: Copy + Send + Sync + Typed + Sealed {
 
 macro_rules! scalars {
     (|$key:ident| $ordered:expr; $($ty:ty)*) => {$(
+        impl Builtin for $ty {}
         impl Key for $ty {
             const __SCALARS: usize = 1;
 
@@ -56,6 +58,8 @@ fn ordered_float(bits: u64, bytes: usize) -> u64 {
     bits ^ if bits & sign == 0 { sign } else { sign | (sign - 1) }
 }
 
+impl<K: Key, const N: usize> Builtin for [K; N] {}
+
 impl<K: Key + Element, const N: usize> Key for [K; N] {
     const __SCALARS: usize = {
         assert!(N > 0, "a key cannot be an empty array");
@@ -70,6 +74,7 @@ impl<K: Key + Element, const N: usize> Key for [K; N] {
 
 macro_rules! tuples {
     ($($ty:ident $field:tt)*) => {
+        impl<$($ty: Key),*> Builtin for ($($ty,)*) {}
         impl<$($ty: Key + Element),*> Key for ($($ty,)*) {
             const __SCALARS: usize = 0 $(+ $ty::__SCALARS)*;
 

@@ -5,3 +5,6 @@ mod position;
 
 pub use key::{Key, Keyed, same_keys, trace_key};
 pub use position::{Addressed, Bounded, Position};
+
+/// Keeps keys and positions to the library's own types. A derive does not implement it.
+pub trait Builtin {}

@@ -2,6 +2,7 @@
 
 use frunk::HCons;
 
+use super::Builtin;
 use crate::bind::{Bind, Binder, Data};
 use crate::element::{Element, Typed};
 use crate::fault::{Cause, Fault};
@@ -15,7 +16,7 @@ use crate::trace::{self, Node};
     message = "a bin or an index is an unsigned integer, not `{Self}`",
     note = "cast it with `as usize`"
 )]
-pub trait Position: Element {
+pub trait Position: Element + Builtin {
     /// Its value.
     #[doc(hidden)]
     fn __widen(this: Self) -> u64;

@@ -70,5 +70,10 @@ fn inputs_are_updated_once() {
             zip((&mut counters,)).map(count_up).scan(&dev, 0, kernel!(|a: u32, b: u32| a + b));
         assert_eq!(sums.unwrap().to_vec().unwrap()[699], (2..702).sum::<u32>());
         assert_same(&dev, &counters, &(2..702).collect::<Vec<_>>());
+
+        let mut array = dev.upload(&[3_u32, 1, 2]).unwrap();
+        let take = kernel!(|x: &mut u32| std::mem::replace(x, 0));
+        let sorted = zip((&mut array,)).map(take).sort_by_key(&dev, kernel!(|x: u32| x)).unwrap();
+        assert_eq!([sorted, array].map(|array| array.to_vec().unwrap()), [[1, 2, 3], [0; 3]]);
     }
 }

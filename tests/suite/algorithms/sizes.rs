@@ -98,6 +98,7 @@ fn progress_rises_to_the_number_of_source_rows() {
             .unwrap();
         let reports = reports.lock().unwrap();
         assert!(reports.is_sorted_by(|a, b| a < b), "{reports:?} on {}", dev.name());
+        assert!(reports.iter().all(|&(_, total)| total == ROWS), "{reports:?} on {}", dev.name());
         assert_eq!(reports.last(), Some(&(ROWS, ROWS)), "on {}", dev.name());
     }
 }

@@ -77,7 +77,7 @@ fn stored_columns<'a>(
     len: usize,
 ) -> Option<Vec<Region<'a>>> {
     let row = &program.row;
-    if row.keep.is_some() || row.can_fault() {
+    if row.keep.is_some() || row.can_fault() || !row.updates.is_empty() {
         return None;
     }
     let mut results = row.results.iter().map(|&value| row.op(value)).peekable();
