@@ -82,6 +82,9 @@ fn abort_on_message() -> DebugUtilsMessengerCreateInfo {
     // SAFETY: the callback makes no Vulkan call.
     let callback = unsafe {
         DebugUtilsMessengerCallback::new(|_, _, data| {
+            if is_about_a_newer_extension(data.message) {
+                return;
+            }
             let thread = std::thread::current();
             let thread = thread.name().unwrap_or("an unnamed thread");
             // Unlike `eprintln!`, this passes the test harness's capture, which an abort discards.
@@ -94,4 +97,11 @@ fn abort_on_message() -> DebugUtilsMessengerCreateInfo {
         message_type: DebugUtilsMessageType::VALIDATION,
         ..DebugUtilsMessengerCreateInfo::user_callback(callback)
     }
+}
+
+/// vulkano asks a device about every extension that it lists. Layers that are older than the driver
+/// do not know some of those questions, and report them.
+fn is_about_a_newer_extension(message: &str) -> bool {
+    let queries = ["vkGetPhysicalDeviceProperties2", "vkGetPhysicalDeviceFeatures2"];
+    message.contains("unknown VkStructureType") && queries.iter().any(|name| message.contains(name))
 }
