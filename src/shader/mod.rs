@@ -32,8 +32,8 @@ use crate::run::{self, Session};
 /// Host data streams and large arrays are split, as for kernels. So one launch may be several
 /// dispatches, each of which sees only its own rows, numbered from 0.
 pub struct Shader {
-    dev: Device,
     compiled: foreign::Shader,
+    dev: Device,
 }
 
 impl Shader {

@@ -69,8 +69,9 @@ pub enum Role {
 
 /// A foreign shader's pipeline on one device.
 pub struct Shader {
-    gpu: Gpu,
+    /// Dropped before its device.
     pipeline: Pipeline,
+    gpu: Gpu,
     interface: Interface,
     rows_per_group: u32,
 }

@@ -8,7 +8,7 @@ use vulkano::device::{Device, DeviceCreateInfo, DeviceFeatures, QueueCreateInfo,
 use vulkano::memory::MemoryHeapFlags;
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::driver::Driver;
+use super::driver::{Driver, one_at_a_time};
 use super::gpu::Context;
 use super::instance::{instance, no_driver};
 use super::slab::MemoryTypes;
@@ -52,6 +52,7 @@ pub struct Adapter {
 impl Adapter {
     /// Every device, usable or not, best first. An error if there is none.
     pub fn all(options: &Options) -> Result<Vec<Adapter>> {
+        let _alone = one_at_a_time();
         let instance = instance(options.validate)?;
         let list = || instance.enumerate_physical_devices();
         let listed = options.call("vkEnumeratePhysicalDevices", list).map_err(|cause| {
@@ -109,6 +110,7 @@ impl Adapter {
             enabled_features: features,
             ..Default::default()
         };
+        let alone = one_at_a_time();
         let (device, mut queues) = (self.options)
             .call("vkCreateDevice", || Device::new(self.physical.clone(), info))
             .map_err(|cause| refuse(&format_args!("it failed to open: {cause}")))?;
@@ -121,6 +123,7 @@ impl Adapter {
         let may_share = !self.options.staged && self.description.kind != AdapterKind::Discrete;
         let driver = Arc::new(Driver::new(device, name));
         let types = MemoryTypes::choose(&driver, may_share)?;
+        drop(alone);
         Context::new(self.description.clone(), limits, types, driver, queue)
     }
 }

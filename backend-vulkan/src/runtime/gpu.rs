@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use zipwise_core::error::Result;
 use zipwise_core::job::{Bytes, Stats, Storage};
 
-use super::driver::Driver;
+use super::driver::{Driver, LastReference};
 use super::pool::Pool;
 use super::queue::Queue;
 use super::slab::{MemoryTypes, Place};
@@ -40,6 +40,8 @@ pub(super) struct Context {
     description: Description,
     limits: Limits,
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    /// Dropped last.
+    _device: LastReference,
 }
 
 #[derive(Default)]
@@ -67,6 +69,7 @@ impl Context {
                 limits.max_allocation,
                 description.memory,
             )),
+            _device: LastReference(Some(driver.device.clone())),
             driver,
             counters: Counters::default(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),

@@ -23,6 +23,16 @@ fn eight_threads_update_their_own_arrays_from_a_shared_one() {
 }
 
 #[test]
+fn threads_open_and_close_devices_at_once() {
+    let cycle = || {
+        for round in 0..3_u32 {
+            assert_eq!(unvalidated_gpu().upload(&[round]).unwrap().to_vec().unwrap(), [round]);
+        }
+    };
+    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(cycle))));
+}
+
+#[test]
 fn a_fault_belongs_to_its_own_thread() {
     for dev in devices() {
         let divide = |thread: usize| {
