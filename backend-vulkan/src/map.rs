@@ -45,7 +45,7 @@ impl Gpu {
             max_rows,
             progress: job.progress,
         };
-        self.walk(&walk, &mut |piece| {
+        self.walk_in_runs(&walk, (pass.head == 0).then_some(run as usize), &mut |piece| {
             let rows = piece.rows as u32;
             let head = pass.head.min(rows);
             let run_threads = (rows - head) / run / bundle * bundle;

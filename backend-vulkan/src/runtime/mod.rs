@@ -13,6 +13,7 @@ mod adapter;
 mod batch;
 mod buffer;
 mod commands;
+mod copy;
 mod driver;
 mod gpu;
 mod instance;

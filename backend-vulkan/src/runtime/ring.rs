@@ -1,7 +1,9 @@
 //! Streams host operands through pinned chunks, and reports progress.
 //!
-//! Shaders work straight on the chunks, so the bus carries data both ways at once and no device
-//! memory is needed. While the device works on one slot, the host drains and refills the other.
+//! While the device works on one slot of chunks, the host drains and refills the other. Where it
+//! can, a shader works straight on a chunk, so that the bus carries data both ways at once. But
+//! nothing caches host memory for it: threads that each touch more than 16 bytes fetch every line
+//! several times. Such lanes are *relayed* through device memory by copy commands.
 
 use std::sync::atomic::Ordering;
 
@@ -9,21 +11,26 @@ use smallvec::SmallVec;
 use zipwise_core::error::{ErrorKind, Result};
 use zipwise_core::job::Memory;
 
-use super::transfer::HostCopy;
-use super::{Access, Buffer, Gpu, Walk};
+use super::copy::{BULK_BYTES, Exchange};
+use super::{Access, Buffer, Gpu, Lane, Range, Walk};
 
 const SLOTS: usize = 2;
 /// The bytes of one slot, all host lanes together, are within these bounds where memory allows.
-/// On an H200's host, 24 MiB streamed at 46 GB/s, against 36 for 12 MiB and 41 for 48 MiB.
-const SLOT_BYTES: (usize, usize) = (1 << 20, 24 << 20);
+/// On an H200, a triad streamed at 57 GB/s with 24 MiB, against 51 with 12 MiB and 48 with 6 MiB.
+const SLOT_BYTES: (usize, usize) = (8 << 20, 24 << 20);
 /// A job is cut into about this many pieces or more, since its first and last overlap nothing.
 const MIN_PIECES: usize = 8;
+/// A lane of fewer bytes is not worth the commands that relay it.
+const RELAY_BYTES: usize = 128 << 10;
 
 pub(super) struct Ring<'a> {
     gpu: &'a Gpu,
     walk: &'a Walk<'a>,
     lanes: SmallVec<[HostLane; 4]>,
     slots: SmallVec<[Slot; SLOTS]>,
+    /// For each host lane, its device memory if it is relayed. Commands run in order, so the slots
+    /// share it.
+    relays: Vec<Option<Buffer>>,
     /// The rows that a slot holds.
     rows: usize,
     /// The slot of the next piece.
@@ -35,6 +42,7 @@ struct HostLane {
     start: *mut u8,
     stride: usize,
     access: Access,
+    relayed: bool,
 }
 
 struct Slot {
@@ -47,21 +55,24 @@ struct Slot {
 }
 
 impl<'a> Ring<'a> {
-    /// A ring for pieces of whole granules, and at most `most` rows.
+    /// A ring for pieces of whole granules, and at most `most` rows. `run` is that of
+    /// [`Gpu::walk_in_runs`].
     pub(super) fn new(
         gpu: &'a Gpu,
         walk: &'a Walk<'a>,
+        run: Option<usize>,
         granule: usize,
         most: usize,
     ) -> Result<Ring<'a>> {
-        let lanes = walk.lanes.iter().filter_map(|lane| match lane.memory {
-            Memory::Host(start) => {
-                Some(HostLane { start, stride: lane.stride, access: lane.access })
-            }
-            Memory::Device(..) => None,
+        let lanes = walk.lanes.iter().filter_map(|&Lane { memory, stride, access }| {
+            let Memory::Host(start) = memory else { return None };
+            let one_access = run.is_some_and(|run| 16_usize.is_multiple_of(run * stride));
+            let relayed =
+                !one_access && !gpu.shares_host_memory() && walk.rows * stride >= RELAY_BYTES;
+            Some(HostLane { start, stride, access, relayed })
         });
-        let mut ring =
-            Ring { gpu, walk, lanes: lanes.collect(), slots: SmallVec::new(), rows: 0, next: 0 };
+        let (lanes, slots, relays) = (lanes.collect(), SmallVec::new(), Vec::new());
+        let mut ring = Ring { gpu, walk, lanes, slots, relays, rows: 0, next: 0 };
         ring.rows = ring.best_rows().max(granule).min(most);
         loop {
             match ring.allocate() {
@@ -100,17 +111,39 @@ impl<'a> Ring<'a> {
             let serial = chunks.iter().map(Buffer::last_use).max().unwrap_or(0);
             self.slots.push(Slot { chunks, piece: 0..0, serial });
         }
+        let relay = |lane: &HostLane| lane.relayed.then(|| self.gpu.buffer(rows * lane.stride));
+        self.relays =
+            self.lanes.iter().map(|lane| relay(lane).transpose()).collect::<Result<_>>()?;
         Ok(())
     }
 
-    /// Puts these rows of the host inputs in the next slot, and returns its chunks.
-    pub(super) fn load(&mut self, first: usize, rows: usize) -> Result<&[Buffer]> {
+    /// Puts these rows of the host inputs in the next slot, and returns what to bind for each host
+    /// lane.
+    pub(super) fn load(&mut self, first: usize, rows: usize) -> Result<SmallVec<[&Buffer; 4]>> {
         self.exchange(first..first + rows)?;
-        Ok(&self.slots[self.next].chunks)
+        for (chunk, relay) in self.relayed(Access::Write) {
+            self.gpu.copy(chunk, relay)?;
+        }
+        let chunks = self.slots[self.next].chunks.iter().zip(&self.relays);
+        Ok(chunks.map(|(chunk, relay)| relay.as_ref().unwrap_or(chunk)).collect())
+    }
+
+    /// The loaded piece in its chunk and in its relay, for each relayed lane but those of `except`.
+    fn relayed(&self, except: Access) -> impl Iterator<Item = (Range<'_>, Range<'_>)> {
+        let Slot { chunks, piece, .. } = &self.slots[self.next];
+        let lanes = self.lanes.iter().zip(chunks).zip(&self.relays);
+        lanes.filter_map(move |((lane, chunk), relay)| {
+            let relay = relay.as_ref().filter(|_| lane.access != except)?;
+            let bytes = piece.len() * lane.stride;
+            Some((chunk.whole().slice(0, bytes), relay.whole().slice(0, bytes)))
+        })
     }
 
     /// Starts the commands queued for the piece just loaded.
     pub(super) fn launch(&mut self) -> Result<()> {
+        for (chunk, relay) in self.relayed(Access::Read) {
+            self.gpu.copy(relay, chunk)?;
+        }
         self.slots[self.next].serial = self.gpu.context().queue.flush()?;
         self.next = (self.next + 1) % self.slots.len();
         Ok(())
@@ -140,31 +173,23 @@ impl<'a> Ring<'a> {
         context.queue.wait(slot.serial)?;
         let done = std::mem::replace(&mut slot.piece, piece.clone());
 
-        let mut copies = SmallVec::<[HostCopy; 8]>::new();
-        // A lane that is updated must be drained before it is filled. The rest go with the drains.
-        let mut refills = SmallVec::<[HostCopy; 8]>::new();
+        let mut exchanges = SmallVec::<[Exchange; 8]>::new();
         for (lane, chunk) in self.lanes.iter().zip(&slot.chunks) {
-            let pinned = chunk.whole().host_pointer();
             let host = |row: usize| lane.start.wrapping_add(row * lane.stride);
-            let drain =
-                HostCopy { from: pinned, to: host(done.start), bytes: done.len() * lane.stride };
-            let fill =
-                HostCopy { from: host(piece.start), to: pinned, bytes: piece.len() * lane.stride };
-            if lane.access != Access::Read {
-                context.counters.downloaded.fetch_add(drain.bytes as u64, Ordering::Relaxed);
-                copies.push(drain);
-            }
-            if lane.access != Access::Write {
-                context.counters.uploaded.fetch_add(fill.bytes as u64, Ordering::Relaxed);
-                if lane.access == Access::Read { copies.push(fill) } else { refills.push(fill) }
-            }
+            let drained = if lane.access == Access::Read { 0 } else { done.len() * lane.stride };
+            let filled = if lane.access == Access::Write { 0 } else { piece.len() * lane.stride };
+            context.counters.downloaded.fetch_add(drained as u64, Ordering::Relaxed);
+            context.counters.uploaded.fetch_add(filled as u64, Ordering::Relaxed);
+            exchanges.push(Exchange {
+                mapped: chunk.whole().host_pointer(),
+                drain: (host(done.start), drained),
+                fill: (host(piece.start), filled),
+                bulk: self.walk.rows * lane.stride >= BULK_BYTES,
+            });
         }
-        // SAFETY: host lanes are valid for all rows, and those written overlap no other. Each chunk
-        // is ours, has room for a piece, and is in one copy per round. The device is done with it.
-        unsafe {
-            HostCopy::run_all(&copies);
-            HostCopy::run_all(&refills);
-        }
+        // SAFETY: host lanes are valid for all rows, and those written overlap no other. The two
+        // pieces share no row. Each chunk is ours, has room for a piece, and is idle on the device.
+        unsafe { Exchange::run_all(&exchanges) };
         if let Some(progress) = self.walk.progress.filter(|_| !done.is_empty()) {
             progress(done.end, self.walk.rows);
         }

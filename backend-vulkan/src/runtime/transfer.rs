@@ -4,58 +4,19 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering;
 
 use bytemuck::Pod;
-use rayon::prelude::*;
 use zipwise_core::error::Result;
 use zipwise_core::job::{Bytes, Memory, Storage};
 
 use super::commands::MAX_UPDATE;
+use super::copy::{BULK_BYTES, Exchange};
 use super::slab::Place;
 use super::{Access, Buffer, Lane, Walk};
-
-/// One thread copies this many bytes at a time. On an H200's host, larger tasks balanced worse.
-const TASK_BYTES: usize = 64 << 10;
-/// Less than this is not worth waking other threads for.
-const PARALLEL_BYTES: usize = 512 << 10;
 
 /// The bytes of plain values.
 pub(crate) fn as_bytes<T: Pod>(values: &[T]) -> &Bytes {
     // SAFETY: the length is the slice's own, any byte is a valid `MaybeUninit<u8>`, and a shared
     // reference cannot write.
     unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
-}
-
-/// A copy within the host's address space.
-#[derive(Clone, Copy)]
-pub(super) struct HostCopy {
-    pub(super) from: *const u8,
-    pub(super) to: *mut u8,
-    pub(super) bytes: usize,
-}
-
-// SAFETY: the pointers are only followed in `run_all`, whose caller vouches for them.
-unsafe impl Sync for HostCopy {}
-
-impl HostCopy {
-    /// Makes the copies, on all cores if they are large: one core cannot keep up with the bus.
-    ///
-    /// # Safety
-    ///
-    /// Each source must be valid to read and each target to write, and no target may overlap
-    /// another target or a source.
-    pub(super) unsafe fn run_all(copies: &[HostCopy]) {
-        let run = |copy: &HostCopy, start: usize, most: usize| {
-            let bytes = most.min(copy.bytes - start);
-            // SAFETY: this is part of a copy that the caller vouches for, and no other task has it.
-            unsafe { copy.from.add(start).copy_to_nonoverlapping(copy.to.add(start), bytes) }
-        };
-        if copies.iter().map(|copy| copy.bytes).sum::<usize>() <= PARALLEL_BYTES {
-            return copies.iter().for_each(|copy| run(copy, 0, copy.bytes));
-        }
-        let tasks: Vec<(&HostCopy, usize)> = (copies.iter())
-            .flat_map(|copy| (0..copy.bytes).step_by(TASK_BYTES).map(move |start| (copy, start)))
-            .collect();
-        tasks.par_iter().for_each(|&(copy, start)| run(copy, start, TASK_BYTES));
-    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,14 +53,16 @@ impl Buffer {
         self.gpu.context().queue.wait(self.last_use())?;
         let mut host = host;
         for span in self.spans(offset, bytes) {
-            let (device, bytes) = (span.host_pointer(), span.len());
-            let copy = match to {
-                Direction::ToHost => HostCopy { from: device, to: host, bytes },
-                Direction::ToDevice => HostCopy { from: host, to: device, bytes },
+            let bytes_going = |way| if to == way { span.len() } else { 0 };
+            let exchange = Exchange {
+                mapped: span.host_pointer(),
+                drain: (host, bytes_going(Direction::ToHost)),
+                fill: (host, bytes_going(Direction::ToDevice)),
+                bulk: bytes >= BULK_BYTES,
             };
             // SAFETY: the caller vouches for `host`. The span is mapped, and the device is done.
-            unsafe { HostCopy::run_all(&[copy]) };
-            host = host.wrapping_add(bytes);
+            unsafe { Exchange::run_all(&[exchange]) };
+            host = host.wrapping_add(span.len());
         }
         self.count(bytes, to);
         Ok(())
@@ -117,7 +80,7 @@ impl Buffer {
         ];
         let skew = lanes[1].skew(self.gpu.limits());
         let walk = Walk { rows: bytes, lanes: &lanes, granule: 1, max_rows: bytes, progress: None };
-        self.gpu.walk(&walk, &mut |piece| {
+        self.gpu.walk_in_runs(&walk, Some(1), &mut |piece| {
             let chunk = piece.ranges[0].slice(0, piece.rows);
             let array = piece.ranges[1].slice(skew, piece.rows);
             match to {

@@ -92,6 +92,17 @@ impl Gpu {
         walk: &Walk,
         each: &mut dyn FnMut(&Piece) -> Result<()>,
     ) -> Result<()> {
+        self.walk_in_runs(walk, None, each)
+    }
+
+    /// [`Gpu::walk`] for commands whose neighbouring threads touch neighbouring aligned runs of
+    /// `run` rows, if that is known. It decides which host lanes they can use across the bus.
+    pub(crate) fn walk_in_runs(
+        &self,
+        walk: &Walk,
+        run: Option<usize>,
+        each: &mut dyn FnMut(&Piece) -> Result<()>,
+    ) -> Result<()> {
         self.check()?;
         let granule = walk.granule(self.limits())?;
         let mut most = walk.max_rows;
@@ -102,7 +113,7 @@ impl Gpu {
         let streams = walk.lanes.iter().any(|lane| matches!(lane.memory, Memory::Host(_)));
         let mut ring = None;
         if streams || walk.progress.is_some() {
-            most = ring.insert(Ring::new(self, walk, granule, most)?).rows();
+            most = ring.insert(Ring::new(self, walk, run, granule, most)?).rows();
         }
 
         let mut first = 0;
@@ -110,7 +121,7 @@ impl Gpu {
             let rows = walk.piece_rows(first, granule, most);
             let chunks = match &mut ring {
                 Some(ring) => ring.load(first, rows)?,
-                None => &[],
+                None => SmallVec::new(),
             };
             self.visit(walk, first, rows, chunks, each)?;
             if let Some(ring) = &mut ring {
@@ -129,7 +140,7 @@ impl Gpu {
         walk: &Walk,
         first: usize,
         rows: usize,
-        chunks: &[Buffer],
+        chunks: SmallVec<[&Buffer; 4]>,
         each: &mut dyn FnMut(&Piece) -> Result<()>,
     ) -> Result<()> {
         let mut bounces = Vec::new();

@@ -20,7 +20,7 @@ fn main() -> Result {
     one_huge_array(&dev, scaled(6 * GIB))?;
     past_one_binding(&dev, scaled(GIB) + 1)?;
     ones(&dev, scaled(10_000_000_000))?;
-    ten_times_the_rows(&dev, scaled(GIB / 10))?;
+    ten_times_the_rows(&dev, scaled(GIB / 4))?;
     launches(&dev, scaled(1_000_000) as u32)
 }
 
