@@ -131,7 +131,13 @@ impl Gpu {
         let uses = dispatch.bindings.iter().chain(dispatch.addressed);
         self.context().queue.record(uses, start, |commands| commands.dispatch(dispatch))?;
         self.context().counters.dispatches.fetch_add(1, Ordering::Relaxed);
-        Ok(())
+        // LLVM adds exit handlers as it compiles. They would run before ours, and pull its state
+        // from under lavapipe, so no compilation may outlast the call.
+        let compiles_late = &dispatch.pipeline.0.compiles_late;
+        if compiles_late.load(Ordering::Relaxed) && self.sync().is_ok() {
+            compiles_late.store(false, Ordering::Relaxed);
+        }
+        self.check()
     }
 
     /// Queues filling `to`, whose offset and length are multiples of 4, with `word`.

@@ -15,6 +15,7 @@ mod buffer;
 mod commands;
 mod copy;
 mod driver;
+mod exit;
 mod gpu;
 mod instance;
 mod limits;

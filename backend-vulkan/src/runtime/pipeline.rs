@@ -1,7 +1,7 @@
 //! Compute pipelines from SPIR-V.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk;
 use vulkano::descriptor_set::layout::{
@@ -43,6 +43,8 @@ pub(super) struct Compiled {
     pub(super) layout: vk::PipelineLayout,
     /// The layout of each set, and its number of bindings.
     pub(super) sets: Vec<(vk::DescriptorSetLayout, u32)>,
+    /// The driver has yet to compile it, on a thread of its own, when it first runs.
+    pub(super) compiles_late: AtomicBool,
 }
 
 impl Gpu {
@@ -96,7 +98,8 @@ impl Gpu {
         self.context().counters.pipelines.fetch_add(desc.counted.into(), Ordering::Relaxed);
         let handles = layout.set_layouts().iter().map(|set| set.handle());
         let sets = handles.zip(desc.sets.iter().copied()).collect();
-        Ok(Pipeline(Arc::new(Compiled { pipeline, layout: layout.handle(), sets })))
+        let compiles_late = AtomicBool::new(limits.software);
+        Ok(Pipeline(Arc::new(Compiled { pipeline, layout: layout.handle(), sets, compiles_late })))
     }
 }
 

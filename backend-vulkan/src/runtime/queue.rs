@@ -17,6 +17,7 @@ use zipwise_core::error::{ErrorKind, Result, error};
 use super::batch::Batch;
 use super::commands::Commands;
 use super::driver::Driver;
+use super::exit::{Settle, settle_at_exit};
 use super::{Range, lock};
 
 /// Commands in one batch.
@@ -32,6 +33,8 @@ const IDLE_TICKS: u32 = 40;
 const POLL: Duration = Duration::from_millis(200);
 /// After this long, polling lets other threads run.
 const SPIN: Duration = Duration::from_micros(100);
+/// The longest that running work delays the process's exit.
+const AT_EXIT: Duration = Duration::from_secs(5);
 
 /// When a command should start on an idle device.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +91,7 @@ impl Queue {
             state,
             wake_flusher: Condvar::new(),
         });
+        settle_at_exit(Arc::<Shared>::downgrade(&shared));
         let for_flusher = shared.clone();
         let flusher = (std::thread::Builder::new().name("zipwise-flusher".to_owned()))
             .spawn(move || for_flusher.flush_in_background())
@@ -148,6 +152,7 @@ impl Queue {
 
     /// Returns when batch `serial` has finished, and the host can see what it wrote.
     pub(super) fn wait(&self, serial: u64) -> Result<()> {
+        let _span = tracing::trace_span!("wait", serial).entered();
         if serial > self.completed() {
             let mut state = lock(&self.shared.state);
             if serial > state.submitted {
@@ -165,7 +170,6 @@ impl Queue {
     }
 
     fn wait_for(&self, fence: &Fence) -> Result<()> {
-        let _span = tracing::trace_span!("wait").entered();
         let start = Instant::now();
         while self.polls && start.elapsed() < POLL {
             if self.shared.signalled(fence)? {
@@ -257,9 +261,21 @@ impl Shared {
                 .0;
             idle_ticks = if state.pending.list.is_empty() { idle_ticks + 1 } else { 0 };
             // If a batch went out during this tick, the pending commands are younger than a tick.
-            if idle_ticks == 0 && state.submitted == batch {
+            if idle_ticks == 0 && state.submitted == batch && !state.closed {
                 let _ = self.submit_below(&mut state, MAX_RUNNING);
             }
+        }
+    }
+}
+
+impl Settle for Shared {
+    fn settle(&self) {
+        let mut state = lock(&self.state);
+        state.closed = true;
+        let last = state.running.back().map(|batch| batch.fence.clone());
+        drop(state);
+        if let Some(fence) = last {
+            let _ = self.driver.call("vkWaitForFences", || fence.wait(Some(AT_EXIT)));
         }
     }
 }

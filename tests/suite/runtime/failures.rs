@@ -175,6 +175,7 @@ fn a_device_lost_while_data_streams_is_an_error() {
     let odd = zip((&host,)).map(kernel!(|x: u32| x & 1 == 1));
     for skip in 0..3 {
         let (dev, mut out) = (staged_gpu(), vec![false; host.len()]);
+        dev.set_memory_budget(Some(2 << 20)).unwrap();
         let plan = Injection { function: "vkQueueSubmit", failure: Failure::Lost, skip, count: 1 };
         inject(&dev, Some(plan));
         assert_eq!(odd.write(&dev, &mut out).unwrap_err().kind(), ErrorKind::DeviceLost);
@@ -199,13 +200,17 @@ fn a_lost_device_is_replaced_when_it_is_opened_again() {
     });
 }
 
+/// After one launch a software driver is still compiling, and after many it is still running.
 #[test]
 fn a_process_may_exit_with_work_queued() {
-    let output = output_of(&[], || {
-        let dev = Device::vulkan().unwrap();
-        let mut array = dev.filled(100_000, 0u32).unwrap();
-        (0..200).for_each(|_| increment(&dev, &mut array).unwrap());
-        std::process::exit(7);
-    });
-    assert!(output.as_ref().is_none_or(|output| output.status.code() == Some(7)), "{output:?}");
+    for launches in ["1", "200"] {
+        let env = [("LAUNCHES", launches), ("MESA_SHADER_CACHE_DISABLE", "true")];
+        let output = output_of(&env, || {
+            let dev = Device::vulkan().unwrap();
+            let mut array = dev.upload(&[0_u32; 100_000]).unwrap();
+            (0..launches.parse().unwrap()).for_each(|_: u32| increment(&dev, &mut array).unwrap());
+            std::process::exit(7);
+        });
+        assert!(output.as_ref().is_none_or(|output| output.status.code() == Some(7)), "{output:?}");
+    }
 }
