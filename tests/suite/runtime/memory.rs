@@ -113,24 +113,21 @@ fn resident_bytes() -> usize {
 fn launches_leave_memory_flat(read_back: bool) {
     for dev in [cpu(), unvalidated_gpu()] {
         let mut x = dev.filled(16, 0u32).unwrap();
-        let mut warm = (0, 0);
+        let mut samples = Vec::new();
         for launch in 1..=100_000 {
             increment(&dev, &mut x).unwrap();
             if read_back {
                 assert_eq!(x.to_vec().unwrap()[15], launch);
             }
-            if launch == 10_000 {
-                warm = (dev.stats().bytes_held, resident_bytes());
+            if launch % 10_000 == 0 {
+                samples.push((dev.stats().bytes_held, resident_bytes()));
             }
         }
-        assert_eq!(dev.stats().bytes_held, warm.0, "{dev}");
-        // A leak of 24 bytes per launch exceeds this margin.
-        assert!(
-            resident_bytes() < warm.1 + (2 << 20),
-            "{dev}: {} after {}",
-            resident_bytes(),
-            warm.1
-        );
+        assert_eq!(samples[9].0, samples[0].0, "{dev}");
+        // The process grows by a step whenever the queue is deeper than ever before. A leak grows
+        // it all the time: one of 8 bytes per launch exceeds this margin in every interval.
+        let grew = samples.windows(2).filter(|pair| pair[1].1 > pair[0].1 + (64 << 10));
+        assert!(grew.count() < 6, "{dev}: {samples:?}");
         assert_eq!(x.to_vec().unwrap(), [100_000; 16]);
     }
 }
