@@ -18,7 +18,8 @@ pub(super) const Q6: Workload = Workload::new(
     1 << 27,
     14,
     q6,
-    "TPC-H Q6 on random rows: a filtered sum over an i32, two u8s and an i64",
+    "TPC-H Q6 on random rows: a filtered sum over an i32, two u8s and an i64. Every input byte \
+     counts, though zipwise on the GPU loads the i64s only around kept rows, and so can pass the copy",
 );
 
 fn dot_f32(trial: &mut Trial) -> Result<()> {
