@@ -140,21 +140,33 @@ vectorized! {
         let mut level = leaves;
         while level.len() > 1 {
             let (parents, rest) = free.split_at_mut(level.len().div_ceil(2));
-            let (pairs, odd) = level.as_chunks::<2>();
-            for at in 0..pairs.len().min(parents.len()) {
-                let Ok(parent) = combine(pairs[at][0], pairs[at][1]) else {
-                    let root = in_order(leaves, range.start, combine)?.finish()?;
-                    return Ok((root.unwrap_or(leaves[0]), any_kept));
-                };
-                parents[at].write(parent);
-            }
-            if let [last] = odd {
-                parents[pairs.len()].write(*last);
+            if !halve(level, parents, combine) {
+                let root = in_order(leaves, range.start, combine)?.finish()?;
+                return Ok((root.unwrap_or(leaves[0]), any_kept));
             }
             // SAFETY: every parent was written.
             (level, free) = (unsafe { parents.assume_init_ref() }, rest);
         }
         Ok((level[0], any_kept))
+    }
+}
+
+vectorized! {
+    /// Writes the parent of each pair of nodes, and an odd last node as it is. Gives false after a
+    /// fault. As a function of its own, it shows the optimiser that the levels do not overlap.
+    #[inline(never)]
+    fn halve<V: Copy, C: Fn(V, V) -> Result<V, Fault>>(level: &[V], parents: &mut [MaybeUninit<V>], combine: &C) -> bool {
+        let (paired, odd) = parents.split_at_mut(level.len() / 2);
+        for at in 0..paired.len() {
+            // SAFETY: there are two nodes for each of these parents.
+            let (left, right) = unsafe { (*level.get_unchecked(2 * at), *level.get_unchecked(2 * at + 1)) };
+            let Ok(parent) = combine(left, right) else { return false };
+            paired[at].write(parent);
+        }
+        if let ([parent], [.., last]) = (odd, level) {
+            parent.write(*last);
+        }
+        true
     }
 }
 
