@@ -41,8 +41,9 @@ where
     let total = match dev.backend() {
         Backend::Cpu => {
             let value = |row| T::__widen(OneColumn::only(P::Columns::into_args(row))).unwrap_or(0);
+            let sparse = if P::FILTERED { session.columns(&plan) } else { Default::default() };
             // SAFETY: the session has prepared the plan.
-            unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), value) }?
+            unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), &sparse, value) }?
         }
         Backend::Vulkan(gpu) => {
             let (key, trace, read): (_, fn(Value), Read) = match size_of::<T>() {
@@ -69,7 +70,7 @@ pub(crate) fn count<P: Steps>(dev: &Device, mut plan: P) -> Result<usize> {
     let session = Session::open(dev, &mut plan, &[])?;
     let total = match dev.backend() {
         // SAFETY: the session has prepared the plan.
-        Backend::Cpu => unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), |_| 1) }?,
+        Backend::Cpu => unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), &[], |_| 1) }?,
         Backend::Vulkan(gpu) => {
             let record = || {
                 traced_columns(&plan);

@@ -83,3 +83,10 @@ fn the_lowest_fault_wins_on_any_number_of_threads() {
         assert_eq!(errors.map(|error| error.unwrap().row()), [Some(70_000); 3]);
     }
 }
+
+#[test]
+fn a_filtered_sum_that_is_long_enough_to_prefetch_is_exact() {
+    let numbers: Vec<u32> = (0..(1 << 20) + 301).map(|at| at % 1000).collect();
+    let large = zip((&numbers,)).filter(kernel!(|x: u32| x > 990));
+    assert_eq!(large.sum(&cpu()).unwrap(), numbers.iter().filter(|&&x| x > 990).sum::<u32>());
+}
