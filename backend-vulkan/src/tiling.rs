@@ -112,7 +112,7 @@ impl Tiling {
     }
 
     /// Whether the workgroups of this map pass their results through shared memory. Stores that
-    /// are 48 bytes apart in neighbouring threads reach 0.63 of the speed of adjacent ones.
+    /// are 48 bytes apart in neighbouring threads reach 0.65 of the speed of adjacent ones.
     pub(crate) fn stores_together(self, operands: &[Stride], cost: Cost, limits: &Limits) -> bool {
         together(operands, self.run, cost, limits).is_some()
     }
@@ -174,12 +174,10 @@ impl Reduction<'_> {
         let tile = floor((limits.max_range as u64 - 512) / u64::from(widest)).max(2);
         let threads = floor(threads.min(limits.max_group_size).min(room).min(tile).into());
         let most = tile / threads;
-        let mut run = longest_run(strides, REDUCE_BYTES, cost, limits).min(32).min(most);
-        if items == Items::Gathers {
-            run = run.min(whole_units(strides));
-        }
+        let run = longest_run(strides, REDUCE_BYTES, cost, limits).min(32).min(most);
 
         if !fans || threads < FAN {
+            let run = if items == Items::Gathers { run.min(whole_units(strides)) } else { run };
             let span = match long_threads {
                 _ if cost.heavy => 1,
                 true => 1024,
@@ -191,7 +189,8 @@ impl Reduction<'_> {
         if computed {
             return (Tiling { threads, run, runs: 1 }, Some(FAN));
         }
-        let run = run.min(whole_units(strides));
+        // With no column to go by, this is for gathers of 4-byte elements.
+        let run = run.min(whole_units(if strides.is_empty() { &[4] } else { strides }));
         let span = longest_run(strides, [TURN_BYTES; 2], cost, limits).min(most);
         let span = if items == Items::Gathers { span.min(GATHER_ROWS) } else { span };
         let runs = floor((span / run).min(FAN).min(room / threads).into());
