@@ -18,6 +18,8 @@ pub(crate) struct Finding {
     worst: (f64, [f64; 3]),
     /// How many of the device's results differ from the CPU's, and the arguments of one.
     differing: (u64, [f64; 3]),
+    /// How many more differ because the device flushed a subnormal.
+    pub(crate) flushed: u64,
 }
 
 impl Finding {
@@ -46,7 +48,8 @@ impl Finding {
         };
         let mut seen = arguments[..function.arity].iter().chain([&value]);
         let excused = is_flushable(step, least) || seen.any(|&x| is_flushable(x, T::LEAST_NORMAL));
-        Finding { differing: ((!(flushes && excused)).into(), arguments), ..Finding::default() }
+        let flushed = u64::from(flushes && excused);
+        Finding { differing: (1 - flushed, arguments), flushed, ..Finding::default() }
     }
 
     pub(crate) fn and(self, other: Finding) -> Finding {
@@ -54,6 +57,7 @@ impl Finding {
         Finding {
             worst: if other.worst.0 > self.worst.0 { other.worst } else { self.worst },
             differing: (self.differing.0 + other.differing.0, shown),
+            flushed: self.flushed + other.flushed,
         }
     }
 
@@ -69,6 +73,9 @@ impl Finding {
         if let (count @ 1.., arguments) = self.differing {
             text +=
                 &format!("; {count} results differ from the CPU's, one at {}", shown(arguments));
+        }
+        if self.flushed > 0 {
+            text += &format!("; {} flushed", self.flushed);
         }
         Verdict { passed: self.worst.0 <= function.bound && self.differing.0 == 0, text }
     }

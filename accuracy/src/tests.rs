@@ -41,9 +41,23 @@ fn exact_operations_give_the_bits_of_plain_rust() {
 }
 
 #[test]
+fn the_integer_lowerings_are_exact_even_for_subnormals() {
+    fn check<T: Listed>(dev: &Device) {
+        let samples = Samples::<T>::new(dev, COUNT.into()).unwrap();
+        for function in named("div rem sqrt mul_add") {
+            let finding = samples.measure(&function).unwrap();
+            let verdict = finding.verdict(&function);
+            assert!(verdict.passed && finding.flushed == 0, "{verdict}");
+        }
+    }
+    let dev = testing::open_with_floats(&options(), FloatMethod::Integer).unwrap();
+    check::<f32>(&dev);
+    check::<f64>(&dev);
+}
+
+#[test]
 fn the_lowerings_for_other_devices_are_exact_too() {
     for (method, names, for_f64) in [
-        (FloatMethod::Integer, "div rem sqrt mul_add", true),
         (FloatMethod::Verified, "div sqrt div_or_sqrt", true),
         (FloatMethod::Refined, "div recip sqrt div_or_sqrt exp exp2 ln", false),
     ] {
