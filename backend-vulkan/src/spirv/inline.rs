@@ -1,7 +1,8 @@
 //! Writes an IR function into a shader.
 
-use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Value, Var};
+use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value, Var};
 
+use super::float::Guess;
 use super::{Array, Place, Shader, Val, float, opaque};
 
 /// Conditionals nested deeper than this become predicates, since drivers limit nesting. A long
@@ -32,6 +33,14 @@ pub(crate) struct Outcome<'s> {
     pub(crate) updates: Vec<Vec<Val<'s>>>,
 }
 
+impl<'s> Outcome<'s> {
+    /// All that `function` computed.
+    fn values(&mut self, function: &Function) -> impl Iterator<Item = &mut Val<'s>> {
+        let keep = function.keep.map(|_| &mut self.keep);
+        self.results.iter_mut().chain(keep).chain(self.updates.iter_mut().flatten())
+    }
+}
+
 impl Shader<'_> {
     /// Inlines `function`. Where `active` is false its results are garbage, but it does not fault,
     /// loop or read out of bounds. A function of its inputs alone needs no `environment`.
@@ -42,6 +51,28 @@ impl Shader<'_> {
         environment: Option<&dyn Environment<'s>>,
         active: Val<'s>,
     ) -> Outcome<'s> {
+        let write = |guess| self.write(function, inputs, environment, active, guess);
+        if !float::is_worth_guessing(function, self.target) {
+            return write(None);
+        }
+        let guess = Guess::new(self);
+        let mut outcome = write(Some(guess));
+        let places: Vec<_> = outcome.values(function).map(|value| self.var(*value)).collect();
+        self.when(active & !guess.held(), || {
+            write(None).values(function).zip(&places).for_each(|(value, place)| place.set(*value));
+        });
+        outcome.values(function).zip(places).for_each(|(value, place)| *value = place.get());
+        outcome
+    }
+
+    fn write<'s>(
+        &'s self,
+        function: &Function,
+        inputs: &[Val<'s>],
+        environment: Option<&dyn Environment<'s>>,
+        active: Val<'s>,
+        guess: Option<Guess<'s>>,
+    ) -> Outcome<'s> {
         let vars = function.vars.iter().map(|var| match var.len {
             1 => Variable::Scalar(self.var(self.constant(var.ty, 0))),
             len => Variable::Array(self.array(var.ty, len), len),
@@ -51,6 +82,7 @@ impl Shader<'_> {
             function,
             inputs,
             environment,
+            guess,
             vars: vars.collect(),
             values: vec![Default::default(); function.values.len()],
         };
@@ -74,6 +106,7 @@ struct Inliner<'s, 'f> {
     function: &'f Function,
     inputs: &'f [Val<'s>],
     environment: Option<&'f dyn Environment<'s>>,
+    guess: Option<Guess<'s>>,
     vars: Vec<Variable<'s>>,
     values: Vec<std::cell::Cell<Option<Val<'s>>>>,
 }
@@ -158,6 +191,13 @@ impl<'s> Inliner<'s, '_> {
                 self.environment().fetch(ty, table, offset, align)
             }
             Op::Load(var, index) => self.item(var, index).get(),
+            Op::Unary(Unary::Usual, a) => {
+                self.shader.bool(self.guess.inspect(|guess| guess.assume(get(a))).is_some())
+            }
+            Op::Unary(Unary::Sqrt, a) => float::sqrt(get(a), self.guess),
+            Op::Binary(Binary::Div, a, b) if ty.is_float() => {
+                float::div(get(a), get(b), self.guess)
+            }
             Op::Unary(op, a) => get(a).unary(op),
             Op::Binary(op @ (Binary::And | Binary::Or | Binary::Xor), a, b)
                 if self.environment.is_some() =>

@@ -93,6 +93,9 @@ pub enum Unary {
     TrailingZeros,
     /// `reverse_bits`.
     ReverseBits,
+    /// A bool that is nearly always true, or `false` where a backend prefers. It opens a shortcut
+    /// that gives the same result as the long way.
+    Usual,
 }
 
 /// Operations on two values. Float results are correctly rounded.
@@ -163,6 +166,7 @@ impl Unary {
             Abs | Sqrt | Floor | Ceil | Trunc | RoundEven => operand.is_float().then_some(operand),
             CountOnes | LeadingZeros | TrailingZeros => operand.is_int().then_some(Ty::U32),
             ReverseBits => operand.is_int().then_some(operand),
+            Usual => (operand == Ty::Bool).then_some(operand),
         }
     }
 }

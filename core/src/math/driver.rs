@@ -1,11 +1,22 @@
-//! The driver's own functions, which fast math uses.
+//! What only a GPU does: take shortcuts, and under fast math call the driver's functions.
 
 use zipwise_macros::intrinsics;
 
 use crate::element::Element;
-use crate::ir::Approx;
+use crate::ir::{Approx, Unary};
 use crate::trace::expr::literal;
 use crate::trace::is_fast_math;
+
+/// The test that opens a shortcut. The CPU takes none: its vector lanes would go both ways.
+#[intrinsics(plain, bool)]
+pub trait Shortcut: Element {
+    /// See [`Unary::Usual`].
+    #[primitive]
+    #[native(false)]
+    fn usual(self) -> bool {
+        Unary::Usual
+    }
+}
 
 /// The driver's functions, for use where `_is_fast`. That is never so on the CPU, nor for `f64`.
 #[intrinsics(f32, f64)]

@@ -5,10 +5,14 @@ use zipwise_macros::kernel_fn;
 use super::fitted::{LN_2, LOG2_E, exp_series, exp2_series};
 use super::format::{BIAS, EXPONENT, FRACTION_BITS, ROUNDER, bounded, nearest, power_of_two};
 use super::{F, pair};
+use crate::math::driver::plain::Plain as _;
 
 /// `exp2` is infinite above this, and zero below its negative.
 const EXP2_LIMIT: F = (BIAS + FRACTION_BITS as i32 + 1) as F;
 const EXP_LIMIT: F = EXP2_LIMIT * LN_2[0];
+/// `exp2` is a normal number up to here, and down to its negative.
+const EXP2_NORMAL: F = (BIAS - 2) as F;
+const EXP_NORMAL: F = EXP2_NORMAL * LN_2[0];
 /// `exp` is infinite here, and `k` is still no more than `MAX_EXP`.
 pub(super) const OVERFLOW: F = (F::MAX_EXP as F + 0.25) * LN_2[0];
 /// `exp` of this is so large that adding 1 does not change it.
@@ -25,23 +29,38 @@ fn scaled(x: F, carried: F) -> F {
     x * F::from_bits(first) * F::from_bits(second)
 }
 
+/// `(x, carrier)` for [`finished`]. A `normal` result needs neither the bound nor the biases.
+#[kernel_fn(plain)]
+fn started(x: F, limit: F, normal: bool) -> (F, F) {
+    if normal { (x, ROUNDER) } else { (bounded(x, limit), CARRIER) }
+}
+
+/// `x * 2^k`, given `k + carrier`.
+#[kernel_fn(plain)]
+fn finished(x: F, carried: F, normal: bool) -> F {
+    let raised = x.to_bits().wrapping_add(carried.to_bits() << FRACTION_BITS);
+    if normal { F::from_bits(raised) } else { scaled(x, carried) }
+}
+
 /// `e^x`.
 #[kernel_fn(plain)]
 pub(crate) fn exp(x: F) -> F {
-    let x = bounded(x, EXP_LIMIT);
-    let carried = x.mul_add(LOG2_E[0], CARRIER);
-    let k = carried - CARRIER;
+    let normal = (x.abs() < EXP_NORMAL).usual();
+    let (x, carrier) = started(x, EXP_LIMIT, normal);
+    let carried = x.mul_add(LOG2_E[0], carrier);
+    let k = carried - carrier;
     let r = k.mul_add(-LN_2[1], k.mul_add(-LN_2[0], x));
-    scaled(r.mul_add(r.mul_add(exp_series(r), 1.0), 1.0), carried)
+    finished(r.mul_add(r.mul_add(exp_series(r), 1.0), 1.0), carried, normal)
 }
 
 /// `2^x`.
 #[kernel_fn(plain)]
 pub(crate) fn exp2(x: F) -> F {
-    let x = bounded(x, EXP2_LIMIT);
-    let carried = x + CARRIER;
-    let r = x - (carried - CARRIER);
-    scaled(r.mul_add(exp2_series(r), 1.0), carried)
+    let normal = (x.abs() < EXP2_NORMAL).usual();
+    let (x, carrier) = started(x, EXP2_LIMIT, normal);
+    let carried = x + carrier;
+    let r = x - (carried - carrier);
+    finished(r.mul_add(exp2_series(r), 1.0), carried, normal)
 }
 
 /// `(k, r, small)` such that `exp(x + low)` is `2^k * (1 + r + small)`.

@@ -60,7 +60,12 @@ pub(super) fn is_positive_finite(x: F) -> bool {
 /// `(k, f)` such that a positive finite `x` is `2^k * (1 + f)`, with `1 + f` from √½ to √2.
 #[kernel_fn(plain)]
 pub(super) fn split_octave(x: F) -> (F, F) {
-    let subnormal = x < F::MIN_POSITIVE;
+    split_octave_of(x, x < F::MIN_POSITIVE)
+}
+
+/// [`split_octave`], given whether `x` is subnormal.
+#[kernel_fn(plain)]
+pub(super) fn split_octave_of(x: F, subnormal: bool) -> (F, F) {
     let normal = if subnormal { x * SUBNORMAL_SCALE } else { x };
     let offset = if subnormal { SUBNORMAL_ROUNDER } else { BIASED_ROUNDER };
     let shifted = normal.to_bits().wrapping_add(ONE - SQRT_HALF);

@@ -3,8 +3,9 @@
 use zipwise_macros::kernel_fn;
 
 use super::fitted::{LN_2, LOG2_E, LOG10_E, TWO_THIRDS, ln_ratio_series, ln_series};
-use super::format::{BITS, is_positive_finite, split_octave};
+use super::format::{BITS, is_positive_finite, split_octave, split_octave_of};
 use super::{F, pair};
+use crate::math::driver::plain::Plain as _;
 
 /// `value` if `x` is positive and finite, and otherwise the logarithm of `x`.
 #[kernel_fn(plain)]
@@ -53,14 +54,15 @@ pub(super) fn ln_extended(x: F) -> (F, F) {
 /// The natural logarithm.
 #[kernel_fn(plain)]
 pub(crate) fn ln(x: F) -> F {
-    let (k, f) = split_octave(x);
+    let normal = (F::MIN_POSITIVE..F::INFINITY).contains(&x).usual();
+    let (k, f) = split_octave_of(x, !normal & (x < F::MIN_POSITIVE));
     // The `f32` nearest to ln(2) is close enough to stand alone.
     let value = if BITS == 32 {
         k.mul_add(LN_2[0], (f * f).mul_add(ln_series(f), f))
     } else {
-        ln_plus(x, 0.0, 0.0).0
+        add_octaves(k, f, f * f * ln_series(f)).0
     };
-    unless_special(x, value)
+    if normal { value } else { unless_special(x, value) }
 }
 
 /// The logarithm to base 2.

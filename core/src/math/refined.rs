@@ -1,14 +1,14 @@
 //! `/`, `%` and `sqrt` from a device's estimates and its fused multiply-add.
 //!
-//! Zeros, infinities and exponents so extreme that a residual could underflow take a branch to the
-//! integer routines. The *verified* routines also take it if their result is not the nearest float,
-//! so they are exact for any estimate. The others are shorter, but a backend must first try them
-//! on every significand of its device.
+//! Each gives a result and whether it holds. It does not for zeros, infinities and exponents so
+//! extreme that a residual could underflow: those need the integer routines. The *verified* routines
+//! also check that their result is the nearest float, so they are exact for any estimate. The others
+//! are shorter, but a backend must first try them on every significand of its device.
 
 use zipwise_macros::kernel_fn;
 
+use super::F;
 use super::format::{BIAS, EXPONENT, FRACTION_BITS, two_to};
-use super::{F, integer};
 
 /// The last place of a product of this size, at twice the precision, is still a normal number.
 const LEAST: F = two_to(2 * FRACTION_BITS as i32 + 4 - BIAS);
@@ -26,9 +26,9 @@ fn gap_below(x: F) -> F {
     F::from_bits((x.to_bits() - 1) & EXPONENT) * F::EPSILON
 }
 
-/// `x / y` corrected once, and whether nothing on the way was out of range.
+/// `x / y`, given an estimate of `1 / y`. One correction suffices where [`reciprocal`] is exact.
 #[kernel_fn(plain, kernel_only)]
-fn corrected_quotient(x: F, y: F, estimate: F) -> (F, bool) {
+pub(crate) fn divide(x: F, y: F, estimate: F) -> (F, bool) {
     let inverse = improved(y, estimate);
     let rough = x * inverse;
     // It is NaN if an operand is infinite, `y` is zero, or `rough` overflowed.
@@ -36,9 +36,9 @@ fn corrected_quotient(x: F, y: F, estimate: F) -> (F, bool) {
     (quotient, (x.abs() >= LEAST) & (y.abs() <= GREATEST) & (quotient.abs() >= LEAST))
 }
 
-/// `x.sqrt()` corrected once, and whether `x` is in range.
+/// `x.sqrt()`, given an estimate of its reciprocal.
 #[kernel_fn(plain, kernel_only)]
-fn corrected_root(x: F, estimate: F) -> (F, bool) {
+pub(crate) fn square_root(x: F, estimate: F) -> (F, bool) {
     let rough = x * estimate;
     let root = (-rough).mul_add(rough, x).mul_add(0.5 * estimate, rough);
     (root, x.to_bits() - LEAST.to_bits() < EXPONENT - LEAST.to_bits())
@@ -46,49 +46,35 @@ fn corrected_root(x: F, estimate: F) -> (F, bool) {
 
 /// `1 / y`, given an estimate of it.
 #[kernel_fn(plain, kernel_only)]
-pub(crate) fn reciprocal(y: F, estimate: F) -> F {
+pub(crate) fn reciprocal(y: F, estimate: F) -> (F, bool) {
     let inverse = improved(y, estimate);
-    if inverse.abs() >= LEAST { inverse } else { integer::divide(1.0, y) }
-}
-
-/// `x / y`, given an estimate of `1 / y`. One correction suffices where [`reciprocal`] is exact.
-#[kernel_fn(plain, kernel_only)]
-pub(crate) fn divide(x: F, y: F, estimate: F) -> F {
-    let (quotient, in_range) = corrected_quotient(x, y, estimate);
-    if in_range { quotient } else { integer::divide(x, y) }
-}
-
-/// `x.sqrt()`, given an estimate of its reciprocal.
-#[kernel_fn(plain, kernel_only)]
-pub(crate) fn square_root(x: F, estimate: F) -> F {
-    let (root, in_range) = corrected_root(x, estimate);
-    if in_range { root } else { integer::square_root(x) }
+    (inverse, inverse.abs() >= LEAST)
 }
 
 /// `x / y`, given any estimate of `1 / y`.
 #[kernel_fn(plain, kernel_only)]
-pub(crate) fn verified_divide(x: F, y: F, estimate: F) -> F {
-    let (quotient, in_range) = corrected_quotient(x, y, improved(y, estimate));
+pub(crate) fn verified_divide(x: F, y: F, estimate: F) -> (F, bool) {
+    let (quotient, in_range) = divide(x, y, improved(y, estimate));
     let nearest = 2.0 * (-y).mul_add(quotient, x).abs() < y.abs() * gap_below(quotient);
-    if in_range & nearest { quotient } else { integer::divide(x, y) }
+    (quotient, in_range & nearest)
 }
 
 /// `x.sqrt()`, given any estimate of its reciprocal.
 #[kernel_fn(plain, kernel_only)]
-pub(crate) fn verified_square_root(x: F, estimate: F) -> F {
+pub(crate) fn verified_square_root(x: F, estimate: F) -> (F, bool) {
     let better = (x * estimate).mul_add(-0.5 * estimate, 0.5).mul_add(estimate, estimate);
-    let (root, in_range) = corrected_root(x, better);
+    let (root, in_range) = square_root(x, better);
     let nearest = (-root).mul_add(root, x).abs() < root * gap_below(root);
-    if in_range & nearest { root } else { integer::square_root(x) }
+    (root, in_range & nearest)
 }
 
 /// `x % y`, given any estimate of `x / y`.
 #[kernel_fn(plain, kernel_only)]
-pub(crate) fn remainder(x: F, y: F, estimate: F) -> F {
+pub(crate) fn remainder(x: F, y: F, estimate: F) -> (F, bool) {
     let (above, below) = (x.abs(), y.abs());
     // Any whole quotient that leaves less than `below` leaves it exactly.
     let rest = (-estimate.abs().round_ties_even()).mul_add(below, above);
     let repaired = if rest < 0.0 { rest + below } else { rest };
     let value = if above < below { x } else { repaired.copysign(x) };
-    if (below >= LEAST) & (rest.abs() < below) { value } else { integer::remainder(x, y) }
+    (value, (below >= LEAST) & (rest.abs() < below))
 }

@@ -6,6 +6,7 @@ use super::{double, single};
 use crate::element::Typed;
 use crate::ir::{Function, Ty};
 use crate::lookup::find;
+use crate::shape::Shape;
 use crate::trace::expr::Expr;
 use crate::trace::{self, Node};
 
@@ -22,24 +23,28 @@ impl Routine {
         let shape = if ty == Ty::F64 { f64::SHAPE } else { f32::SHAPE };
         let program = trace::program(false, &|| {
             trace::row(Vec::new());
-            trace::function(&vec![shape; self.arity()], |inputs| (self.record(ty, &inputs), shape));
+            trace::function(&vec![shape; self.arity()], |inputs| self.record(ty, &inputs));
         });
         program.expect("a routine is plain arithmetic").functions.remove(0)
     }
 }
 
+fn shaped<T: Typed>(result: Expr<T>) -> (Node, &'static Shape) {
+    (result.node(), T::SHAPE)
+}
+
 /// Calls the twin of the function at a path, on some of `inputs`.
 macro_rules! twin {
     ($format:ident::$module:ident::$name:ident, $inputs:ident[$($at:literal),*]) => {
-        find($format::$module::$name!($name))
-            .__kernel_twin_call($(Expr::new($inputs[$at].clone()),)* false)
-            .node()
+        shaped(find($format::$module::$name!($name))
+            .__kernel_twin_call($(Expr::new($inputs[$at].clone()),)* false))
     };
 }
 
 macro_rules! routines {
     ($($(#[$doc:meta])* $routine:ident = $module:ident::$name:ident $arguments:tt,)*) => {
-        /// A way to compute one operation exactly. An estimate comes from the device.
+        /// A way to compute one operation exactly. One that takes an estimate from the device has a
+        /// second result: whether the first holds.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Routine {
             $($(#[$doc])* $routine,)*
@@ -55,7 +60,7 @@ macro_rules! routines {
                 }
             }
 
-            fn record(self, ty: Ty, inputs: &[Node]) -> Node {
+            fn record(self, ty: Ty, inputs: &[Node]) -> (Node, &'static Shape) {
                 match (self, ty) {
                     $((Routine::$routine, Ty::F64) => twin!(double::$module::$name, inputs $arguments),
                     (Routine::$routine, _) => twin!(single::$module::$name, inputs $arguments),)*

@@ -6,6 +6,7 @@
 mod contract;
 mod policy;
 mod probe;
+mod speculate;
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Approx, Ty};
@@ -17,6 +18,7 @@ pub(crate) use contract::contract;
 pub use policy::FloatMethod;
 pub(crate) use policy::FloatPolicy;
 use policy::{Fusion, Lowering};
+pub(super) use speculate::{Guess, is_worth_guessing};
 
 fn lowering(a: Val) -> Lowering {
     a.shader.target.floats.lowering(a.ty)
@@ -33,9 +35,30 @@ pub(super) fn has_native_signs(a: Val) -> bool {
     a.shader.target.fast_math || lowering(a).signs
 }
 
-fn call<'s>(routine: Routine, arguments: &[Val<'s>]) -> Val<'s> {
+fn results<'s>(routine: Routine, arguments: &[Val<'s>]) -> Vec<Val<'s>> {
     let (s, ty) = (arguments[0].shader, arguments[0].ty);
-    s.inline(routine.function(ty), arguments, None, s.bool(true)).results[0]
+    s.inline(routine.function(ty), arguments, None, s.bool(true)).results
+}
+
+fn call<'s>(routine: Routine, arguments: &[Val<'s>]) -> Val<'s> {
+    results(routine, arguments)[0]
+}
+
+/// The result of a routine that starts from an estimate, or of `exact` where that does not hold.
+fn refine<'s>(
+    routine: Routine,
+    arguments: &[Val<'s>],
+    guess: Option<Guess<'s>>,
+    exact: impl FnOnce() -> Val<'s>,
+) -> Val<'s> {
+    let [value, holds] = results(routine, arguments)[..] else { unreachable!("{routine:?}") };
+    if let Some(guess) = guess {
+        guess.assume(holds);
+        return value;
+    }
+    let result = value.shader.var(value);
+    value.shader.when(!holds, || result.set(exact()));
+    result.get()
 }
 
 fn driver_div<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
@@ -56,37 +79,44 @@ fn exact_inverse(a: Val<'_>) -> Option<Val<'_>> {
     (is_power && in_range).then(|| a.shader.float(a.ty, value.recip()))
 }
 
-pub(super) fn div<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
+pub(super) fn div<'s>(a: Val<'s>, b: Val<'s>, guess: Option<Guess<'s>>) -> Val<'s> {
     if let Some(inverse) = exact_inverse(b) {
         return a * inverse;
     }
+    let exact = || call(Routine::IntegerDivide, &[a, b]);
+    let refined = |routine, arguments: &[Val<'s>]| refine(routine, arguments, guess, exact);
     match lowering(a).divide {
         _ if is_fast(a) => driver_div(a, b),
         FloatMethod::Native => driver_div(a, b),
         FloatMethod::Refined if a.known == a.shader.float(a.ty, 1.0).known => {
-            call(Routine::RefinedReciprocal, &[b, driver_recip(b)])
+            refined(Routine::RefinedReciprocal, &[b, driver_recip(b)])
         }
-        FloatMethod::Refined => call(Routine::RefinedDivide, &[a, b, driver_recip(b)]),
-        FloatMethod::Verified => call(Routine::VerifiedDivide, &[a, b, driver_recip(b)]),
-        FloatMethod::Integer => call(Routine::IntegerDivide, &[a, b]),
+        FloatMethod::Refined => refined(Routine::RefinedDivide, &[a, b, driver_recip(b)]),
+        FloatMethod::Verified => refined(Routine::VerifiedDivide, &[a, b, driver_recip(b)]),
+        FloatMethod::Integer => exact(),
     }
 }
 
 pub(super) fn rem<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
+    let exact = || call(Routine::IntegerRemainder, &[a, b]);
     match lowering(a).fusion {
-        Fusion::Native => call(Routine::VerifiedRemainder, &[a, b, driver_div(a, b)]),
-        Fusion::Widened | Fusion::Integer => call(Routine::IntegerRemainder, &[a, b]),
+        Fusion::Native => {
+            refine(Routine::VerifiedRemainder, &[a, b, driver_div(a, b)], None, exact)
+        }
+        Fusion::Widened | Fusion::Integer => exact(),
     }
 }
 
-pub(super) fn sqrt(a: Val<'_>) -> Val<'_> {
+pub(super) fn sqrt<'s>(a: Val<'s>, guess: Option<Guess<'s>>) -> Val<'s> {
     let driver = |op| a.shader.glsl(op, &[a]);
+    let exact = || call(Routine::IntegerRoot, &[a]);
+    let refined = |routine| refine(routine, &[a, driver(Glsl::InverseSqrt)], guess, exact);
     match lowering(a).root {
         _ if is_fast(a) => driver(Glsl::Sqrt),
         FloatMethod::Native => call(Routine::GuardedRoot, &[a, driver(Glsl::Sqrt)]),
-        FloatMethod::Refined => call(Routine::RefinedRoot, &[a, driver(Glsl::InverseSqrt)]),
-        FloatMethod::Verified => call(Routine::VerifiedRoot, &[a, driver(Glsl::InverseSqrt)]),
-        FloatMethod::Integer => call(Routine::IntegerRoot, &[a]),
+        FloatMethod::Refined => refined(Routine::RefinedRoot),
+        FloatMethod::Verified => refined(Routine::VerifiedRoot),
+        FloatMethod::Integer => exact(),
     }
 }
 

@@ -44,7 +44,11 @@ pub(super) struct Lowering {
 
 /// The lowerings for `f32` and `f64`. The default is exact on any device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct FloatPolicy([Lowering; 2]);
+pub(crate) struct FloatPolicy {
+    lowerings: [Lowering; 2],
+    /// Whether functions may be speculated. A software driver would only compile twice as long.
+    pub(super) guesses: bool,
+}
 
 #[derive(Default)]
 struct Probed {
@@ -54,7 +58,8 @@ struct Probed {
 
 impl Gpu {
     /// For tests: uses `method` for `/` and `sqrt` whatever the probe finds, and with `Integer` for
-    /// `%` and `mul_add` too. Call it once, before the device's first kernel.
+    /// `%` and `mul_add` too. A software driver then speculates, as hardware does. Call it once,
+    /// before the device's first kernel.
     pub fn force_float_method(&self, method: FloatMethod) {
         let probed = self.state::<Probed>();
         let unused = probed.lowerings.iter().all(|lowering| lowering.get().is_none());
@@ -67,8 +72,12 @@ const TYPES: [Ty; 2] = [Ty::F32, Ty::F64];
 impl FloatPolicy {
     /// The policy for `program`. The first one to need a type's lowering has the device probed.
     pub(crate) fn of(gpu: &Gpu, program: &Program) -> Result<FloatPolicy> {
-        let (probed, mut policy) = (gpu.state::<Probed>(), FloatPolicy::default());
-        for ((ty, known), lowering) in TYPES.into_iter().zip(&probed.lowerings).zip(&mut policy.0) {
+        let probed = gpu.state::<Probed>();
+        let guesses = !gpu.limits().software || probed.forced.get().is_some();
+        let mut policy = FloatPolicy { guesses, ..FloatPolicy::default() };
+        for ((ty, known), lowering) in
+            TYPES.into_iter().zip(&probed.lowerings).zip(&mut policy.lowerings)
+        {
             if needs_lowering(program, ty) && (ty == Ty::F32 || gpu.limits().f64) {
                 *lowering = match known.get() {
                     Some(&known) => known,
@@ -81,11 +90,11 @@ impl FloatPolicy {
     }
 
     pub(super) fn uniform(lowering: Lowering) -> FloatPolicy {
-        FloatPolicy([lowering; 2])
+        FloatPolicy { lowerings: [lowering; 2], guesses: false }
     }
 
     pub(super) fn lowering(self, ty: Ty) -> Lowering {
-        self.0[usize::from(ty == Ty::F64)]
+        self.lowerings[usize::from(ty == Ty::F64)]
     }
 }
 

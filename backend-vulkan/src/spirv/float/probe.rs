@@ -150,7 +150,9 @@ pub(super) fn refined(gpu: &Gpu) -> Result<[bool; 2]> {
         s.for_each(s.u32(steps), |step| {
             let x = (first + step).bitcast(Ty::F32);
             let exact = [call(Routine::IntegerDivide, &[one, x]), call(Routine::IntegerRoot, &[x])];
-            for (at, (found, exact)) in (0..).zip([div(one, x), sqrt(x)].into_iter().zip(exact)) {
+            for (at, (found, exact)) in
+                (0..).zip([div(one, x, None), sqrt(x, None)].into_iter().zip(exact))
+            {
                 s.when(found.ne(exact), || s.buffer(0).word(s.u32(2 * at)).set(s.u32(1)));
             }
         });
