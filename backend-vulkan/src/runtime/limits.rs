@@ -51,6 +51,8 @@ pub struct Limits {
     pub float64: FloatControls,
     /// `f32` and `f64` may differ in how they treat subnormals.
     pub independent_subnormals: bool,
+    /// Whether `f32` can have another rounding mode than `f64`.
+    pub independent_rounding: bool,
     /// Subgroups in compute shaders.
     pub subgroup: Subgroup,
     /// The driver may silently stop a long loop.
@@ -121,6 +123,7 @@ impl Limits {
             float32: FloatControls::default(),
             float64: FloatControls::default(),
             independent_subnormals: false,
+            independent_rounding: false,
             subgroup: Subgroup { size: 1, min_size: 1, max_size: 1, ..Subgroup::default() },
             caps_loops: false,
             software: false,
@@ -200,6 +203,8 @@ impl Limits {
                 p.shader_signed_zero_inf_nan_preserve_float64,
                 p.shader_denorm_preserve_float64,
             ),
+            independent_rounding: (p.rounding_mode_independence)
+                .is_some_and(|independence| independence != ShaderFloatControlsIndependence::None),
             independent_subnormals: (p.denorm_behavior_independence)
                 .is_some_and(|independence| independence != ShaderFloatControlsIndependence::None),
             subgroup: Subgroup::of(device, enabled),

@@ -77,7 +77,7 @@ impl<'a> Shader<'a> {
             return Err(error(ErrorKind::Unsupported, message));
         }
         module.mode(ExecutionMode::LocalSize, &[self.target.threads, 1, 1]);
-        set_float_controls(&mut module, limits);
+        set_float_controls(&mut module, self.target);
         Ok(module.assemble())
     }
 
@@ -291,14 +291,15 @@ impl<'a> Shader<'a> {
 }
 
 /// Asks for as much of IEEE 754 as the device offers.
-fn set_float_controls(module: &mut Module, limits: &Limits) {
-    let widths = [(32, &limits.float32), (64, &limits.float64)];
+fn set_float_controls(module: &mut Module, Target { limits, floats, .. }: Target) {
+    let widths = [(Ty::F32, &limits.float32), (Ty::F64, &limits.float64)];
     let all_keep_subnormals = widths.iter().all(|(_, controls)| controls.keeps_subnormals);
-    for (bits, controls) in widths {
+    for (ty, controls) in widths {
+        let rounding = controls.round_to_even && floats.asks_for_rounding(ty);
         let subnormals =
             controls.keeps_subnormals && (limits.independent_subnormals || all_keep_subnormals);
         let modes = [
-            (controls.round_to_even, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
+            (rounding, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
             (subnormals, Capability::DenormPreserve, ExecutionMode::DenormPreserve),
             (
                 controls.keeps_specials,
@@ -308,7 +309,7 @@ fn set_float_controls(module: &mut Module, limits: &Limits) {
         ];
         for (_, capability, mode) in modes.into_iter().filter(|mode| mode.0) {
             module.require(capability);
-            module.mode(mode, &[bits]);
+            module.mode(mode, &[ty.bits()]);
         }
     }
 }

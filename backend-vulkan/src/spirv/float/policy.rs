@@ -48,11 +48,14 @@ pub(crate) struct FloatPolicy {
     lowerings: [Lowering; 2],
     /// Whether functions may be speculated. A software driver would only compile twice as long.
     pub(super) guesses: bool,
+    /// Whether shaders leave the rounding mode of `f32` to the driver.
+    default_rounding: bool,
 }
 
 #[derive(Default)]
 struct Probed {
     lowerings: [OnceLock<Lowering>; 2],
+    default_rounding: OnceLock<bool>,
     forced: OnceLock<FloatMethod>,
 }
 
@@ -79,22 +82,35 @@ impl FloatPolicy {
             TYPES.into_iter().zip(&probed.lowerings).zip(&mut policy.lowerings)
         {
             if needs_lowering(program, ty) && (ty == Ty::F32 || gpu.limits().f64) {
-                *lowering = match known.get() {
-                    Some(&known) => known,
-                    None => choose(gpu, ty, probed.forced.get().copied())
-                        .map(|found| *known.get_or_init(|| found))?,
-                };
+                *lowering = once(known, || choose(gpu, ty, probed.forced.get().copied()))?;
             }
+        }
+        if program.fast_math && policy.lowering(Ty::F32).divide == FloatMethod::Native {
+            policy.default_rounding = once(&probed.default_rounding, || is_faster_unasked(gpu))?;
         }
         Ok(policy)
     }
 
-    pub(super) fn uniform(lowering: Lowering) -> FloatPolicy {
-        FloatPolicy { lowerings: [lowering; 2], guesses: false }
+    /// For a probe: the default, with this lowering of both types.
+    pub(super) fn uniform(lowering: Lowering, default_rounding: bool) -> FloatPolicy {
+        FloatPolicy { lowerings: [lowering; 2], guesses: false, default_rounding }
+    }
+
+    /// Whether a shader should ask for rounding to nearest even, if the device offers that.
+    pub(crate) fn asks_for_rounding(self, ty: Ty) -> bool {
+        !(self.default_rounding && ty == Ty::F32)
     }
 
     pub(super) fn lowering(self, ty: Ty) -> Lowering {
         self.lowerings[usize::from(ty == Ty::F64)]
+    }
+}
+
+/// What `known` holds, after a `probe` if it is empty. One that fails is tried again next time.
+fn once<T: Copy>(known: &OnceLock<T>, probe: impl FnOnce() -> Result<T>) -> Result<T> {
+    match known.get() {
+        Some(&known) => Ok(known),
+        None => probe().map(|found| *known.get_or_init(|| found)),
     }
 }
 
@@ -113,16 +129,16 @@ fn choose(gpu: &Gpu, ty: Ty, forced: Option<FloatMethod>) -> Result<Lowering> {
     if forced == Some(FloatMethod::Integer) {
         return Ok(Lowering::default());
     }
-    let native = probe::native(gpu, ty)?;
+    let native = probe::native(gpu, ty, false)?;
+    // Only `f32` has few enough significands to try them all, and only on hardware.
+    let may_refine = ty == Ty::F32 && native.fused && !gpu.limits().software;
+    let worth_trying = may_refine && !(native.divide && native.root);
+    let refines = if worth_trying { probe::refined(gpu)? } else { [false; 2] };
     let fusion = match ty {
         _ if native.fused => Fusion::Native,
         Ty::F32 if gpu.limits().f64 => Fusion::Widened,
         _ => Fusion::Integer,
     };
-    // Only `f32` has few enough significands to try them all, and only on hardware.
-    let worth_trying = native.fused && !(native.divide && native.root) && !gpu.limits().software;
-    let [divide, root] =
-        if ty == Ty::F32 && worth_trying { probe::refined(gpu)? } else { [false; 2] };
     let method = |is_native: bool, refines: bool| match forced {
         Some(method) => method,
         None if is_native => FloatMethod::Native,
@@ -130,12 +146,20 @@ fn choose(gpu: &Gpu, ty: Ty, forced: Option<FloatMethod>) -> Result<Lowering> {
         None if native.fused => FloatMethod::Verified,
         None => FloatMethod::Integer,
     };
-    let lowering = Lowering {
-        divide: method(native.divide, divide),
-        root: method(native.root, root),
-        fusion,
-        signs: native.signs,
-    };
+    let (divide, root) = (method(native.divide, refines[0]), method(native.root, refines[1]));
+    let lowering = Lowering { divide, root, fusion, signs: native.signs };
     tracing::debug!(%ty, ?lowering, "probed float arithmetic");
     Ok(lowering)
+}
+
+/// Whether the driver rounds `f32`s to nearest even unasked, and only then divides approximately.
+///
+/// Once asked for a rounding mode, NVIDIA's driver divides exactly and keeps the subnormals of
+/// arithmetic. Exact math wants both, but fast math should not pay for them.
+fn is_faster_unasked(gpu: &Gpu) -> Result<bool> {
+    if gpu.limits().software || !gpu.limits().independent_rounding {
+        return Ok(false);
+    }
+    let native = probe::native(gpu, Ty::F32, true)?;
+    Ok(native.rounds && native.fused && !native.divide)
 }

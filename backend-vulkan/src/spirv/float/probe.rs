@@ -18,18 +18,19 @@ use crate::spirv::{Shader, Target, Val};
 const THREADS: u32 = 128;
 const CASES: usize = 1024;
 /// Of a case: three operands, and the results.
-const WORDS: usize = 10;
+const WORDS: usize = 16;
 /// A driver may replace a division by a constant with a product.
 const DIVISOR: f64 = 49.0;
 
 /// Which of the driver's own operations are exact.
-#[derive(Debug, PartialEq)]
 pub(super) struct Native {
     pub(super) divide: bool,
     pub(super) root: bool,
     pub(super) fused: bool,
     /// Negation and `abs`.
     pub(super) signs: bool,
+    /// `+`, `-`, `*`, and conversions.
+    pub(super) rounds: bool,
 }
 
 /// Runs `body` on a buffer that holds `data`, and gives what it then holds.
@@ -51,15 +52,17 @@ fn run<const N: usize>(
 }
 
 /// Tries the driver's operations on special values, and on results that are almost halfway between
-/// two floats, all over the range.
-pub(super) fn native(gpu: &Gpu, ty: Ty) -> Result<Native> {
+/// two floats, all over the range. `default_rounding` is whether to leave the mode to the driver.
+pub(super) fn native(gpu: &Gpu, ty: Ty, default_rounding: bool) -> Result<Native> {
     let (cases, controls) = match ty {
         Ty::F32 => (single_cases(), &gpu.limits().float32),
         _ => (double_cases(), &gpu.limits().float64),
     };
-    let operands: Vec<_> =
-        cases.iter().map(|&[x, y, z, ..]| [x, y, z, 0, 0, 0, 0, 0, 0, 0]).collect();
-    let found = run(gpu, FloatPolicy::default(), CASES as u32 / THREADS, &operands, |s| {
+    let mut operands = cases.clone();
+    operands.iter_mut().for_each(|case| case[3..].fill(0));
+    let floats = FloatPolicy::uniform(Lowering::default(), default_rounding);
+    let has_f64 = gpu.limits().f64;
+    let found = run(gpu, floats, CASES as u32 / THREADS, &operands, |s| {
         let (buffer, row) = (s.buffer(0), s.global_thread() * WORDS as u32);
         let [x, y, z] = [0, 1, 2].map(|at| {
             let words = buffer.load(8, row + at);
@@ -73,6 +76,12 @@ pub(super) fn native(gpu: &Gpu, ty: Ty) -> Result<Native> {
             s.glsl(Glsl::Fma, &[x, y, z]),
             s.op(Op::FNegate, ty, &[x]),
             s.glsl(Glsl::FAbs, &[x]),
+            x - y,
+            x + x + x,
+            x * y,
+            s.glsl(Glsl::Fma, &[x, y, x]),
+            x.bits().cast(Ty::U32).cast(ty),
+            if has_f64 { (x.cast(Ty::F64) * s.float(Ty::F64, 0.1)).cast(ty) } else { x },
         ];
         for (at, result) in (3..).zip(results) {
             buffer.store(8, row + at, &result.bits().cast(Ty::U64).halves());
@@ -94,8 +103,9 @@ pub(super) fn native(gpu: &Gpu, ty: Ty) -> Result<Native> {
     Ok(Native {
         divide: (3..6).all(exact),
         root: exact(6),
-        fused: exact(7),
+        fused: exact(7) && exact(13),
         signs: (8..10).all(exact),
+        rounds: (10..15).all(exact) && (!has_f64 || exact(15)),
     })
 }
 
@@ -122,8 +132,14 @@ macro_rules! cases {
             let case = |(x, y): ($float, $float)| {
                 let z = if (x * y).is_finite() { -(x * y) } else { -x };
                 let divisor = DIVISOR as $float;
-                [x, y, z, x / y, 1.0 / y, x / divisor, x.sqrt(), x.mul_add(y, z), -x, x.abs()]
-                    .map(|v| v.to_bits().into())
+                let groups: [&[$float]; 4] = [
+                    &[x, y, z],
+                    &[x / y, 1.0 / y, x / divisor, x.sqrt(), x.mul_add(y, z), -x, x.abs()],
+                    &[x - y, x + x + x, x * y, x.mul_add(y, x)],
+                    &[x.to_bits() as u32 as $float, (x as f64 * 0.1) as $float],
+                ];
+                let values = groups.concat();
+                std::array::from_fn(|at| values[at].to_bits().into())
             };
             special.chain(beside_one).chain(halfway).take(CASES).map(case).collect()
         }
@@ -136,13 +152,8 @@ cases!(double_cases, f64);
 /// Whether the refined reciprocal and square root are exact for every `f32` from 1 to 4. Other
 /// numbers differ from those only by a scale.
 pub(super) fn refined(gpu: &Gpu) -> Result<[bool; 2]> {
-    let method = FloatMethod::Refined;
-    let floats = FloatPolicy::uniform(Lowering {
-        divide: method,
-        root: method,
-        fusion: Fusion::Native,
-        signs: false,
-    });
+    let (divide, root, fusion) = (FloatMethod::Refined, FloatMethod::Refined, Fusion::Native);
+    let floats = FloatPolicy::uniform(Lowering { divide, root, fusion, signs: false }, false);
     let groups = 1 << gpu.limits().max_groups[0].min(1024).ilog2();
     let steps = (4f32.to_bits() - 1f32.to_bits()) / (groups * THREADS);
     let found = run(gpu, floats, groups, &[[0; 2]], |s| {

@@ -1,0 +1,53 @@
+//! Computes a row on the guess that its floats are all ordinary, and again if one was not.
+//!
+//! Exact `/` and `sqrt`, and the library's functions, spend a third of their instructions on zeros,
+//! infinities and extreme exponents. Under a guess each keeps only a comparison, and the whole
+//! function has one branch.
+
+use zipwise_core::ir::{Binary, Function, Op, Stmt, Unary};
+
+use super::FloatMethod;
+use crate::spirv::{Place, Shader, Target, Val};
+
+/// Whether every assumption so far has held.
+#[derive(Clone, Copy)]
+pub(crate) struct Guess<'s>(Place<'s>);
+
+impl<'s> Guess<'s> {
+    pub(crate) fn new(s: &'s Shader<'s>) -> Self {
+        Guess(s.var(s.bool(true)))
+    }
+
+    /// Lets the code that follows rely on `holds`.
+    pub(crate) fn assume(self, holds: Val<'s>) {
+        self.0.set(self.0.get() & holds);
+    }
+
+    pub(crate) fn held(self) -> Val<'s> {
+        self.0.get()
+    }
+}
+
+/// Whether a guess saves more than its own branch. After a wrong one the values are garbage, which
+/// must neither fault nor keep a loop running.
+pub(crate) fn is_worth_guessing(function: &Function, target: Target) -> bool {
+    let branches = |ty, method| {
+        let is_fast = target.fast_math && ty == zipwise_core::ir::Ty::F32;
+        u32::from(!is_fast && matches!(method, FloatMethod::Refined | FloatMethod::Verified))
+    };
+    let mut saved = 0;
+    function.any_stmt(|stmt| {
+        if let Stmt::Let(value) = *stmt {
+            let (ty, op) = (function.ty(value), function.op(value));
+            let lowering = target.floats.lowering(ty);
+            saved += match op {
+                Op::Unary(Unary::Usual, _) => 2,
+                Op::Binary(Binary::Div, ..) if ty.is_float() => branches(ty, lowering.divide),
+                Op::Unary(Unary::Sqrt, _) => branches(ty, lowering.root),
+                _ => 0,
+            };
+        }
+        false
+    });
+    target.floats.guesses && saved >= 2 && !function.can_fault() && !function.has_loop()
+}
