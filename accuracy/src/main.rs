@@ -22,6 +22,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "usage: zipwise-accuracy MODE [NUMBER] [FUNCTION..]
   sample [COUNT]  every operation of f32 and f64 on seeded and hard arguments (default 10000000)
   sweep [STEP]    functions of one f32 on all 2^32 arguments, or on every STEPth exponent
+  compare [STEP]  the same arguments, but only the device against the CPU, which is quicker
   fast [COUNT]    what fast math loses (default 10000000)
 The device is the best GPU, or the one that ZIPWISE_DEVICE names.";
 
@@ -66,7 +67,7 @@ fn sample<T: Listed>(dev: &Device, count: u32, functions: &[Function<T>]) -> Res
     report(functions.iter().map(|function| Ok(samples.measure(function)?.verdict(function))))
 }
 
-fn sweep(dev: &Device, step: u32, names: &[String]) -> Result<bool> {
+fn sweep(dev: &Device, step: u32, measures: bool, names: &[String]) -> Result<bool> {
     let mut functions = chosen::<f32>(names)?;
     if let Some(function) =
         functions.iter().find(|function| function.arity > 1 && !names.is_empty())
@@ -77,11 +78,9 @@ fn sweep(dev: &Device, step: u32, names: &[String]) -> Result<bool> {
         function.bound > 0.0 || ["sqrt", "recip"].contains(&function.name)
     };
     functions.retain(|function| !names.is_empty() || function.arity == 1 && by_default(function));
-    report(
-        functions
-            .iter()
-            .map(|function| Ok(sweep::sweep(dev, function, step as usize)?.verdict(function))),
-    )
+    report(functions.iter().map(|function| {
+        Ok(sweep::sweep(dev, function, step as usize, measures)?.verdict(function))
+    }))
 }
 
 fn run(arguments: &[String]) -> Result<bool> {
@@ -98,7 +97,7 @@ fn run(arguments: &[String]) -> Result<bool> {
             let single = sample::<f32>(&dev, count, &chosen(names)?)?;
             Ok((!dev.info().supports_f64 || sample::<f64>(&dev, count, &chosen(names)?)?) && single)
         }
-        "sweep" => sweep(&dev, number_or(1), names),
+        "sweep" | "compare" => sweep(&dev, number_or(1), mode == "sweep", names),
         "fast" if names.is_empty() => {
             for fast::Loss { name, range: [low, high], ulps, error } in fast::losses(&dev, count)? {
                 println!("{name:<10}{low:>6} to {high:<4}{ulps:>12.1} ULP, error {error:.1e}");

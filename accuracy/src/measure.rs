@@ -66,9 +66,9 @@ impl Finding {
         let shown = |arguments: [f64; 3]| {
             arguments.map(|x| format!("{:e}", T::narrow(x)))[..function.arity].join(", ")
         };
-        let mut text = format!("{} {:<16}{:.3} ULP", T::NAME, function.name, self.worst.0);
+        let mut text = format!("{} {}", T::NAME, function.name);
         if self.worst.0 > 0.0 {
-            text += &format!(" at {}", shown(self.worst.1));
+            text = format!("{text:<20}{:.3} ULP at {}", self.worst.0, shown(self.worst.1));
         }
         if let (count @ 1.., arguments) = self.differing {
             text +=

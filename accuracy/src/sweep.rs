@@ -46,16 +46,17 @@ impl Block {
     }
 }
 
-/// Measures all 2^32 arguments, or those of every `step`th exponent.
+/// Runs all 2^32 arguments, or those of every `step`th exponent, and if `measures` finds the error.
 ///
 /// The device's results are fetched only for a binade whose fingerprints differ from the CPU's.
 pub(crate) fn sweep(
     dev: &Device,
     function: &Function<f32>,
     step: usize,
+    measures: bool,
 ) -> zipwise::Result<Finding> {
     let firsts: Vec<u32> = (0..SIGN).step_by(BINADE * step).collect();
-    let on_cpu = firsts.par_iter().map(|&first| measure_binades(function, first));
+    let on_cpu = firsts.par_iter().map(|&first| measure_binades(function, first, measures));
     let on_cpu = on_cpu.with_max_len(1).collect::<zipwise::Result<Vec<_>>>()?;
     let (mut block, mut total) = (Block::new(dev, BINADE)?, Finding::default());
     for (first, (errors, prints)) in firsts.into_iter().zip(on_cpu) {
@@ -70,7 +71,11 @@ pub(crate) fn sweep(
 }
 
 /// The CPU's worst error in a binade and its negative, and the fingerprints of each.
-fn measure_binades(function: &Function<f32>, first: u32) -> zipwise::Result<(Finding, [u64; 2])> {
+fn measure_binades(
+    function: &Function<f32>,
+    first: u32,
+    measures: bool,
+) -> zipwise::Result<(Finding, [u64; 2])> {
     let (mut block, mut results) =
         (Block::new(&Device::cpu(), CHUNK)?, [vec![0.0; CHUNK], vec![0.0; CHUNK]]);
     let (mut worst, mut prints) = ((0.0, 0.0), [0; 2]);
@@ -79,6 +84,9 @@ fn measure_binades(function: &Function<f32>, first: u32) -> zipwise::Result<(Fin
         for (side, first) in [first, first | SIGN].into_iter().enumerate() {
             prints[side] += block.run(function, first)?;
             block.results.copy_to(&mut results[side])?;
+        }
+        if !measures {
+            continue;
         }
         for (first, results) in [first, first | SIGN].into_iter().zip(&results) {
             let arguments = (0..CHUNK as u32).map(|at| f32::from_bits(first | at));

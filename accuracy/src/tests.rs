@@ -1,7 +1,7 @@
 //! A quick sample of what the program measures, on the CPU and the best Vulkan device.
 
 use zipwise::__private::testing::{self, FloatMethod, Options};
-use zipwise::Device;
+use zipwise::prelude::*;
 
 use crate::catalog::{Function, Listed};
 use crate::measure::Samples;
@@ -65,6 +65,30 @@ fn the_lowerings_for_other_devices_are_exact_too() {
         assert!(sample::<f32>(&dev, COUNT, &named(names)).unwrap(), "{method:?}");
         assert!(!for_f64 || sample::<f64>(&dev, COUNT, &named(names)).unwrap(), "{method:?}");
     }
+}
+
+#[test]
+fn a_row_whose_guess_was_wrong_is_computed_again() {
+    let dev = testing::open_with_floats(&options(), FloatMethod::Refined).unwrap();
+    // None of these leads to a subnormal, which a device may flush.
+    let arguments = [0.0, -0.0, 2.0, -2.0, 1e-30, 1e30, 88.0, -200.0, f32::INFINITY, f32::NAN];
+    let rows: Vec<_> = arguments.into_iter().flat_map(|x| [[x, 3.0], [0.5, x]]).collect();
+    let report = dev.cross_check(|dev| {
+        let mut updated = rows.clone();
+        zip((&mut updated,)).for_each(
+            dev,
+            kernel!(|row: &mut [f32; 2]| {
+                let [x, y] = *row;
+                *row = [if x > 1.0 { y.exp() } else { y.ln() }, x / y];
+            }),
+        )?;
+        let kept = zip((&rows,))
+            .filter(kernel!(|row: [f32; 2]| row[0].exp() / row[1] < 1.0))
+            .map(kernel!(|row: [f32; 2]| row[1].sqrt()));
+        Ok((updated, kept.to_vec(dev)?))
+    });
+    let report = report.unwrap();
+    assert!(report.passed(), "{report}");
 }
 
 #[test]
