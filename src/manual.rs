@@ -13,3 +13,6 @@ mod runtime {}
 mod vulkan {}
 #[doc = include_str!("../docs/kernel-language.md")]
 mod kernel_language {}
+
+#[doc = include_str!("../docs/math.md")]
+mod math {}

@@ -200,3 +200,16 @@ fn generic_code_has_the_exact_methods_and_the_constants() {
     ];
     assert_gives!(plan, (single, double));
 }
+
+#[test]
+fn fast_math_keeps_the_meaning_of_sums_of_products() {
+    let x = vec![2.0_f32, -3.0];
+    let plan = zip((&x,)).map(kernel!(|x: f32| {
+        let mut total = x * x - 1.0;
+        for step in 1..4 {
+            total = step as f32 - total * x;
+        }
+        total
+    }));
+    assert_gives!(plan.fast_math(), [-21.0, 234.0]);
+}
