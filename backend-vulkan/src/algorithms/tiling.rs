@@ -73,14 +73,15 @@ impl Work {
         floor((limits.max_range.min(1 << 30) as u32 - 512) / self.widest()).max(2)
     }
 
-    /// For a scan whose nodes have `node_bytes`. A tile has at least two items.
-    pub(super) fn prefix(&self, node_bytes: u32, limits: &Limits) -> Tiling {
+    /// For a scan whose nodes have `node_bytes`. A tile has at least two items. One that `compacts`
+    /// has more barriers, and is faster with fewer threads.
+    pub(super) fn prefix(&self, node_bytes: u32, compacts: bool, limits: &Limits) -> Tiling {
         let software = usize::from(limits.software);
         let (tile, span) = (self.largest_tile(limits), self.span(limits));
         // A software driver gains nothing from long runs, and so takes the same paths as hardware.
         let run = self.run().min(if limits.software { span.div_ceil(2) } else { span });
         let runs = (span / run).min(RUNS[software]).min(floor(NODE_BYTES[0] / node_bytes));
-        let most = if limits.software { THREADS / 8 } else { THREADS };
+        let most = if limits.software { THREADS / 8 } else { THREADS >> u32::from(compacts) };
         // Shared memory has a node for each run and one more.
         let room = limits.shared_bytes.min(SHARED_BYTES) / 33 * 32;
         let room = (room.saturating_sub(node_bytes) / node_bytes) / runs;
@@ -153,7 +154,7 @@ mod tests {
         {
             for (stride, node) in [(1, 4), (4, 20), (40, 204), (4096, 4096), (60_000, 60_000)] {
                 let work = Work { strides: [stride].into_iter().collect(), held: node, cost };
-                let tiling = work.prefix(node, &limits);
+                let tiling = work.prefix(node, false, &limits);
                 let tile = tiling.tile() as u32;
                 assert!(tile.is_power_of_two() && tile >= 2);
                 assert!(tiling.threads <= limits.max_group_size);

@@ -120,7 +120,8 @@ impl<'a> Scan<'a> {
         // An item takes part in two merges.
         source.cost = source.cost.and(merge);
         let level = Work { strides: SmallVec::new(), held: 4 * node_bytes, cost: merge.and(merge) };
-        let tilings = [source.prefix(tile_bytes, limits), level.prefix(node_bytes, limits)];
+        let source = source.prefix(tile_bytes, format.counts != Counts::Nothing, limits);
+        let tilings = [source, level.prefix(node_bytes, false, limits)];
         let fan = tiling::fan(node_bytes, merge, limits);
         Scan { call, prefix, format, lanes, tilings, node_bytes, fan }
     }

@@ -5,7 +5,7 @@ use zipwise_core::ir::Ty;
 
 use super::Prefix;
 use super::node::{Counts, Format, Node, choose};
-use super::output::{self, Output};
+use super::output::{self, Compacted, Output};
 use super::tree::Tree;
 use crate::algorithms::rows::{self, Row};
 use crate::algorithms::step::Tile;
@@ -22,7 +22,7 @@ pub(super) fn summarise(tile: &Tile, format: &Format, fan: u32, source: bool) {
         true => source_nodes(tile, format, &rows::of_tile(tile)),
         false => stored_nodes(tile, format),
     };
-    Tree::new(tile, format, fan, leaves).with_root(|root| {
+    Tree::new(tile, format, fan, 0, leaves).with_root(|root| {
         tile.views[0].store(tile.number(), &format.pack(&widened(root)));
     });
 }
@@ -31,7 +31,7 @@ pub(super) fn summarise(tile: &Tile, format: &Format, fan: u32, source: bool) {
 /// that done.
 pub(super) fn scan_level(tile: &Tile, format: &Format, fan: u32) {
     let around = around(tile, format);
-    let tree = Tree::new(tile, format, fan, stored_nodes(tile, format));
+    let tree = Tree::new(tile, format, fan, 0, stored_nodes(tile, format));
     let prefixes = tree.prefixes(around);
     for (item, [_, prefix]) in tile.items().zip(&prefixes) {
         let store = || tile.views[1].store(tile.position(item), &format.pack(prefix));
@@ -48,7 +48,9 @@ pub(super) fn emit(tile: &Tile, format: &Format, fan: u32, prefix: Prefix) {
     let (s, around) = (tile.s, around(tile, format));
     let base = stored_prefixes(tile, format)[0].count;
     let (rows, len) = (rows::of_tile(tile), tile.wide_word(1));
-    let tree = Tree::new(tile, format, fan, source_nodes(tile, format, &rows));
+    let staging = output::staging_words(tile).filter(|_| format.counts != Counts::Nothing);
+    let tree =
+        Tree::new(tile, format, fan, staging.unwrap_or(0), source_nodes(tile, format, &rows));
     let prefixes = tree.prefixes(|root| {
         // Within the tile, counts start from zero.
         around(widened(root)).map(|node| Node { count: (node.count - base).cast(Ty::U32), ..node })
@@ -69,13 +71,13 @@ pub(super) fn emit(tile: &Tile, format: &Format, fan: u32, prefix: Prefix) {
     if format.counts == Counts::Nothing {
         return output::in_place(tile, &outputs, len);
     }
-    let base = match prefix {
-        Prefix::ExclusiveScan => base + 1,
+    let (base, skipped) = match prefix {
+        Prefix::ExclusiveScan => (base + 1, s.u32(0)),
         // The start of a run writes the run before it.
-        Prefix::ReduceByKey => base - 1,
-        _ => base,
+        Prefix::ReduceByKey => (base - 1, base.eq(0).cast(Ty::U32)),
+        _ => (base, s.u32(0)),
     };
-    output::compacted(tile, &outputs, base, len);
+    Compacted { base, skipped, len }.write(tile, &outputs, tree.shared, &tree.counts_at_rounds());
 
     if prefix == Prefix::ReduceByKey {
         let (mut ends, mut value) = (s.bool(false), prefixes[0][1].value.clone());

@@ -33,23 +33,24 @@ pub(super) struct Tree<'s, 'a> {
     count: Ty,
     /// The most slots that a thread takes in a stage.
     fan: u32,
-    /// The slots, word by word.
-    shared: Array<'s>,
+    /// The slots, word by word. It is free for other uses once the prefixes have been read.
+    pub(super) shared: Array<'s>,
     /// The blocks of each of this thread's runs.
     blocks: Vec<Vec<Node<'s>>>,
 }
 
 impl<'s, 'a> Tree<'s, 'a> {
-    /// Builds the blocks from a node for each of this thread's items. The step's first word is the
-    /// number of items whose source rows all exist.
+    /// Builds the blocks from a node for each of this thread's items. Its shared memory has at least
+    /// `room` words. The step's first word is the number of items whose source rows all exist.
     pub(super) fn new(
         tile: &'a Tile<'s, 'a>,
         format: &'a Format,
         fan: u32,
+        room: u32,
         leaves: Vec<Node<'s>>,
     ) -> Self {
         let (s, tiling, count) = (tile.s, tile.tiling, leaves[0].count.ty);
-        let words = format.words(count) * padded(tiling.threads * tiling.runs + 1);
+        let words = room.max(format.words(count) * padded(tiling.threads * tiling.runs + 1));
         let alone = tiling.threads == 1;
         let shared = if alone { s.array(Ty::U32, words) } else { s.shared(Ty::U32, words) };
         let mut tree = Tree { tile, format, count, fan, shared, blocks: Vec::new() };
@@ -103,6 +104,12 @@ impl<'s, 'a> Tree<'s, 'a> {
             pairs.extend(prefixes.windows(2).map(|pair| [pair[0].clone(), pair[1].clone()]));
         }
         pairs
+    }
+
+    /// After [`Tree::prefixes`], the count before each run of the first thread, and after the tile.
+    pub(super) fn counts_at_rounds(&self) -> Vec<Val<'s>> {
+        let slots = (0..=self.slots()).step_by(self.tile.tiling.threads as usize);
+        slots.map(|slot| self.get(self.tile.s.u32(slot)).count).collect()
     }
 
     /// The blocks of consecutive nodes of `width` items each, from the tile's item `first` on.
