@@ -69,7 +69,7 @@ fn pieces_start_at_granules_and_keep_their_skew() {
         let walk = Walk { rows, lanes: &lanes, granule, max_rows: 20_000, progress: None };
         let mut swap = |piece: &Piece| {
             assert_eq!((piece.first, piece.first % granule), (next, 0));
-            assert!(piece.rows <= 20_000 && piece.ranges[1].address() % 256 == 0);
+            assert!(piece.rows <= 20_000 && piece.ranges[1].address().is_multiple_of(256));
             next += piece.rows;
             let rows_of = |lane: usize, skew| piece.ranges[lane].slice(skew, piece.rows * stride);
             gpu.copy(rows_of(1, skew), rows_of(2, 0))?;
