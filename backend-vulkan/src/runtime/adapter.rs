@@ -8,10 +8,11 @@ use vulkano::device::{Device, DeviceCreateInfo, DeviceFeatures, QueueCreateInfo,
 use vulkano::memory::MemoryHeapFlags;
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::driver::{Driver, one_at_a_time};
+use super::driver::Driver;
 use super::gpu::Context;
 use super::instance::{instance, no_driver};
 use super::slab::MemoryTypes;
+use super::spare::Borrowed;
 use super::{Gpu, Limits, Options};
 
 /// Kinds of device, best first.
@@ -52,7 +53,6 @@ pub struct Adapter {
 impl Adapter {
     /// Every device, usable or not, best first. An error if there is none.
     pub fn all(options: &Options) -> Result<Vec<Adapter>> {
-        let _alone = one_at_a_time();
         let instance = instance(options.validate)?;
         let list = || instance.enumerate_physical_devices();
         let listed = options.call("vkEnumeratePhysicalDevices", list).map_err(|cause| {
@@ -110,21 +110,22 @@ impl Adapter {
             enabled_features: features,
             ..Default::default()
         };
-        let alone = one_at_a_time();
-        let (device, mut queues) = (self.options)
-            .call("vkCreateDevice", || Device::new(self.physical.clone(), info))
+        let create = || {
+            let (_, mut queues) = Device::new(self.physical.clone(), info)?;
+            Ok(queues.next().expect("one queue was asked for"))
+        };
+        let device = (self.options)
+            .call("vkCreateDevice", || Borrowed::take(&self.physical, create))
             .map_err(|cause| refuse(&format_args!("it failed to open: {cause}")))?;
-        let queue = queues.next().expect("one queue was asked for");
 
         let mut limits = Limits::of(&self.physical, &features);
         if let Some(cap) = &self.options.limits {
             limits = limits.lowered_to(cap);
         }
         let may_share = !self.options.staged && self.description.kind != AdapterKind::Discrete;
-        let driver = Arc::new(Driver::new(device, name));
+        let driver = Arc::new(Driver::new(device.device().clone(), name));
         let types = MemoryTypes::choose(&driver, may_share)?;
-        drop(alone);
-        Context::new(self.description.clone(), limits, types, driver, queue)
+        Context::new(self.description.clone(), limits, types, driver, device)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 use vulkano::device::Device;
@@ -72,23 +72,6 @@ pub struct Injection {
 struct Injector {
     plan: Option<Injection>,
     fired: bool,
-}
-
-/// Held while devices are listed, made or destroyed: NVIDIA's driver can hang if two threads do so
-/// at once.
-pub(super) fn one_at_a_time() -> MutexGuard<'static, ()> {
-    static LOCK: Mutex<()> = Mutex::new(());
-    lock(&LOCK)
-}
-
-/// The last reference to a device, which destroys it under [`one_at_a_time`].
-pub(super) struct LastReference(pub(super) Option<Arc<Device>>);
-
-impl Drop for LastReference {
-    fn drop(&mut self) {
-        let _alone = one_at_a_time();
-        self.0 = None;
-    }
 }
 
 /// A logical device and its health.

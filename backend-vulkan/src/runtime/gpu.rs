@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, Weak};
 use zipwise_core::error::Result;
 use zipwise_core::job::{Bytes, Stats, Storage};
 
-use super::driver::{Driver, LastReference};
+use super::driver::Driver;
 use super::pool::Pool;
 use super::queue::Queue;
 use super::slab::{MemoryTypes, Place};
+use super::spare::Borrowed;
 use super::{Buffer, Description, Injection, Limits, lock};
 
 /// A logical Vulkan device. Clones are cheap, and every method may be called from any thread.
@@ -41,7 +42,7 @@ pub(super) struct Context {
     limits: Limits,
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     /// Dropped last.
-    _device: LastReference,
+    _device: Borrowed,
 }
 
 #[derive(Default)]
@@ -58,18 +59,18 @@ impl Context {
         limits: Limits,
         types: MemoryTypes,
         driver: Arc<Driver>,
-        queue: Arc<vulkano::device::Queue>,
+        device: Borrowed,
     ) -> Result<Context> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Ok(Context {
-            queue: Queue::new(driver.clone(), queue, !limits.software)?,
+            queue: Queue::new(driver.clone(), device.0.clone(), !limits.software)?,
             pool: Arc::new(Pool::new(
                 driver.clone(),
                 types,
                 limits.max_allocation,
                 description.memory,
             )),
-            _device: LastReference(Some(driver.device.clone())),
+            _device: device,
             driver,
             counters: Counters::default(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),

@@ -25,6 +25,7 @@ mod pool;
 mod queue;
 mod ring;
 mod slab;
+mod spare;
 #[cfg(test)]
 mod tests;
 mod transfer;

@@ -26,7 +26,9 @@ fn eight_threads_update_their_own_arrays_from_a_shared_one() {
 fn threads_open_and_close_devices_at_once() {
     let cycle = || {
         for round in 0..3_u32 {
-            assert_eq!(unvalidated_gpu().upload(&[round]).unwrap().to_vec().unwrap(), [round]);
+            let [dev, _] = [unvalidated_gpu(), unvalidated_gpu()];
+            assert_eq!(dev.stats(), zipwise::Stats::default());
+            assert_eq!(dev.upload(&[round]).unwrap().to_vec().unwrap(), [round]);
         }
     };
     std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(cycle))));
