@@ -157,6 +157,7 @@ vectorized! {
     #[inline(never)]
     fn halve<V: Copy, C: Fn(V, V) -> Result<V, Fault>>(level: &[V], parents: &mut [MaybeUninit<V>], combine: &C) -> bool {
         let (paired, odd) = parents.split_at_mut(level.len() / 2);
+        #[expect(clippy::needless_range_loop, reason = "this form is known to vectorise")]
         for at in 0..paired.len() {
             // SAFETY: there are two nodes for each of these parents.
             let (left, right) = unsafe { (*level.get_unchecked(2 * at), *level.get_unchecked(2 * at + 1)) };
