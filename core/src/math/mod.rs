@@ -3,10 +3,9 @@
 //! Each is written once, in the kernel language, from operations that IEEE 754 defines exactly.
 //! `single` and `double` compile the same files with their own float `F`, word `U` and polynomials.
 //!
-//! Under `#[kernel_fn(plain)]` the CPU runs a function as it stands, which is far
-//! less work for the compiler. So these functions call only those methods of std that are exact,
-//! and spell out where an integer wraps. They choose between values rather than jump, so that
-//! loops over them vectorise.
+//! Under `#[kernel_fn(plain)]` the CPU runs a function as it stands, which is far less work for the
+//! compiler. So these functions call only those methods of std that are exact, and spell out where
+//! an integer wraps. They choose between values rather than jump, so that loops over them vectorise.
 
 #![expect(clippy::duplicate_mod, reason = "each format compiles the same files")]
 
