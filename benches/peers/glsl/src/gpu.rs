@@ -191,10 +191,11 @@ impl Gpu {
     pub(crate) fn run(&self, commands: &Commands) -> Result<()> {
         let command_buffers = vec![CommandBufferSubmitInfo::new(commands.clone())];
         let submit = SubmitInfo { command_buffers, ..Default::default() };
-        // SAFETY: the fence is unsignalled, and nothing else runs or touches the buffers until
-        // the loop below has seen the end of this submission.
-        self.queue
-            .with(|mut queue| unsafe { queue.submit_unchecked(&[submit], Some(&self.fence)) })?;
+        self.queue.with(|mut queue| {
+            // SAFETY: the fence is unsignalled, and nothing else runs or touches the buffers until
+            // the loop below has seen the end of this submission.
+            unsafe { queue.submit_unchecked(&[submit], Some(&self.fence)) }
+        })?;
         while !self.fence.is_signaled()? {
             std::hint::spin_loop();
         }
