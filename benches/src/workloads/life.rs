@@ -39,9 +39,15 @@ fn life(trial: &mut Trial) -> Result<()> {
     let lines = |y| [y + height - 1, y, y + 1].map(|y| &cells[y % height * width..][..width]);
     trial.plain(Rayon, &mut out, |out| {
         out.par_chunks_mut(width).enumerate().for_each(|(y, out)| {
-            let [up, here, down] = lines(y).map(|line| line.windows(3));
-            for (((out, up), here), down) in out[1..].iter_mut().zip(up).zip(here).zip(down) {
-                *out = next([up, here, down], [0, 1, 2]);
+            // Slices of one known length leave the loop without bounds checks.
+            let (inner, [up, here, down]) = (&mut out[1..width - 1], lines(y));
+            let len = inner.len();
+            let (a, b, c) = (&up[..len], &up[1..][..len], &up[2..][..len]);
+            let (d, cell, e) = (&here[..len], &here[1..][..len], &here[2..][..len]);
+            let (f, g, h) = (&down[..len], &down[1..][..len], &down[2..][..len]);
+            for x in 0..len {
+                let around = a[x] + b[x] + c[x] + d[x] + e[x] + f[x] + g[x] + h[x];
+                inner[x] = u8::from(around | cell[x] == 3);
             }
             wrap_ends(lines(y), out);
         });
@@ -66,7 +72,6 @@ fn life(trial: &mut Trial) -> Result<()> {
 }
 
 /// The next state of the cell in column `x`, between the columns `left` and `right`.
-#[inline]
 fn next([up, here, down]: [&[u8]; 3], [left, x, right]: [usize; 3]) -> u8 {
     let sides = |line: &[u8]| line[left] + line[right];
     u8::from((sides(up) + up[x] + sides(here) + sides(down) + down[x]) | here[x] == 3)
