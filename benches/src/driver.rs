@@ -1,7 +1,7 @@
 //! Runs the measuring process, and shows its progress and results.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Write, stdout};
 use std::process::{Command, Stdio};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -41,7 +41,7 @@ pub(crate) fn run(mut settings: Settings) -> Result<()> {
                 }
                 Event::Finished => {
                     let name = settings.workloads.remove(0);
-                    bar.suspend(|| println!("{}", report::line(&results, &name)));
+                    bar.suspend(|| writeln!(stdout(), "{}", report::line(&results, &name)))?;
                     bar.inc(1);
                     // An interrupted run leaves a report of what it got through.
                     if settings.report {
@@ -60,10 +60,10 @@ pub(crate) fn run(mut settings: Settings) -> Result<()> {
     }
     bar.finish_and_clear();
 
-    println!("\n{}", report::text(&results));
+    writeln!(stdout(), "\n{}", report::text(&results))?;
     if settings.report {
         report::write(&results, &out)?;
-        println!("The report is {}", out.join("report.html").display());
+        writeln!(stdout(), "The report is {}", out.join("report.html").display())?;
     }
     if results.points.iter().any(Point::is_zipwise_failure) {
         return Err(format!("a workload failed; see {}", out.join("bench.log").display()).into());
