@@ -229,3 +229,15 @@ fn a_macro_can_write_a_kernel() {
     scaled!(f32, 1.0 + 2.0);
     scaled!(u8, 1 + 1);
 }
+
+#[test]
+fn a_macro_and_its_caller_capture_their_own_variables() {
+    macro_rules! plus_ten {
+        ($value:expr) => {{
+            let step = 10;
+            agree!(|x: u8| x / 2 + step + $value)
+        }};
+    }
+    let step = 1;
+    plus_ten!(step);
+}

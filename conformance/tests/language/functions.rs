@@ -241,3 +241,20 @@ fn functions_read_device_arrays() {
         assert_eq!(plan.to_vec(&dev).unwrap(), [12, 13, 14, 12]);
     }
 }
+
+#[derive(Clone, Copy, Element)]
+struct Countdown(u8);
+
+#[kernel_fn]
+impl Countdown {
+    fn steps(self) -> u8 {
+        if self.0 == 0 { 0 } else { Countdown(self.0 - 1).steps() + 1 }
+    }
+}
+
+#[test]
+fn recursion_that_the_compiler_cannot_see_is_an_error_on_a_gpu() {
+    let [_, gpu] = devices();
+    let error = zip((&vec![3_u8],)).map(kernel!(|n: u8| Countdown(n).steps())).to_vec(&gpu);
+    assert!(error.unwrap_err().to_string().contains("`steps` is recursive: use a loop"));
+}

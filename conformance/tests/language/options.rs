@@ -87,3 +87,17 @@ fn unwrapping_none_is_a_fault() {
     assert!(agree!(|a: u8| a.checked_sub(3).unwrap()).faults > 0);
     assert!(agree!(|a: u8| a.checked_sub(3).expect("it is at least 3")).faults > 0);
 }
+
+#[test]
+fn closures_see_through_a_reference_to_the_receiver() {
+    agree!(|a: u8, pair: [u8; 2]| {
+        let (mut x, items) = (a.checked_sub(4), &pair);
+        let borrowed = &mut x;
+        let halved = borrowed.map(|mut v| {
+            v /= 2;
+            v
+        });
+        let same = borrowed.map_or(0, |v| v);
+        (show(halved), same, show(x), items.map(|v| v / 2))
+    });
+}

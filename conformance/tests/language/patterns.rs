@@ -95,3 +95,15 @@ fn parameters_are_patterns() {
         assert_eq!(sums.unwrap(), (14, 32));
     }
 }
+
+#[test]
+#[expect(non_snake_case)]
+fn a_capital_is_a_binding_where_the_pattern_cannot_fail() {
+    agree!(|S: f32, K: [f32; 2]| {
+        let (T, mut V) = (S * 2.0, 0.0);
+        for X in K.map(|Y| Y + T) {
+            V += X;
+        }
+        V
+    });
+}

@@ -4,7 +4,7 @@ use crate::element::Typed;
 use crate::fault::Fault;
 use crate::trace::Node;
 use crate::trace::control::Slot;
-use crate::trace::expr::{Expr, none, read, some};
+use crate::trace::expr::{Expr, none, read, receive, some};
 use crate::trace::pattern::{is_some, payload};
 
 /// What has a `map` to items of type `U`.
@@ -37,6 +37,7 @@ impl<T, U> Mappable<T, U> for Option<T> {
         T: Typed,
         U: Typed,
     {
+        let this = receive(this);
         Slot::open_if(is_some(this)).or_else(some(step(payload(this)))).close(none())
     }
 }

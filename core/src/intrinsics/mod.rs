@@ -30,5 +30,5 @@ pub(crate) mod methods {
         PairOptionMethods as _, ResultMethods as _,
     };
     pub use super::order::{CompoundMethods as _, OrderingMethods as _, ValueMethods as _};
-    pub use super::slice::{MutableSliceMethods as _, SliceMethods as _};
+    pub use super::slice::{ArrayMethods as _, MutableSliceMethods as _, SliceMethods as _};
 }

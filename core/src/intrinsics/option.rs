@@ -9,6 +9,11 @@ use crate::trace::pattern::{is_some, payload};
 
 #[extension]
 impl BoolMethods for bool {
+    /// Itself, even if it is called on a reference.
+    fn _value(self) -> bool {
+        self
+    }
+
     #[twin]
     fn then_some<T>(self, value: T) -> Option<T> {
         let value = value.node().or_zero(T::SHAPE, this.value());
@@ -18,6 +23,11 @@ impl BoolMethods for bool {
 
 #[extension]
 impl<T> OptionMethods<T> for Option<T> {
+    /// Itself, even if it is called on a reference.
+    fn _value(self) -> Option<T> {
+        self
+    }
+
     #[native]
     fn is_some(&self) -> bool {
         matches!(self, Some(_))
@@ -122,6 +132,11 @@ impl<A, B> PairOptionMethods<A, B> for Option<(A, B)> {
 
 #[extension]
 impl<T, E> ResultMethods<T, E> for Result<T, E> {
+    /// Itself, even if it is called on a reference.
+    fn _value(self) -> Result<T, E> {
+        self
+    }
+
     #[native]
     fn is_ok(&self) -> bool {
         matches!(self, Ok(_))

@@ -48,6 +48,11 @@ impl<T: Compound + Ord> CompoundMethods<T> for T {
 
 #[extension]
 impl OrderingMethods for Ordering {
+    /// Itself, even if it is called on a reference.
+    fn _value(self) -> Ordering {
+        self
+    }
+
     #[native]
     fn is_eq(self) -> bool {
         self == Ordering::Equal

@@ -183,3 +183,11 @@ impl<T: Copy> MutableSliceMethods<T> for [T] {
         self.sort_unstable();
     }
 }
+
+#[extension]
+impl<T, const N: usize> ArrayMethods<T, N> for [T; N] {
+    /// Itself, even if it is called on a reference.
+    fn _value(self) -> [T; N] {
+        self
+    }
+}

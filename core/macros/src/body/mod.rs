@@ -69,6 +69,7 @@ impl Body {
         if output.as_ref().is_some_and(is_shared_slice) {
             desugar::coerce_branches(&mut expr, false);
         }
+        params.iter_mut().for_each(desugar::bind_every_name);
         let returns_result = matches!(&output, Some(Type::Path(ty)) if last(&ty.path) == "Result");
         desugar::Desugar { errors: &mut errors, checks: &checks, returns_result }
             .visit_expr_mut(&mut expr);

@@ -4,7 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Pat, Stmt, Type};
 
 use super::Owner;
-use super::syntax::{Errors, bare, is_rest, iterator_method, mapping};
+use super::syntax::{Errors, bare, is_iterator, is_rest, iterator_method, mapping};
 use crate::names::last;
 
 pub(super) fn check(owner: Owner<'_>, params: &[Pat], body: &Expr, errors: &mut Errors) {
@@ -50,7 +50,7 @@ impl Refuser<'_> {
             }
             Expr::MethodCall(call)
                 if matches!(call.args.last().map(bare), Some(Expr::Closure(_)))
-                    && !is_array_map(call) =>
+                    && is_iterator(&call.receiver) =>
             {
                 let message = "a kernel's iterators take no closures: do this in the loop's body";
                 self.errors.at(&call.method, message);
@@ -214,13 +214,4 @@ impl Visit<'_> for Refuser<'_> {
     }
 
     fn visit_generic_argument(&mut self, _: &syn::GenericArgument) {}
-}
-
-/// Whether `call` is a `map` of something that is no iterator.
-fn is_array_map(call: &syn::ExprMethodCall) -> bool {
-    let is_iterator = match bare(&call.receiver) {
-        Expr::MethodCall(inner) => iterator_method(&inner.method).is_some(),
-        other => matches!(other, Expr::Range(_)),
-    };
-    mapping(call).is_some() && !is_iterator
 }

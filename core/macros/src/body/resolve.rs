@@ -29,6 +29,16 @@ pub(crate) fn capture_local(index: usize) -> Ident {
     format_ident!("__captured_by_every_row_{index}")
 }
 
+/// A name with its hygiene, which only a span's debug form shows. A `macro_rules!` and its caller
+/// may each have a variable of one name.
+fn hygienic_name(name: &Ident) -> String {
+    let span = format!("{:?}", name.span());
+    format!(
+        "{name}{}",
+        span.split(' ').next().filter(|context| context.starts_with('#')).unwrap_or("")
+    )
+}
+
 pub(super) fn resolve(
     owner: Owner<'_>,
     params: &mut [Pat],
@@ -87,7 +97,7 @@ impl Resolver {
         match bare(expr) {
             Expr::Path(path) if self.is_kernel && path.qself.is_none() => {
                 let root = path.path.get_ident().filter(|root| *root != "None")?;
-                self.lookup(root).is_none().then(|| (root, vec![root.to_string()]))
+                self.lookup(root).is_none().then(|| (root, vec![hygienic_name(root)]))
             }
             Expr::Field(field) => {
                 let (root, mut names) = self.free_path(&field.base)?;

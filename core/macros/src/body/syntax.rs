@@ -194,6 +194,16 @@ pub(super) fn iterator_method(name: &syn::Ident) -> Option<bool> {
     }
 }
 
+/// Whether `expr` is a range, or ends in an iterator method.
+pub(super) fn is_iterator(expr: &Expr) -> bool {
+    match bare(expr) {
+        // Options have some of these names too.
+        Expr::MethodCall(call) => iterator_method(&call.method)
+            .is_some_and(|starts| starts || is_iterator(&call.receiver)),
+        other => matches!(other, Expr::Range(_)),
+    }
+}
+
 /// The cause of the fault when the iterator method `name` is given a zero, if it has one.
 pub(super) fn zero_cause(name: &syn::Ident) -> Option<syn::Ident> {
     let cause = match name.to_string().as_str() {

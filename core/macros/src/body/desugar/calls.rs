@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprCall, ExprClosure, ExprMethodCall, PathArguments, parse_quote_spanned};
 
 use super::macros::{fault, string};
-use crate::body::syntax::{bare, contains};
+use crate::body::syntax::{bare, contains, is_iterator};
 use crate::names::{hidden, last};
 
 pub(super) fn method(call: &ExprMethodCall) -> syn::Result<Option<Expr>> {
@@ -44,6 +44,11 @@ pub(super) fn method(call: &ExprMethodCall) -> syn::Result<Option<Expr>> {
     if contains(&closure.body, |inner| matches!(inner, Expr::Return(_) | Expr::Try(_))) {
         let message = "a closure in a kernel cannot use `return` or `?`: use `if` and `else`";
         return Err(Error::new_spanned(&closure.body, message));
+    }
+    // The receiver may be a reference, which only a method call sees through.
+    let is_value = matches!(&**receiver, Expr::MethodCall(inner) if inner.method == "_value");
+    if name == "map" && !is_value && !is_iterator(receiver) {
+        return Ok(Some(parse_quote_spanned!(span=> #receiver._value().map(#closure))));
     }
     Ok(with_closure(call, closure).map(|tokens| parse_quote_spanned!(span=> ({ #tokens }))))
 }
@@ -98,7 +103,7 @@ fn with_closure(call: &ExprMethodCall, closure: &ExprClosure) -> Option<TokenStr
         }
         _ => return None,
     };
-    Some(quote_spanned!(span=> let #subject = #receiver; #rest))
+    Some(quote_spanned!(span=> let #subject = #receiver._value(); #rest))
 }
 
 /// The functions of std that are known by the name of their module.

@@ -51,7 +51,20 @@ impl VisitMut for Desugar<'_> {
         {
             coerce_branches(&mut init.expr, false);
         }
+        if local.init.as_ref().is_none_or(|init| init.diverge.is_none()) {
+            bind_every_name(&mut local.pat);
+        }
         visit_mut::visit_local_mut(self, local);
+    }
+
+    fn visit_expr_for_loop_mut(&mut self, repeat: &mut syn::ExprForLoop) {
+        bind_every_name(&mut repeat.pat);
+        visit_mut::visit_expr_for_loop_mut(self, repeat);
+    }
+
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        closure.inputs.iter_mut().for_each(bind_every_name);
+        visit_mut::visit_expr_closure_mut(self, closure);
     }
 
     /// A guard is tried for each alternative of its pattern, so each gets an arm.
@@ -144,6 +157,23 @@ fn destructure(assign: &syn::ExprAssign) -> Option<Expr> {
     let (mut assignments, value) = (Vec::new(), &assign.right);
     let pattern = pattern(&assign.left, &mut assignments);
     Some(parse_quote_spanned!(assign.eq_token.span=> { let #pattern = #value; #(#assignments)* }))
+}
+
+/// Marks the capitalised names in a pattern that cannot fail as bindings, by making them `NAME @ _`.
+pub(super) fn bind_every_name(pattern: &mut Pat) {
+    struct Names;
+    impl VisitMut for Names {
+        fn visit_pat_ident_mut(&mut self, name: &mut syn::PatIdent) {
+            visit_mut::visit_pat_ident_mut(self, name);
+            if is_constant(name) {
+                name.subpat = Some((Default::default(), syn::parse_quote!(_)));
+            }
+        }
+
+        /// Each case alone may fail.
+        fn visit_pat_or_mut(&mut self, _: &mut syn::PatOr) {}
+    }
+    Names.visit_pat_mut(pattern);
 }
 
 /// Makes a slice of the value of each branch, as Rust does where it expects one.
