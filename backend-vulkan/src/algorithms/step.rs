@@ -95,7 +95,7 @@ impl<'a> Step<'a> {
     pub(super) fn new(
         call: &'a Call<'a>,
         spec: Spec<'a>,
-        body: impl for<'s, 'c> FnOnce(&Tile<'s, 'c>),
+        body: impl for<'s, 'c> Fn(&Tile<'s, 'c>),
     ) -> Result<Self> {
         let Spec { name, tiling, source, regions, far, .. } = spec;
         let (mut region_words, mut tables) = (Vec::new(), Vec::new());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use zipwise_core::error::Result;
+use zipwise_core::error::{ErrorKind, Result};
 use zipwise_core::job::{Args, Job, Operand};
 
 use super::faults::{self, Records};
@@ -12,7 +12,7 @@ use super::tables::{Table, TableView, table_words};
 use super::{Context, Kernel, Stage, Traced};
 use crate::layout::BindingLayout;
 use crate::runtime::{Access, Gpu, Lane, Piece, Range};
-use crate::spirv::{Target, unit_of};
+use crate::spirv::{Branches, Target, unit_of};
 use crate::tiling::Tiling;
 
 /// Positions within a piece are `U32`s, and are added to a grid's width.
@@ -128,7 +128,7 @@ impl<'a> Call<'a> {
     pub(crate) fn kernel(
         &self,
         pass: &Pass,
-        body: impl for<'s> FnOnce(&Context<'s>),
+        body: impl for<'s> Fn(&Context<'s>),
     ) -> Result<Arc<Kernel>> {
         self.kernel_for(pass, &[], body)
     }
@@ -138,7 +138,7 @@ impl<'a> Call<'a> {
         &self,
         pass: &Pass,
         choices: &[u32],
-        body: impl for<'s> FnOnce(&Context<'s>),
+        body: impl for<'s> Fn(&Context<'s>),
     ) -> Result<Arc<Kernel>> {
         let limits = self.gpu.limits();
         let Tiling { threads, run, runs } = pass.tiling;
@@ -156,8 +156,8 @@ impl<'a> Call<'a> {
 
         let Traced { program, variants, .. } = &*self.traced;
         let floats = self.traced.floats;
-        let target = Target { limits, floats, fast_math: program.fast_math, threads };
-        variants.build(pass.name, &variant, || {
+        let build = |branches| {
+            let target = Target { limits, floats, fast_math: program.fast_math, threads, branches };
             let (frame, name) = (self.frame(pass), format!("{} {}", pass.name, program.name));
             Kernel::build(self.gpu, &name, true, target, frame.layout.clone(), |shader| {
                 let residues = variant[..pass.lanes.len()].to_vec();
@@ -166,6 +166,13 @@ impl<'a> Call<'a> {
                 body(&context);
                 context.report_faults();
             })
+        };
+        let retry = |built: Result<Kernel>, branches| match built {
+            Err(error) if error.kind() == ErrorKind::Driver => build(branches),
+            built => built,
+        };
+        variants.build(pass.name, &variant, || {
+            [Branches::Hidden, Branches::Predicated].into_iter().fold(build(Branches::Plain), retry)
         })
     }
 

@@ -3,7 +3,7 @@
 use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value, Var};
 
 use super::float::Guess;
-use super::{Array, Place, Shader, Val, float, opaque};
+use super::{Array, Branches, Place, Shader, Val, float, opaque};
 
 /// Conditionals nested deeper than this become predicates, since drivers limit nesting. A long
 /// `match` is such a nest.
@@ -83,6 +83,7 @@ impl Shader<'_> {
             inputs,
             environment,
             guess,
+            is_intricate: opaque::is_intricate(function),
             vars: vars.collect(),
             values: vec![Default::default(); function.values.len()],
         };
@@ -107,6 +108,7 @@ struct Inliner<'s, 'f> {
     inputs: &'f [Val<'s>],
     environment: Option<&'f dyn Environment<'s>>,
     guess: Option<Guess<'s>>,
+    is_intricate: bool,
     vars: Vec<Variable<'s>>,
     values: Vec<std::cell::Cell<Option<Val<'s>>>>,
 }
@@ -152,8 +154,11 @@ impl<'s> Inliner<'s, '_> {
                     place.set(if always { value } else { active.select(value, place.get()) });
                 }
                 Stmt::If { cond, ref then, ref otherwise } => {
-                    let cond = self.get(cond);
-                    if s.nesting() < MAX_BRANCH_NESTING {
+                    // A loop's exit stays in sight, so that the driver can unroll it.
+                    let intricate = self.is_intricate && then[..] != [Stmt::Break];
+                    let cond = opaque::condition(self.get(cond), intricate);
+                    if s.nesting() < MAX_BRANCH_NESTING && s.target.branches != Branches::Predicated
+                    {
                         s.branch(
                             cond,
                             || self.block(then, active),
@@ -204,9 +209,20 @@ impl<'s> Inliner<'s, '_> {
             {
                 opaque::mask(get(a)).binary(op, opaque::mask(get(b)))
             }
+            Op::Binary(Binary::Shl, a, b) if get(b).known == Some(8) => {
+                opaque::shifted_by_a_byte(get(a) << get(b))
+            }
+            Op::Binary(Binary::Mul, a, b)
+                if ty.is_int() && [a, b].iter().any(|&x| get(x).known == Some(256)) =>
+            {
+                opaque::shifted_by_a_byte(get(a) * get(b))
+            }
             Op::Binary(op, a, b) => get(a).binary(op, get(b)),
             Op::MulAdd(a, b, c) => float::mul_add(get(a), get(b), get(c)),
             Op::Select(cond, a, b) => get(cond).select(get(a), get(b)),
+            Op::Cast(a) if ty.is_float() && get(a).ty.is_int() => {
+                opaque::converted(get(a)).cast(ty)
+            }
             Op::Cast(a) => get(a).cast(ty),
             Op::Bitcast(a) => get(a).bitcast(ty),
             Op::Approx(function, a, b) => float::approx(function, get(a), get(b)),

@@ -3,7 +3,7 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
-use super::Val;
+use super::{Val, opaque};
 
 pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
     let s = a.shader;
@@ -38,7 +38,7 @@ fn wide_bits(op: Unary, a: Val<'_>) -> Val<'_> {
 pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let (s, ty) = (a.shader, a.ty);
     let plain = |op| s.op(op, ty, &[a, b]);
-    let compare = |op| s.op(op, Ty::Bool, &[a, b]);
+    let compare = |op| s.op(op, Ty::Bool, &opaque::compared(a, b));
     let by_sign = |signed, unsigned| if ty.is_signed() { signed } else { unsigned };
     let shift = |op| s.op(op, ty, &[a, b & (ty.bits() - 1)]);
     match op {
@@ -58,6 +58,8 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
         Binary::Xor => plain(Op::BitwiseXor),
         Binary::Shl => shift(Op::ShiftLeftLogical).wrapped(),
         Binary::Shr => shift(by_sign(Op::ShiftRightArithmetic, Op::ShiftRightLogical)),
+        Binary::Min if opaque::hides_comparison(a) => a.lt(b).select(a, b),
+        Binary::Max if opaque::hides_comparison(a) => a.lt(b).select(b, a),
         Binary::Min => s.glsl(if ty.is_signed() { Glsl::SMin } else { Glsl::UMin }, &[a, b]),
         Binary::Max => s.glsl(if ty.is_signed() { Glsl::SMax } else { Glsl::UMax }, &[a, b]),
         Binary::Eq => compare(Op::IEqual),

@@ -23,6 +23,6 @@ pub(crate) use inline::{Environment, Outcome};
 pub(crate) use memory::{Array, Buffer, Place};
 pub(crate) use rows::{Rows, unit_of};
 pub(crate) use rspirv::spirv::Op as Opcode;
-pub(crate) use shader::{Shader, Target};
+pub(crate) use shader::{Branches, Shader, Target};
 pub(crate) use validate::validate;
 pub(crate) use value::Val;

@@ -1,11 +1,13 @@
-//! Hides constants from a software driver, whose compiler gets some of them wrong.
+//! Hides values from a driver's compiler, where it would get their optimisation wrong.
 
-use super::Val;
+use zipwise_core::ir::{Function, Stmt};
+
+use super::{Branches, Val};
 
 /// `a`, mixed with a zero that is only known at run time.
 fn hidden(a: Val<'_>) -> Val<'_> {
     let bits = a.ty.unsigned();
-    (a.bitcast(bits) ^ (a.shader.group() >> 31).cast(bits)).bitcast(a.ty)
+    (a.bitcast(bits) ^ a.shader.unknown_zero().cast(bits)).bitcast(a.ty)
 }
 
 /// An operand of float arithmetic. Whatever the execution modes say, lavapipe takes `x + 0` for
@@ -21,4 +23,61 @@ pub(super) fn operand(a: Val<'_>) -> Val<'_> {
 pub(super) fn mask(a: Val<'_>) -> Val<'_> {
     let is_constant = a.ty.is_int() && a.known.is_some();
     if a.shader.target.limits.software && is_constant { hidden(a) } else { a }
+}
+
+/// Whether to keep arithmetic from the idioms that NVIDIA 580 miscompiles. Software drivers get the
+/// same code, so that tests without a GPU cover it.
+fn avoids_idioms(a: Val<'_>) -> bool {
+    const NVIDIA: u32 = 0x10de;
+    let limits = a.shader.target.limits;
+    limits.vendor_id == NVIDIA || limits.software
+}
+
+/// Whether a comparison of such integers must be hidden. NVIDIA 580 turns
+/// `if a > b { a - b } else { 0 }` and its like into saturating operations, whose high words it
+/// gets wrong.
+pub(super) fn hides_comparison(a: Val<'_>) -> bool {
+    a.ty.bytes() == 8 && avoids_idioms(a)
+}
+
+/// The operands of a comparison of integers.
+pub(super) fn compared<'s>(a: Val<'s>, b: Val<'s>) -> [Val<'s>; 2] {
+    match (hides_comparison(a), a.known) {
+        (false, _) => [a, b],
+        (true, None) => [hidden(a), b],
+        (true, Some(_)) => [a, hidden(b)],
+    }
+}
+
+/// A kernel's integer that has moved up by a byte. NVIDIA 580 sees a swap of two bytes in it, and
+/// gets that wrong.
+pub(super) fn shifted_by_a_byte(a: Val<'_>) -> Val<'_> {
+    if avoids_idioms(a) && a.known.is_none() { hidden(a) } else { a }
+}
+
+/// A kernel's integer that is about to become a float. NVIDIA 580 gets `x as u32 as f32` wrong for
+/// a negative `i8` or `i16`.
+pub(super) fn converted(a: Val<'_>) -> Val<'_> {
+    if avoids_idioms(a) && a.known.is_none() { hidden(a) } else { a }
+}
+
+/// Whether a function's conditionals nest so deeply that their conditions are always hidden.
+/// NVIDIA 580's compiler can crash the process on such a nest, so there is no second try.
+pub(super) fn is_intricate(function: &Function) -> bool {
+    fn depth(block: &[Stmt]) -> usize {
+        let each = block.iter().map(|stmt| match stmt {
+            Stmt::If { then, otherwise, .. } => 1 + depth(then).max(depth(otherwise)),
+            Stmt::Loop(body) => depth(body),
+            _ => 0,
+        });
+        each.max().unwrap_or(0)
+    }
+    depth(&function.body) >= 4
+}
+
+/// A kernel's condition, which is `intricate` if it is in such a function and leaves no loop.
+pub(super) fn condition(cond: Val<'_>, intricate: bool) -> Val<'_> {
+    let s = cond.shader;
+    let hides = s.target.branches == Branches::Hidden || (intricate && avoids_idioms(cond));
+    if hides { cond ^ s.unknown_zero().ne(0) } else { cond }
 }

@@ -28,6 +28,20 @@ pub(crate) struct Target<'a> {
     pub(crate) fast_math: bool,
     /// The size of a workgroup.
     pub(crate) threads: u32,
+    pub(crate) branches: Branches,
+}
+
+/// How a kernel's conditionals are written. Each is tried if the driver refuses the one before.
+///
+/// NVIDIA 580 fails to compile some long chains of tests on one value, such as a `match` whose arms
+/// call `cmp`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Branches {
+    Plain,
+    /// The driver cannot see that two conditions test one value.
+    Hidden,
+    /// There are none: both sides run, under predicates.
+    Predicated,
 }
 
 /// A global variable that is declared on first use.
@@ -168,16 +182,24 @@ impl<'a> Shader<'a> {
         self.built_in(BuiltIn::GlobalInvocationId)
     }
 
+    /// A zero that the driver's compiler cannot know: every dispatch is one group deep.
+    pub(super) fn unknown_zero(&self) -> Val<'_> {
+        self.component(self.built_in_vector(BuiltIn::WorkgroupId), 2)
+    }
+
     /// The x component of a built-in vector.
     fn built_in(&self, which: BuiltIn) -> Val<'_> {
+        self.component(self.built_in_vector(which), 0)
+    }
+
+    fn built_in_vector(&self, which: BuiltIn) -> Word {
         let vector = self.module().uvec(3);
         let variable = self.global(Global::BuiltIn(which), |module| {
             let variable = module.variable(StorageClass::Input, vector);
             module.decorate(variable, Decoration::BuiltIn, Some(which.into()));
             variable
         });
-        let loaded = self.module().compute(Op::Load, vector, ids(&[variable]));
-        self.component(loaded, 0)
+        self.module().compute(Op::Load, vector, ids(&[variable]))
     }
 
     pub(super) fn component(&self, vector: Word, at: u32) -> Val<'_> {

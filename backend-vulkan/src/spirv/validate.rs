@@ -37,15 +37,20 @@ mod tests {
     use super::validate;
     use crate::layout::BindingLayout;
     use crate::runtime::{Access, Limits};
-    use crate::spirv::{FloatPolicy, Opcode, Shader, Target};
+    use crate::spirv::{Branches, FloatPolicy, Opcode, Shader, Target};
 
     fn module(
         limits: &Limits,
         body: impl for<'s> FnOnce(&'s Shader<'s>),
     ) -> super::Result<Vec<u32>> {
         let layout = BindingLayout::new([Access::Update; 5], 40, limits);
-        let target =
-            Target { limits, floats: FloatPolicy::default(), fast_math: false, threads: 64 };
+        let target = Target {
+            limits,
+            floats: FloatPolicy::default(),
+            fast_math: false,
+            threads: 64,
+            branches: Branches::Plain,
+        };
         let shader = Shader::new(target, &layout);
         body(&shader);
         shader.finish()

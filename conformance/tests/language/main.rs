@@ -12,4 +12,5 @@ mod faults;
 mod functions;
 mod options;
 mod patterns;
+mod refusing_driver;
 mod sequences;

@@ -7,6 +7,7 @@ mod operations;
 
 mod casts;
 mod halves;
+mod idioms;
 mod integers;
 
 #[test]

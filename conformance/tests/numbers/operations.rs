@@ -1,5 +1,7 @@
 //! Holds a list of operations against Rust, with one kernel that a captured number steers.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use zipwise::{Device, Error};
 use zipwise_conformance::{Case, Rng, edges, hold};
 
@@ -55,8 +57,8 @@ pub(crate) fn hold_each(
     rust: &dyn Fn(u8, Operands) -> Words,
     kernel: Run<'_>,
 ) {
-    for (chosen, name) in (0..).zip(names) {
-        hold(&Case {
+    let differs = |&(chosen, name): &(u8, &&str)| {
+        let case = Case {
             name,
             rows: rows.len(),
             show: &|row| format!("{:#x?}", rows[row]).replace([' ', '\n'], ""),
@@ -65,8 +67,10 @@ pub(crate) fn hold_each(
                 true => kernel(dev, chosen, rows),
                 false => kernel(dev, chosen, &Vec::from_iter(some.iter().map(|&row| rows[row]))),
             },
-        });
-    }
+        };
+        catch_unwind(AssertUnwindSafe(|| hold(&case))).is_err()
+    };
+    assert_eq!((0..).zip(names).filter(differs).count(), 0, "some operations differ from Rust");
 }
 
 /// Every value of 8 bits, or else the edges.

@@ -12,7 +12,7 @@ use super::{
 use crate::kernel::Kernel;
 use crate::layout::BindingLayout;
 use crate::runtime::{Access, Gpu, as_bytes};
-use crate::spirv::{Shader, Target, Val};
+use crate::spirv::{Branches, Shader, Target, Val};
 
 /// Every device allows this many threads in a workgroup.
 const THREADS: u32 = 128;
@@ -42,7 +42,8 @@ fn run<const N: usize>(
     body: impl for<'s> FnOnce(&'s Shader<'s>),
 ) -> Result<Vec<[u64; N]>> {
     let limits = gpu.limits();
-    let target = Target { limits, floats, fast_math: false, threads: THREADS };
+    let target =
+        Target { limits, floats, fast_math: false, threads: THREADS, branches: Branches::Plain };
     let layout = BindingLayout::new([Access::Update], 0, limits);
     let kernel = Kernel::build(gpu, "float probe", false, target, layout, body)?;
     let buffer = gpu.readback(size_of_val(data))?;

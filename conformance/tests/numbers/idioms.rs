@@ -1,0 +1,50 @@
+//! Arithmetic written by hand, in the forms that a driver's optimiser replaces by one instruction.
+
+macro_rules! idioms {
+    ($($test:ident: $unsigned:ty, $signed:ty;)*) => {$(
+        #[test]
+        fn $test() {
+            use zipwise::prelude::*;
+
+            type U = $unsigned;
+            type S = $signed;
+            const BITS: u32 = U::BITS;
+            let rows = Vec::from_iter(crate::operations::pairs(BITS).into_iter().step_by(7));
+            operations!(rows,
+                [[x, y, _] => let (a, b, s, t) = (x as U, y as U, x as S, y as S);],
+                value if a > b { a - b } else { 0 };
+                value if a == 0 { 0 } else { a - 1 };
+                value if a == U::MAX { a } else { a + 1 };
+                value if a.wrapping_add(b) < a { U::MAX } else { a + b };
+                value a.max(b) - b; value a - a.min(b); value a.min(!b) + b;
+                value if a > 9 { a - 9 } else { 0 };
+                value (a as u64).wrapping_add(b as u64).min(U::MAX as u64) as U;
+                value (s as i64).wrapping_add(t as i64).clamp(S::MIN as i64, S::MAX as i64) as S;
+                value (s as i64).wrapping_sub(t as i64).clamp(S::MIN as i64, S::MAX as i64) as S;
+                value (s as i32).wrapping_add(t as i32).clamp(S::MIN as i32, S::MAX as u32 as i32 | 1) as S;
+                value if s < 0 { s.wrapping_neg() } else { s };
+                value if s > t { s.wrapping_sub(t) } else { t.wrapping_sub(s) };
+                value (s > t) as i8 - (s < t) as i8;
+                value b != 0 && a.wrapping_mul(b) / b != a;
+                pair ((s as u32 as f32).to_bits(), (s as u32 as f64).to_bits());
+                pair ((s as u16 as f32).to_bits(), (s as u64 as f32).to_bits());
+                pair ((a as i8 as f32).to_bits(), (a as i16 as f64).to_bits());
+                value (((s % 9) * (s & 7) + 3) as u32 as f32).to_bits();
+                value a << 3 | a >> (BITS - 3); value a << 3 | b >> (BITS - 3);
+                value a.rotate_left(b as u32) > 5; value a.swap_bytes() & 0x7f > 0x70;
+                value if a.swap_bytes() & (U::MAX / 2) > U::MAX / 3 { 1 } else { a.swap_bytes() };
+                value if a.reverse_bits() > b { 1 } else { a.reverse_bits() };
+                value { let mut n = 0; let mut v = a; while v != 0 { v &= v - 1; n += 1 } n };
+                value { let mut n = 0; let mut v = a; while v != 0 { v >>= 1; n += 1 } n };
+                value { let mut sum: U = 0; for i in 0..a % 50 { sum = sum.wrapping_add(i.wrapping_mul(i)) } sum };
+            );
+        }
+    )*};
+}
+
+idioms! {
+    of_8_bits: u8, i8;
+    of_16_bits: u16, i16;
+    of_32_bits: u32, i32;
+    of_64_bits: u64, i64;
+}
