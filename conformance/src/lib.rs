@@ -6,6 +6,7 @@
 //!
 //! The package in `wrapping` runs the last two again without debug assertions. `ZIPWISE_KERNELS`
 //! and `ZIPWISE_SEED` set the number of random kernels in each package, and the first one's seed.
+//! `ZIPWISE_ONLY` runs just the seeds that it lists.
 //! `ZIPWISE_FAULTS` sets how many of a case's failing rows are each run in a call of their own.
 
 mod agree;

@@ -40,7 +40,12 @@ fn run(&(seed, rust, kernel): &Entry) -> Tally {
 
 #[test]
 fn random_kernels_mean_what_rust_means() {
-    let (waiting, tallies) = (Mutex::new(KERNELS.iter()), Mutex::new(Vec::new()));
+    let only = std::env::var("ZIPWISE_ONLY").ok();
+    let is_named = |seed: u64| {
+        only.as_ref().is_none_or(|only| only.split(' ').any(|word| word.parse() == Ok(seed)))
+    };
+    let chosen = Vec::from_iter(KERNELS.iter().filter(|entry| is_named(entry.0)));
+    let (waiting, tallies) = (Mutex::new(chosen.iter()), Mutex::new(Vec::new()));
     let next = || waiting.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
@@ -54,7 +59,7 @@ fn random_kernels_mean_what_rust_means() {
     });
     let tallies = tallies.into_inner().unwrap();
     let count = |test: fn(&Tally) -> bool| tallies.iter().filter(|tally| test(tally)).count();
-    let (all, valued, faulting) = (KERNELS.len(), count(|t| t.values > 0), count(|t| t.faults > 0));
+    let (all, valued, faulting) = (chosen.len(), count(|t| t.values > 0), count(|t| t.faults > 0));
     println!("{} of {all} agree; {valued} have values, and {faulting} have faults", tallies.len());
     assert_eq!(tallies.len(), all, "some kernels differ from Rust");
     assert!(all < 100 || (valued >= all * 8 / 10 && faulting >= all / 10), "the mix is too thin");

@@ -219,6 +219,7 @@ impl Twin<'_> {
                 }
                 if iterator_method(name) == Some(true) && name != "into_iter" {
                     let (place, size) = (self.place(&call.receiver), self.values(&call.args));
+                    let rt = runtime(name.span());
                     return quote_spanned!(name.span()=> #rt::Iter::#name(#place, #(#size),*));
                 }
                 let base = self.iterator(&call.receiver);
