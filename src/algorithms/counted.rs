@@ -12,7 +12,7 @@ use zipwise_cpu::Pieces;
 use zipwise_vulkan::{Gpu, Prefix};
 
 use crate::device::Backend;
-use crate::run::{Session, Store, host_starts};
+use crate::run::{Setup, Store, host_starts};
 
 /// What a GPU needs to run a plan and a terminal's kernels.
 pub(super) struct Recipe<'a> {
@@ -26,8 +26,8 @@ pub(super) struct Recipe<'a> {
 
 impl Recipe<'_> {
     /// Hands its job to `run`.
-    pub(super) fn with_job<T>(&self, session: &Session<'_>, run: impl FnOnce(&Job<'_>) -> T) -> T {
-        run(&session.job(self.key, self.parts, &|| trace::program(self.fast_math, self.record)))
+    pub(super) fn with_job<T>(&self, setup: &Setup<'_>, run: impl FnOnce(&Job<'_>) -> T) -> T {
+        run(&setup.job(self.key, self.parts, &|| trace::program(self.fast_math, self.record)))
     }
 
     /// Runs `prefix` on a GPU.
@@ -37,11 +37,11 @@ impl Recipe<'_> {
     /// `store` must keep the rules of [`Store`].
     pub(super) unsafe fn run(
         &self,
-        (gpu, session): (&Gpu, &Session<'_>),
+        (gpu, setup): (&Gpu, &Setup<'_>),
         prefix: Prefix,
         store: &mut Store<'_>,
     ) -> Result<()> {
-        self.with_job(session, |job| {
+        self.with_job(setup, |job| {
             let pending = gpu.prefix(job, prefix)?;
             // SAFETY: the outputs may be written.
             store(pending.rows(), &|outputs| pending.write(&unsafe { operands(outputs) }))
@@ -78,19 +78,19 @@ pub(super) unsafe fn store_pieces(
 ///
 /// # Safety
 ///
-/// `session` must have been opened for the plan, and `store` must keep the rules of [`Store`].
+/// `setup` must have been opened for the plan, and `store` must keep the rules of [`Store`].
 pub(crate) unsafe fn compact<P: Steps>(
-    session: &Session<'_>,
+    setup: &Setup<'_>,
     plan: &P,
     store: &mut Store<'_>,
 ) -> Result<()> {
     row::assert_values::<P::Columns>();
-    let Backend::Vulkan(gpu) = session.dev.backend() else {
+    let Backend::Vulkan(gpu) = setup.dev.backend() else {
         // SAFETY: the caller's promise.
-        return unsafe { store_pieces(&zipwise_cpu::compact(plan, session.rows())?, 0, store) };
+        return unsafe { store_pieces(&zipwise_cpu::compact(plan, setup.rows())?, 0, store) };
     };
     let record = &|| trace_row(plan);
     let recipe = Recipe { key: typeid::of::<P>(), parts: &[plan], fast_math: P::FAST_MATH, record };
     // SAFETY: the caller's promise.
-    unsafe { recipe.run((gpu, session), Prefix::Compact, store) }
+    unsafe { recipe.run((gpu, setup), Prefix::Compact, store) }
 }

@@ -14,14 +14,14 @@ use zipwise_core::row;
 
 use super::counted::{Recipe, operands};
 use crate::device::{Backend, Device};
-use crate::run::{Session, host_starts};
+use crate::run::{Setup, host_starts};
 
 pub(crate) fn histogram<P>(dev: &Device, source: P, bins: usize) -> Result<Array<usize>>
 where
     P: Steps<Columns: Addressed<Values = HNil>>,
 {
     let mut plan = Bounded::<P, true> { source, len: bins as u64 };
-    let session = Session::open(dev, &mut plan, &[])?;
+    let setup = Setup::open(dev, &mut plan, &[])?;
     byte_len(usize::SHAPE, bins)?;
     let Backend::Vulkan(gpu) = dev.backend() else {
         let counts = dev.allocate(usize::SHAPE, bins)?;
@@ -31,14 +31,14 @@ where
             start.write_bytes(0, bins);
             std::slice::from_raw_parts(start, bins)
         };
-        // SAFETY: the session has prepared the plan.
-        unsafe { zipwise_cpu::histogram(&plan, session.rows(), cells) }?;
+        // SAFETY: the setup has prepared the plan.
+        unsafe { zipwise_cpu::histogram(&plan, setup.rows(), cells) }?;
         // SAFETY: it was made for `usize`s, and has been written.
         return Ok(unsafe { array::typed(counts) });
     };
     let (key, record) = (typeid::of::<Bounded<P, true>>(), &|| trace_row(&plan));
     let recipe = Recipe { key, parts: &[&plan], fast_math: P::FAST_MATH, record };
-    let counts = recipe.with_job(&session, |job| gpu.histogram(job, bins))?;
+    let counts = recipe.with_job(&setup, |job| gpu.histogram(job, bins))?;
     // SAFETY: the memory holds a `usize` for each bin.
     Ok(unsafe { array::typed(RawArray::on_device(usize::SHAPE, bins, counts)) })
 }
@@ -53,16 +53,16 @@ pub(crate) unsafe fn scatter<P: Steps<Columns: Addressed>>(
 ) -> Result<()> {
     row::assert_values::<P::Columns>();
     let mut plan = Bounded::<P, false> { source, len: 0 };
-    let mut session = Session::open(dev, &mut plan, &[])?;
-    let outputs = session.outputs(&mut outputs, false)?;
+    let mut setup = Setup::open(dev, &mut plan, &[])?;
+    let outputs = setup.outputs(&mut outputs, false)?;
     let len = common_len(&outputs)?;
     plan.len = len as u64;
     let Backend::Vulkan(gpu) = dev.backend() else {
-        // SAFETY: the session has prepared the plan, and checked the outputs, which are mutable
+        // SAFETY: the setup has prepared the plan, and checked the outputs, which are mutable
         // borrows of `len` elements.
         unsafe {
             zipwise_cpu::scatter(
-                &zipwise_cpu::compact(&plan, session.rows())?,
+                &zipwise_cpu::compact(&plan, setup.rows())?,
                 &host_starts(&outputs),
                 len,
             );
@@ -72,7 +72,7 @@ pub(crate) unsafe fn scatter<P: Steps<Columns: Addressed>>(
     let (key, record) = (typeid::of::<Bounded<P, false>>(), &|| trace_row(&plan));
     let recipe = Recipe { key, parts: &[&plan], fast_math: P::FAST_MATH, record };
     // SAFETY: the outputs are mutable borrows.
-    recipe.with_job(&session, |job| gpu.scatter(job, &unsafe { operands(&outputs) }))
+    recipe.with_job(&setup, |job| gpu.scatter(job, &unsafe { operands(&outputs) }))
 }
 
 fn common_len(outputs: &[Data<'_>]) -> Result<usize> {

@@ -15,7 +15,7 @@ use zipwise_vulkan::Prefix;
 
 use super::counted::{Recipe, store_pieces};
 use crate::device::{Backend, Device};
-use crate::run::{RawArrays, Session, host_starts, new_arrays, trace_combine, typed_arrays};
+use crate::run::{RawArrays, Setup, host_starts, new_arrays, trace_combine, typed_arrays};
 
 /// A kernel that combines two rows of `R`.
 pub(crate) trait Combines<R: Row>:
@@ -83,8 +83,8 @@ fn scan_into<P: Steps, K: Combines<P::Columns>>(
     prefix: Prefix,
 ) -> Result<RawArrays> {
     row::assert_values::<P::Columns>();
-    let session = Session::open(dev, &mut plan, &[&kernel])?;
-    let (rows, skipped) = (session.rows(), usize::from(prefix == Prefix::ExclusiveScan));
+    let setup = Setup::open(dev, &mut plan, &[&kernel])?;
+    let (rows, skipped) = (setup.rows(), usize::from(prefix == Prefix::ExclusiveScan));
     let combine = |left, right| kernel.combine(left, right);
     new_arrays(dev, &row::shapes::<P::Columns>(), &|store| match dev.backend() {
         Backend::Vulkan(gpu) => {
@@ -95,9 +95,9 @@ fn scan_into<P: Steps, K: Combines<P::Columns>>(
             let (key, parts) = (typeid::of::<(Scan, P, K)>(), &[&plan as &dyn Bind, &kernel]);
             let recipe = Recipe { key, parts, fast_math: P::FAST_MATH, record };
             // SAFETY: `store` makes arrays for these columns.
-            unsafe { recipe.run((gpu, &session), prefix, store) }
+            unsafe { recipe.run((gpu, &setup), prefix, store) }
         }
-        // SAFETY: as above, and the session has prepared the plan.
+        // SAFETY: as above, and the setup has prepared the plan.
         Backend::Cpu => unsafe {
             if const { P::FILTERED } {
                 store_pieces(&zipwise_cpu::scan_filtered(&plan, rows, combine)?, skipped, store)
@@ -118,14 +118,14 @@ pub(crate) fn by_key<P: Steps, K: Kernel<P::Columns, Output: Key>, C: Combines<P
     per_run: PerRun,
 ) -> Result<Arrays<P::Columns>> {
     row::assert_values::<P::Columns>();
-    let session = Session::open(dev, &mut plan, &[&key, &kernel])?;
+    let setup = Setup::open(dev, &mut plan, &[&key, &kernel])?;
     let arrays = new_arrays(dev, &row::shapes::<P::Columns>(), &|store| {
         let Backend::Vulkan(gpu) = dev.backend() else {
             let (key, combine) = (|row| key.call(row), |left, right| kernel.combine(left, right));
-            // SAFETY: the session has prepared the plan, and `store` makes arrays for its columns.
+            // SAFETY: the setup has prepared the plan, and `store` makes arrays for its columns.
             return unsafe {
                 store_pieces(
-                    &zipwise_cpu::scan_runs(&plan, session.rows(), key, combine, per_run)?,
+                    &zipwise_cpu::scan_runs(&plan, setup.rows(), key, combine, per_run)?,
                     0,
                     store,
                 )
@@ -140,11 +140,7 @@ pub(crate) fn by_key<P: Steps, K: Kernel<P::Columns, Output: Key>, C: Combines<P
         let prefix = if per_run == PerRun::Scan { Prefix::ScanByKey } else { Prefix::ReduceByKey };
         // SAFETY: `store` makes arrays for these columns.
         unsafe {
-            Recipe { key, parts, fast_math: P::FAST_MATH, record }.run(
-                (gpu, &session),
-                prefix,
-                store,
-            )
+            Recipe { key, parts, fast_math: P::FAST_MATH, record }.run((gpu, &setup), prefix, store)
         }
     })?;
     // SAFETY: there is a full array for each column.
@@ -157,13 +153,13 @@ pub(crate) fn unique_by_key<P: Steps, K: Kernel<P::Columns, Output: Key>>(
     key: K,
 ) -> Result<Arrays<P::Columns>> {
     row::assert_values::<P::Columns>();
-    let session = Session::open(dev, &mut plan, &[&key])?;
+    let setup = Setup::open(dev, &mut plan, &[&key])?;
     let arrays = new_arrays(dev, &row::shapes::<P::Columns>(), &|store| {
         let Backend::Vulkan(gpu) = dev.backend() else {
-            // SAFETY: the session has prepared the plan, and `store` makes arrays for its columns.
+            // SAFETY: the setup has prepared the plan, and `store` makes arrays for its columns.
             return unsafe {
                 store_pieces(
-                    &zipwise_cpu::unique(&plan, session.rows(), |row| key.call(row))?,
+                    &zipwise_cpu::unique(&plan, setup.rows(), |row| key.call(row))?,
                     0,
                     store,
                 )
@@ -176,7 +172,7 @@ pub(crate) fn unique_by_key<P: Steps, K: Kernel<P::Columns, Output: Key>>(
         let (key, parts) = (typeid::of::<(Unique, P, K)>(), &[&plan as &dyn Bind, &key]);
         let recipe = Recipe { key, parts, fast_math: P::FAST_MATH, record };
         // SAFETY: `store` makes arrays for these columns.
-        unsafe { recipe.run((gpu, &session), Prefix::UniqueByKey, store) }
+        unsafe { recipe.run((gpu, &setup), Prefix::UniqueByKey, store) }
     })?;
     // SAFETY: there is a full array for each column.
     Ok(unsafe { typed_arrays::<P::Columns>(arrays) })

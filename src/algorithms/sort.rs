@@ -11,7 +11,7 @@ use zipwise_vulkan::Gpu;
 
 use super::counted::{Recipe, store_pieces};
 use crate::device::{Backend, Device};
-use crate::run::{RawArrays, Session, host_starts, new_arrays, typed_arrays};
+use crate::run::{RawArrays, Setup, host_starts, new_arrays, typed_arrays};
 
 pub(crate) fn sort_by_key<P: Steps, K: Kernel<P::Columns, Output: Key>>(
     dev: &Device,
@@ -20,11 +20,11 @@ pub(crate) fn sort_by_key<P: Steps, K: Kernel<P::Columns, Output: Key>>(
 ) -> Result<Arrays<P::Columns>> {
     row::assert_values::<P::Columns>();
     let (mut plan, shapes) = (Keyed { source, kernel }, row::shapes::<P::Columns>());
-    let session = Session::open(dev, &mut plan, &[])?;
+    let setup = Setup::open(dev, &mut plan, &[])?;
     let arrays = match dev.backend() {
         Backend::Cpu => {
-            let rows = session.rows();
-            // SAFETY: the session has prepared the plan, and `store` makes arrays for its columns.
+            let rows = setup.rows();
+            // SAFETY: the setup has prepared the plan, and `store` makes arrays for its columns.
             let mut arrays = new_arrays(dev, &shapes, &|store| unsafe {
                 if const { P::FILTERED } {
                     store_pieces(&zipwise_cpu::compact(&plan, rows)?, 0, store)
@@ -42,20 +42,15 @@ pub(crate) fn sort_by_key<P: Steps, K: Kernel<P::Columns, Output: Key>>(
                 trace_key(&plan.kernel);
             };
             let (key, parts) = (typeid::of::<Keyed<P, K>>(), &[&plan as &dyn Bind, &plan.kernel]);
-            on_gpu(gpu, &session, &Recipe { key, parts, fast_math: P::FAST_MATH, record }, &shapes)?
+            on_gpu(gpu, &setup, &Recipe { key, parts, fast_math: P::FAST_MATH, record }, &shapes)?
         }
     };
     // SAFETY: there is a full array for each column.
     Ok(unsafe { typed_arrays::<P::Columns>(arrays) })
 }
 
-fn on_gpu(
-    gpu: &Gpu,
-    session: &Session<'_>,
-    recipe: &Recipe<'_>,
-    shapes: &Shapes,
-) -> Result<RawArrays> {
-    let (len, columns) = recipe.with_job(session, |job| gpu.sort(job))?;
+fn on_gpu(gpu: &Gpu, setup: &Setup<'_>, recipe: &Recipe<'_>, shapes: &Shapes) -> Result<RawArrays> {
+    let (len, columns) = recipe.with_job(setup, |job| gpu.sort(job))?;
     Ok(shapes
         .iter()
         .zip(columns)

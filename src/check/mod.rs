@@ -13,7 +13,7 @@ use compare::Table;
 pub use report::Report;
 
 use crate::device::Device;
-use crate::run::{self, Session};
+use crate::run::{self, Setup};
 
 impl Device {
     /// Runs `program` on this device and then on the CPU, and compares what it returns.
@@ -110,8 +110,8 @@ pub(crate) fn compare_rows(
 ) -> Result<()> {
     let reference = Device::reference();
     // It keeps device inputs on the host, for the rows that are shown.
-    let session = Session::check(&reference, plan, &[])?;
+    let setup = Setup::check(&reference, plan, &[])?;
     let tables = sides.map(|side| Table::new(side, numbered));
-    compare::tables(report, "row", &tables, &session.columns(plan));
+    compare::tables(report, "row", &tables, &setup.columns(plan));
     Ok(())
 }

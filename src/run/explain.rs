@@ -4,14 +4,14 @@ use zipwise_core::error::Result;
 use zipwise_core::plan::{Steps, trace_row};
 use zipwise_core::trace;
 
-use super::Session;
+use super::Setup;
 use crate::device::{Backend, Device};
 
 pub(crate) fn explain<P: Steps>(dev: &Device, plan: &P) -> Result<String> {
-    let session = Session::check(dev, plan, &[])?;
+    let setup = Setup::check(dev, plan, &[])?;
     let trace = || trace::program(P::FAST_MATH, &|| trace_row(plan));
     let details = match dev.backend() {
-        Backend::Vulkan(gpu) => gpu.explain(&session.job(typeid::of::<P>(), &[plan], &trace))?,
+        Backend::Vulkan(gpu) => gpu.explain(&setup.job(typeid::of::<P>(), &[plan], &trace))?,
         Backend::Cpu => {
             let threads = rayon::current_num_threads();
             format!(
@@ -20,5 +20,5 @@ pub(crate) fn explain<P: Steps>(dev: &Device, plan: &P) -> Result<String> {
             )
         }
     };
-    Ok(format!("{} rows on {}\n{details}", session.len(), dev.name()))
+    Ok(format!("{} rows on {}\n{details}", setup.len(), dev.name()))
 }

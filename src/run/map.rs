@@ -13,7 +13,7 @@ use zipwise_core::row::{self, Arrays, Row, Tuple, Vecs};
 use zipwise_core::trace;
 use zipwise_vulkan::Gpu;
 
-use super::session::{Session, Targets, check_lengths};
+use super::setup::{Setup, Targets, check_lengths};
 use crate::algorithms::compact;
 use crate::device::{Backend, Device};
 
@@ -26,7 +26,7 @@ pub(crate) type RawArrays = SmallVec<[RawArray; 2]>;
 /// Writes rows to an output for each column.
 pub(crate) type Fill<'a> = dyn Fn(&[Data<'_>]) -> Result<()> + 'a;
 /// Gets a number of rows, and what writes them. It must give that outputs of this length and of the
-/// columns' shapes, on the host or the session's device, that nothing else accesses.
+/// columns' shapes, on the host or the setup's device, that nothing else accesses.
 pub(crate) type Store<'a> = dyn FnMut(usize, &Fill<'_>) -> Result<()> + 'a;
 /// Computes rows, and hands them to a [`Store`] once.
 type Compute<'a> = dyn Fn(&mut Store<'_>) -> Result<()> + 'a;
@@ -35,18 +35,18 @@ type Compute<'a> = dyn Fn(&mut Store<'_>) -> Result<()> + 'a;
 ///
 /// # Safety
 ///
-/// `session` must have been opened for the plan. There must be an output of its shape and length
-/// for each column, on the host or the session's device, that nothing else accesses.
-unsafe fn run<P: Steps>(session: &Session<'_>, plan: &P, outputs: &[Data<'_>]) -> Result<()> {
+/// `setup` must have been opened for the plan. There must be an output of its shape and length
+/// for each column, on the host or the setup's device, that nothing else accesses.
+unsafe fn run<P: Steps>(setup: &Setup<'_>, plan: &P, outputs: &[Data<'_>]) -> Result<()> {
     row::assert_values::<P::Columns>();
-    match session.dev.backend() {
+    match setup.dev.backend() {
         // SAFETY: the caller's promise.
-        Backend::Cpu => unsafe { zipwise_cpu::map(plan, session.rows(), &host_starts(outputs)) },
+        Backend::Cpu => unsafe { zipwise_cpu::map(plan, setup.rows(), &host_starts(outputs)) },
         // SAFETY: as above.
         Backend::Vulkan(gpu) => unsafe {
             on_gpu(
                 gpu,
-                session,
+                setup,
                 (typeid::of::<P>(), plan),
                 P::FAST_MATH,
                 &|| trace_row(plan),
@@ -63,7 +63,7 @@ pub(crate) fn host_starts(outputs: &[Data<'_>]) -> SmallVec<[*mut u8; 4]> {
 /// The part of [`run`] that is not generic, with its conditions.
 unsafe fn on_gpu(
     gpu: &Gpu,
-    session: &Session<'_>,
+    setup: &Setup<'_>,
     (key, plan): (TypeId, &dyn Bind),
     fast_math: bool,
     record: &dyn Fn(),
@@ -71,31 +71,29 @@ unsafe fn on_gpu(
 ) -> Result<()> {
     // SAFETY: the outputs may be written.
     let outputs: SmallVec<[_; 4]> = outputs.iter().map(|data| unsafe { data.operand() }).collect();
-    gpu.map(&session.job(key, &[plan], &|| trace::program(fast_math, record)), &outputs)
+    gpu.map(&setup.job(key, &[plan], &|| trace::program(fast_math, record)), &outputs)
 }
 
 /// Computes the kept rows of `plan`.
 ///
 /// # Safety
 ///
-/// `session` must have been opened for the plan, and `store` must keep the rules of [`Store`].
-unsafe fn compute<P: Steps>(session: &Session<'_>, plan: &P, store: &mut Store<'_>) -> Result<()> {
+/// `setup` must have been opened for the plan, and `store` must keep the rules of [`Store`].
+unsafe fn compute<P: Steps>(setup: &Setup<'_>, plan: &P, store: &mut Store<'_>) -> Result<()> {
     if const { P::FILTERED } {
         // SAFETY: the caller's promise.
-        unsafe { compact(session, plan, store) }
+        unsafe { compact(setup, plan, store) }
     } else {
         // SAFETY: as above.
-        store(session.len(), &|outputs| unsafe { run(session, plan, outputs) })
+        store(setup.len(), &|outputs| unsafe { run(setup, plan, outputs) })
     }
 }
 
 /// Computes every row into new host buffers.
 pub(crate) fn buffers<P: Steps>(dev: &Device, plan: &mut P) -> Result<Buffers> {
-    let session = Session::open(dev, plan, &[])?;
+    let setup = Setup::open(dev, plan, &[])?;
     // SAFETY: the buffers are made for these columns.
-    new_buffers(dev, &row::shapes::<P::Columns>(), &|store| unsafe {
-        compute(&session, plan, store)
-    })
+    new_buffers(dev, &row::shapes::<P::Columns>(), &|store| unsafe { compute(&setup, plan, store) })
 }
 
 pub(crate) fn new_buffers(
@@ -128,9 +126,9 @@ pub(crate) fn to_vec<P: Steps>(dev: &Device, mut plan: P) -> Result<Vecs<P::Colu
 }
 
 pub(crate) fn collect<P: Steps>(dev: &Device, mut plan: P) -> Result<Arrays<P::Columns>> {
-    let session = Session::open(dev, &mut plan, &[])?;
+    let setup = Setup::open(dev, &mut plan, &[])?;
     // SAFETY: the arrays are made for these columns.
-    let compute = |store: &mut Store<'_>| unsafe { compute(&session, &plan, store) };
+    let compute = |store: &mut Store<'_>| unsafe { compute(&setup, &plan, store) };
     let arrays = new_arrays(dev, &row::shapes::<P::Columns>(), &compute)?;
     // SAFETY: there is a full array for each column.
     Ok(unsafe { typed_arrays::<P::Columns>(arrays) })
@@ -167,16 +165,16 @@ pub(crate) unsafe fn write<P: Steps>(
     mut plan: P,
     mut outputs: impl Destinations,
 ) -> Result<()> {
-    let mut session = Session::open(dev, &mut plan, &[])?;
-    let outputs = session.outputs(&mut outputs, !P::FILTERED)?;
+    let mut setup = Setup::open(dev, &mut plan, &[])?;
+    let outputs = setup.outputs(&mut outputs, !P::FILTERED)?;
     let store: &mut Store<'_> =
         &mut |len, fill| check_lengths(&outputs, len).and_then(|()| fill(&outputs));
     // SAFETY: the outputs are mutable borrows, whose lengths and devices are checked.
-    unsafe { compute(&session, &plan, store) }
+    unsafe { compute(&setup, &plan, store) }
 }
 
 pub(crate) fn for_each<P: Steps<Columns = HNil>>(dev: &Device, mut plan: P) -> Result<()> {
-    let session = Session::open(dev, &mut plan, &[])?;
+    let setup = Setup::open(dev, &mut plan, &[])?;
     // SAFETY: there are no columns to store.
-    unsafe { run(&session, &plan, &[]) }
+    unsafe { run(&setup, &plan, &[]) }
 }

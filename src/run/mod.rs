@@ -1,13 +1,13 @@
 //! The terminals, without their public signatures.
 //!
-//! Each opens a [`Session`], which checks the operands. On the CPU it then runs the plan's native
+//! Each opens a [`Setup`], which checks the operands. On the CPU it then runs the plan's native
 //! copy. For a GPU it makes a `Job`, whose program is traced only the first time.
 
 mod explain;
 mod map;
 mod packed;
 mod reduce;
-mod session;
+mod setup;
 mod sum;
 
 pub(crate) use explain::explain;
@@ -16,7 +16,7 @@ pub(crate) use map::{
     write,
 };
 pub(crate) use reduce::{Builtin, builtin, decide, reduce, trace_combine};
-pub(crate) use session::Session;
+pub(crate) use setup::Setup;
 pub(crate) use sum::{count, sum};
 #[cfg(feature = "shader")]
-pub(crate) use {map::new_buffers, session::check_lengths};
+pub(crate) use {map::new_buffers, setup::check_lengths};

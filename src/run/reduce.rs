@@ -15,18 +15,18 @@ use zipwise_core::shape::Shape;
 use zipwise_core::trace::{self, Node};
 use zipwise_vulkan::Gpu;
 
-use super::Session;
+use super::Setup;
 use crate::device::{Backend, Device};
 
 /// Runs the reduction that `record` traces, and gives the bits of its result.
 pub(super) fn on_gpu(
     gpu: &Gpu,
-    session: &Session<'_>,
+    setup: &Setup<'_>,
     (key, parts): (TypeId, &[&dyn Bind]),
     fast_math: bool,
     record: &dyn Fn(),
 ) -> Result<Option<Vec<u64>>> {
-    gpu.reduce(&session.job(key, parts, &|| trace::program(fast_math, record)))
+    gpu.reduce(&setup.job(key, parts, &|| trace::program(fast_math, record)))
 }
 
 /// Records a function of two rows of `shapes`, which `combine` takes as two values.
@@ -49,14 +49,14 @@ where
     K: Kernel<HList![Value<P::Columns>, Value<P::Columns>], Output = Value<P::Columns>>,
 {
     row::assert_values::<P::Columns>();
-    let session = Session::open(dev, &mut plan, &[&kernel])?;
+    let setup = Setup::open(dev, &mut plan, &[&kernel])?;
     let root = match dev.backend() {
         Backend::Cpu => {
             let combine = |left: P::Columns, right: P::Columns| {
                 kernel.call(hlist![into_value(left), into_value(right)]).map(from_value)
             };
-            // SAFETY: the session has prepared the plan.
-            unsafe { zipwise_cpu::reduce(&plan, session.rows(), combine) }?
+            // SAFETY: the setup has prepared the plan.
+            unsafe { zipwise_cpu::reduce(&plan, setup.rows(), combine) }?
         }
         Backend::Vulkan(gpu) => {
             let record = || {
@@ -64,7 +64,7 @@ where
                 trace_combine(&row::shapes::<P::Columns>(), &|values| kernel.trace(values));
             };
             let job = (typeid::of::<(P, K)>(), &[&plan as &dyn Bind, &kernel][..]);
-            let bits = on_gpu(gpu, &session, job, P::FAST_MATH, &record)?;
+            let bits = on_gpu(gpu, &setup, job, P::FAST_MATH, &record)?;
             // SAFETY: no column is a place.
             bits.map(|bits| unsafe { P::Columns::from_bits(&mut bits.into_iter()) })
         }
@@ -117,19 +117,19 @@ fn one_column<T: Element, P: Steps, C: Fn(T, T) -> T + Sync>(
 where
     <P::Columns as List>::Args: OneColumn<T>,
 {
-    let session = Session::open(dev, &mut plan, &[])?;
+    let setup = Setup::open(dev, &mut plan, &[])?;
     let Backend::Vulkan(gpu) = dev.backend() else {
         let value = |row| OneColumn::only(P::Columns::into_args(row));
-        // SAFETY: the session has prepared the plan.
+        // SAFETY: the setup has prepared the plan.
         return unsafe {
-            zipwise_cpu::reduce_with_neutral(&plan, session.rows(), value, neutral, combine)
+            zipwise_cpu::reduce_with_neutral(&plan, setup.rows(), value, neutral, combine)
         };
     };
     let record = || {
         trace_row(&plan);
         trace_operation(op, T::SHAPE);
     };
-    let bits = on_gpu(gpu, &session, (typeid::of::<(P, C)>(), &[&plan]), P::FAST_MATH, &record)?;
+    let bits = on_gpu(gpu, &setup, (typeid::of::<(P, C)>(), &[&plan]), P::FAST_MATH, &record)?;
     // SAFETY: an element is no place.
     Ok(bits.map(|bits| unsafe { <HList![T]>::from_bits(&mut bits.into_iter()) }.head))
 }

@@ -10,7 +10,7 @@ use zipwise_core::row::{List, OneColumn};
 use zipwise_core::shape::Shape;
 use zipwise_core::trace::{self, Node, build};
 
-use super::Session;
+use super::Setup;
 use super::reduce::{Builtin, builtin, on_gpu, trace_operation};
 use crate::device::{Backend, Device};
 
@@ -37,24 +37,24 @@ where
     if const { !is_integer(T::SHAPE) } {
         return Ok(builtin::<{ Builtin::SUM }, T, P>(dev, plan)?.unwrap_or_default());
     }
-    let session = Session::open(dev, &mut plan, &[])?;
+    let setup = Setup::open(dev, &mut plan, &[])?;
     let total = match dev.backend() {
         Backend::Cpu => {
             let value = |row| T::__widen(OneColumn::only(P::Columns::into_args(row))).unwrap_or(0);
-            let sparse = if P::FILTERED { session.columns(&plan) } else { Default::default() };
-            // SAFETY: the session has prepared the plan.
-            unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), &sparse, value) }?
+            let sparse = if P::FILTERED { setup.columns(&plan) } else { Default::default() };
+            // SAFETY: the setup has prepared the plan.
+            unsafe { zipwise_cpu::sum_exact(&plan, setup.rows(), &sparse, value) }?
         }
         Backend::Vulkan(gpu) => {
             let (key, trace, read): (_, fn(Value), Read) = match size_of::<T>() {
-                _ if session.len() > NARROW_ROWS => {
+                _ if setup.len() > NARROW_ROWS => {
                     (typeid::of::<(P, WideSum)>(), trace_wide, number)
                 }
                 ..=4 => (typeid::of::<(P, NarrowSum)>(), trace_narrow, number),
                 _ => (typeid::of::<(P, SplitSum)>(), trace_split, split_number),
             };
             let record = || trace(traced_columns(&plan)[0].0.scalar(T::SHAPE));
-            read(on_gpu(gpu, &session, (key, &[&plan]), P::FAST_MATH, &record)?)
+            read(on_gpu(gpu, &setup, (key, &[&plan]), P::FAST_MATH, &record)?)
         }
     };
     T::__narrow(total).ok_or_else(|| {
@@ -67,17 +67,17 @@ where
 }
 
 pub(crate) fn count<P: Steps>(dev: &Device, mut plan: P) -> Result<usize> {
-    let session = Session::open(dev, &mut plan, &[])?;
+    let setup = Setup::open(dev, &mut plan, &[])?;
     let total = match dev.backend() {
-        // SAFETY: the session has prepared the plan.
-        Backend::Cpu => unsafe { zipwise_cpu::sum_exact(&plan, session.rows(), &[], |_| 1) }?,
+        // SAFETY: the setup has prepared the plan.
+        Backend::Cpu => unsafe { zipwise_cpu::sum_exact(&plan, setup.rows(), &[], |_| 1) }?,
         Backend::Vulkan(gpu) => {
             let record = || {
                 traced_columns(&plan);
                 trace_narrow(build(|b| b.constant(Ty::I64, 1)));
             };
             let job = (typeid::of::<(P, Count)>(), &[&plan as &dyn Bind][..]);
-            number(on_gpu(gpu, &session, job, P::FAST_MATH, &record)?)
+            number(on_gpu(gpu, &setup, job, P::FAST_MATH, &record)?)
         }
     };
     Ok(total as usize)

@@ -18,7 +18,7 @@ pub use stored::Stored;
 
 use crate::check::{self, Report};
 use crate::device::{Backend, Device};
-use crate::run::{self, Session};
+use crate::run::{self, Setup};
 
 /// A compute shader that was compiled elsewhere, ready to run on one Vulkan device.
 ///
@@ -92,11 +92,11 @@ impl Shader {
         mut outputs: O,
         constants: &[u32],
     ) -> Result<()> {
-        let mut session = Session::check(&self.dev, &inputs, &[])?;
-        let outputs = session.outputs(&mut outputs, true)?;
-        run::check_lengths(&outputs, session.len())?;
+        let mut setup = Setup::check(&self.dev, &inputs, &[])?;
+        let outputs = setup.outputs(&mut outputs, true)?;
+        run::check_lengths(&outputs, setup.len())?;
         // SAFETY: the outputs are mutable borrows, whose lengths and devices were checked.
-        unsafe { self.launch(&session, (&inputs, P::__roles()), &outputs, constants) }
+        unsafe { self.launch(&setup, (&inputs, P::__roles()), &outputs, constants) }
     }
 
     /// Runs a shader that has no outputs, and updates its `&mut` inputs in place.
@@ -126,12 +126,12 @@ impl Shader {
             if dev.is_reference() {
                 return run::buffers(dev, &mut plan);
             }
-            let session = Session::check(dev, &inputs, &[])?;
+            let setup = Setup::check(dev, &inputs, &[])?;
             // SAFETY: the buffers are new, and have an element for each row.
             let fill = |outputs: &[Data<'_>]| unsafe {
-                self.launch(&session, (&inputs, P::__roles()), outputs, constants)
+                self.launch(&setup, (&inputs, P::__roles()), outputs, constants)
             };
-            run::new_buffers(dev, &shapes, &|store| store(session.len(), &fill))
+            run::new_buffers(dev, &shapes, &|store| store(setup.len(), &fill))
         };
         check::both(&self.dev, &mut run, |report, ours, reference| {
             check::compare_rows(report, &inputs, [ours, reference], false)
@@ -140,23 +140,23 @@ impl Shader {
 
     /// # Safety
     ///
-    /// `session` must have checked `inputs`, which come with their roles. `outputs` must have its length, be on the host or its
-    /// device, and be accessed by nothing else.
+    /// `setup` must have checked `inputs`, which come with their roles. `outputs` must have its
+    /// length, be on the host or its device, and be accessed by nothing else.
     unsafe fn launch(
         &self,
-        session: &Session<'_>,
+        setup: &Setup<'_>,
         (inputs, mut roles): (&dyn Bind, Vec<Role>),
         outputs: &[Data<'_>],
         constants: &[u32],
     ) -> Result<()> {
         roles.extend(outputs.iter().map(|_| Role::Output));
-        let inputs = session.columns(inputs);
+        let inputs = setup.columns(inputs);
         let columns = inputs.iter().chain(outputs).zip(roles).map(|(data, role)| {
             // SAFETY: the launch is refused if the shader writes a column that is no mutable borrow.
             Column { operand: unsafe { data.operand() }, shape: data.shape(), role }
         });
         let columns: Vec<Column> = columns.collect();
-        self.compiled.launch(session.len(), &columns, constants, self.dev.progress())
+        self.compiled.launch(setup.len(), &columns, constants, self.dev.progress())
     }
 }
 

@@ -22,7 +22,7 @@ use crate::device::{Backend, Device};
 pub(crate) type Targets<'a> = SmallVec<[Data<'a>; 4]>;
 
 /// The checked operands of one call. Drop it before its plan and outputs are used again.
-pub(crate) struct Session<'d> {
+pub(crate) struct Setup<'d> {
     pub(crate) dev: &'d Device,
     /// The length of the first input.
     rows: Option<usize>,
@@ -42,7 +42,7 @@ pub(crate) struct Session<'d> {
     error: Option<Error>,
 }
 
-impl<'d> Session<'d> {
+impl<'d> Setup<'d> {
     /// Checks `plan` and the terminal's own `kernels`, and prepares the plan for the CPU.
     #[inline]
     pub(crate) fn open<P: Steps>(
@@ -50,20 +50,20 @@ impl<'d> Session<'d> {
         plan: &mut P,
         kernels: &[&dyn Bind],
     ) -> Result<Self> {
-        let session = Session::check(dev, plan, kernels)?;
-        plan.prepare(&mut session.starts.iter());
-        Ok(session)
+        let setup = Setup::check(dev, plan, kernels)?;
+        plan.prepare(&mut setup.starts.iter());
+        Ok(setup)
     }
 
     /// Checks `plan` and `kernels`.
     pub(crate) fn check(dev: &'d Device, plan: &dyn Bind, kernels: &[&dyn Bind]) -> Result<Self> {
         let (rows, inputs, starts, mirrors, exposed, dims, gathered, packed, error) =
             Default::default();
-        let mut session =
-            Session { dev, rows, inputs, starts, mirrors, exposed, dims, gathered, packed, error };
-        plan.bind(&mut session);
-        kernels.iter().for_each(|kernel| kernel.bind(&mut session));
-        session.error.take().map_or(Ok(session), Err)
+        let mut setup =
+            Setup { dev, rows, inputs, starts, mirrors, exposed, dims, gathered, packed, error };
+        plan.bind(&mut setup);
+        kernels.iter().for_each(|kernel| kernel.bind(&mut setup));
+        setup.error.take().map_or(Ok(setup), Err)
     }
 
     /// The number of source rows.
@@ -78,9 +78,9 @@ impl<'d> Session<'d> {
         Rows { len: self.len(), progress: self.dev.progress() }
     }
 
-    /// Checks the user's outputs, which must outlive the session, but for their lengths. If they are
+    /// Checks the user's outputs, which must outlive the setup, but for their lengths. If they are
     /// `aligned`, row by row with the inputs, they must have the shape of those too. The result is
-    /// valid only while the session is.
+    /// valid only while the setup is.
     pub(crate) fn outputs<'o, O: Destinations>(
         &mut self,
         outputs: &'o mut O,
@@ -133,13 +133,13 @@ impl<'d> Session<'d> {
             return data;
         }
         let start = place.contiguous().or_else(|| {
-            // SAFETY: the plan and the outputs outlive the session.
+            // SAFETY: the plan and the outputs outlive the setup.
             let packed = unsafe { Packed::new(data, place, written) };
             let packed = packed.map_err(|error| self.refuse(error)).ok()?;
             Some(self.packed.push_mut(packed).buffer.start())
         });
         self.gathered.extend(start);
-        // SAFETY: these are the column's elements, or a copy that lasts as long as the session.
+        // SAFETY: these are the column's elements, or a copy that lasts as long as the setup.
         start.map_or(data, |start| unsafe { Data::host(data.shape(), start, data.len()) })
     }
 
@@ -206,7 +206,7 @@ pub(crate) fn check_lengths(outputs: &[Data<'_>], len: usize) -> Result<()> {
     })
 }
 
-impl Binder<'_> for Session<'_> {
+impl Binder<'_> for Setup<'_> {
     fn rows(&mut self, len: usize) {
         let (first, at) = (*self.rows.get_or_insert(len), self.inputs);
         if len != first {
@@ -236,7 +236,7 @@ impl Binder<'_> for Session<'_> {
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for Setup<'_> {
     fn drop(&mut self) {
         for &(shape, start, len) in &self.exposed {
             // SAFETY: the call still has these elements borrowed mutably.
@@ -254,7 +254,7 @@ struct Gathered<'a, 'b> {
 impl<'a> Binder<'a> for Gathered<'a, '_> {
     fn column(&mut self, data: Data<'a>, in_place: bool) {
         let start = data.as_scattered().and_then(|_| self.starts.next());
-        // SAFETY: the session, which is borrowed for `'a`, put the elements there.
+        // SAFETY: the setup, which is borrowed for `'a`, put the elements there.
         let data = start.map_or(data, |&at| unsafe { Data::host(data.shape(), at, data.len()) });
         self.binder.column(data, in_place);
     }
