@@ -7,12 +7,10 @@ use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Data, DeriveInput};
 
-pub(crate) struct Derived<'a> {
-    input: &'a DeriveInput,
-    /// The file of the derive, without its comments. It is empty if it cannot be read.
-    source: String,
+pub(crate) struct Derived {
     /// The item's attributes.
     head: String,
+    presumed: bool,
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -24,8 +22,8 @@ fn without_comments(text: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-impl<'a> Derived<'a> {
-    pub(crate) fn of(input: &'a DeriveInput) -> Self {
+impl Derived {
+    pub(crate) fn of(input: &DeriveInput) -> Self {
         let site = Span::call_site().unwrap();
         let text = site.local_file().and_then(|file| std::fs::read_to_string(file).ok());
         let text = text.unwrap_or_default();
@@ -37,17 +35,15 @@ impl<'a> Derived<'a> {
         let before = before.rsplit(['{', '}', ';']).next().filter(|head| head.contains("derive"));
         let list =
             before.map(|before| format!("{before} {}", after.split(')').next().unwrap_or("")));
+        let presumed = list.is_none() && matches!(input.data, Data::Enum(_));
         // Derives in later attributes are not hidden.
         let later = input.attrs.iter().filter(|attr| attr.path().is_ident("derive"));
         let head = list.into_iter().chain(later.map(|attr| attr.to_token_stream().to_string()));
-        Derived { input, source: without_comments(&text), head: head.collect::<Vec<_>>().join(" ") }
+        Derived { head: head.collect::<Vec<_>>().join(" "), presumed }
     }
 
-    /// Whether the trait `name` is derived. An enum's is taken to be, unless its file implements it.
+    /// Whether the trait `name` is derived. If the source cannot be read, an enum's is taken to be.
     pub(crate) fn has(&self, name: &str) -> bool {
-        let (source, owner) = (Vec::from_iter(words(&self.source)), self.input.ident.to_string());
-        let is_written = source.windows(3).any(|words| words == [name, "for", &owner]);
-        let is_enum = matches!(self.input.data, Data::Enum(_));
-        !is_written && (is_enum || words(&self.head).any(|word| word == name))
+        self.presumed || words(&self.head).any(|word| word == name)
     }
 }
