@@ -83,7 +83,7 @@ impl Shader<'_> {
             inputs,
             environment,
             guess,
-            is_intricate: opaque::is_intricate(function),
+            branches: opaque::branches(self, function),
             vars: vars.collect(),
             values: vec![Default::default(); function.values.len()],
         };
@@ -108,7 +108,7 @@ struct Inliner<'s, 'f> {
     inputs: &'f [Val<'s>],
     environment: Option<&'f dyn Environment<'s>>,
     guess: Option<Guess<'s>>,
-    is_intricate: bool,
+    branches: Branches,
     vars: Vec<Variable<'s>>,
     values: Vec<std::cell::Cell<Option<Val<'s>>>>,
 }
@@ -154,11 +154,8 @@ impl<'s> Inliner<'s, '_> {
                     place.set(if always { value } else { active.select(value, place.get()) });
                 }
                 Stmt::If { cond, ref then, ref otherwise } => {
-                    // A loop's exit stays in sight, so that the driver can unroll it.
-                    let intricate = self.is_intricate && then[..] != [Stmt::Break];
-                    let cond = opaque::condition(self.get(cond), intricate);
-                    if s.nesting() < MAX_BRANCH_NESTING && s.target.branches != Branches::Predicated
-                    {
+                    let cond = opaque::condition(self.get(cond), self.branches);
+                    if s.nesting() < MAX_BRANCH_NESTING && self.branches != Branches::Predicated {
                         s.branch(
                             cond,
                             || self.block(then, active),

@@ -2,7 +2,7 @@
 
 use zipwise_core::ir::{Function, Stmt};
 
-use super::{Branches, Val};
+use super::{Branches, Shader, Val};
 
 /// `a`, mixed with a zero that is only known at run time.
 fn hidden(a: Val<'_>) -> Val<'_> {
@@ -27,9 +27,9 @@ pub(super) fn mask(a: Val<'_>) -> Val<'_> {
 
 /// Whether to keep arithmetic from the idioms that NVIDIA 580 miscompiles. Software drivers get the
 /// same code, so that tests without a GPU cover it.
-fn avoids_idioms(a: Val<'_>) -> bool {
+fn avoids_idioms(s: &Shader<'_>) -> bool {
     const NVIDIA: u32 = 0x10de;
-    let limits = a.shader.target.limits;
+    let limits = s.target.limits;
     limits.vendor_id == NVIDIA || limits.software
 }
 
@@ -37,7 +37,7 @@ fn avoids_idioms(a: Val<'_>) -> bool {
 /// `if a > b { a - b } else { 0 }` and its like into saturating operations, whose high words it
 /// gets wrong.
 pub(super) fn hides_comparison(a: Val<'_>) -> bool {
-    a.ty.bytes() == 8 && avoids_idioms(a)
+    a.ty.bytes() == 8 && avoids_idioms(a.shader)
 }
 
 /// The operands of a comparison of integers.
@@ -52,32 +52,39 @@ pub(super) fn compared<'s>(a: Val<'s>, b: Val<'s>) -> [Val<'s>; 2] {
 /// A kernel's integer that has moved up by a byte. NVIDIA 580 sees a swap of two bytes in it, and
 /// gets that wrong.
 pub(super) fn shifted_by_a_byte(a: Val<'_>) -> Val<'_> {
-    if avoids_idioms(a) && a.known.is_none() { hidden(a) } else { a }
+    if avoids_idioms(a.shader) && a.known.is_none() { hidden(a) } else { a }
 }
 
 /// A kernel's integer that is about to become a float. NVIDIA 580 gets `x as u32 as f32` wrong for
 /// a negative `i8` or `i16`.
 pub(super) fn converted(a: Val<'_>) -> Val<'_> {
-    if avoids_idioms(a) && a.known.is_none() { hidden(a) } else { a }
+    if avoids_idioms(a.shader) && a.known.is_none() { hidden(a) } else { a }
 }
 
-/// Whether a function's conditionals nest so deeply that their conditions are always hidden.
-/// NVIDIA 580's compiler can crash the process on such a nest, so there is no second try.
-pub(super) fn is_intricate(function: &Function) -> bool {
+/// How to write the conditionals of `function`, here in `s`.
+///
+/// NVIDIA 580's compiler can crash the process on a deep nest of them, so that gets no second try:
+/// it is hidden from the start. But the same compiler gets some hidden conditions wrong where there
+/// is a loop, so none is hidden in or around one.
+pub(super) fn branches(s: &Shader<'_>, function: &Function) -> Branches {
     fn depth(block: &[Stmt]) -> usize {
         let each = block.iter().map(|stmt| match stmt {
             Stmt::If { then, otherwise, .. } => 1 + depth(then).max(depth(otherwise)),
-            Stmt::Loop(body) => depth(body),
             _ => 0,
         });
         each.max().unwrap_or(0)
     }
-    depth(&function.body) >= 4
+    let loops = function.has_loop() || s.is_in_loop();
+    match s.target.branches {
+        Branches::Plain if !loops && avoids_idioms(s) && depth(&function.body) >= 4 => {
+            Branches::Hidden
+        }
+        Branches::Hidden if loops => Branches::Predicated,
+        asked => asked,
+    }
 }
 
-/// A kernel's condition, which is `intricate` if it is in such a function and leaves no loop.
-pub(super) fn condition(cond: Val<'_>, intricate: bool) -> Val<'_> {
-    let s = cond.shader;
-    let hides = s.target.branches == Branches::Hidden || (intricate && avoids_idioms(cond));
-    if hides { cond ^ s.unknown_zero().ne(0) } else { cond }
+/// A kernel's condition.
+pub(super) fn condition(cond: Val<'_>, branches: Branches) -> Val<'_> {
+    if branches == Branches::Hidden { cond ^ cond.shader.unknown_zero().ne(0) } else { cond }
 }

@@ -257,6 +257,11 @@ impl<'a> Shader<'a> {
         self.jump(header, merge);
     }
 
+    /// Whether a loop is open.
+    pub(super) fn is_in_loop(&self) -> bool {
+        !self.loops.borrow().is_empty()
+    }
+
     /// Leaves the innermost loop if `cond` is true.
     pub(crate) fn break_if(&self, cond: Val) {
         if cond.known == Some(0) {
