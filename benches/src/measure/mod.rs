@@ -34,11 +34,11 @@ pub(crate) fn run(settings: &Settings) -> Result<()> {
     let mut peers = Peer::start_all(chosen, &settings.out);
     emit(&Event::Machine(machine(&gpu, &peers)));
 
-    let session = Session { settings, gpu: gpu.ok(), shrink };
+    let series = Series { settings, gpu: gpu.ok(), shrink };
     for name in &settings.workloads {
         let workload = workloads::find(name).ok_or("unknown workload")?;
-        for rows in session.sizes(workload) {
-            Trial::hold(&session, workload, rows, &mut peers);
+        for rows in series.sizes(workload) {
+            Trial::hold(&series, workload, rows, &mut peers);
         }
         emit(&Event::Finished);
         Peer::revive(&mut peers, &settings.out);
@@ -70,13 +70,13 @@ fn machine(gpu: &zipwise::Result<Device>, peers: &BTreeMap<Contestant, Result<Pe
     }
 }
 
-struct Session<'a> {
+struct Series<'a> {
     settings: &'a Settings,
     gpu: Option<Device>,
     shrink: u32,
 }
 
-impl Session<'_> {
+impl Series<'_> {
     /// The size of a contestant's headline figure.
     fn largest(&self, workload: &Workload, who: Contestant) -> usize {
         if workload.group.is_per_call() {

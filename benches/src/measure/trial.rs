@@ -9,7 +9,7 @@ use zipwise::Device;
 use zipwise_peer::inputs::random_bits;
 
 use super::check::{Output, Summary};
-use super::{Peer, Session};
+use super::{Peer, Series};
 use crate::Result;
 use crate::contestant::Contestant::{self, *};
 use crate::results::Outcome;
@@ -31,7 +31,7 @@ impl<T> std::ops::Deref for Column<T> {
 }
 
 pub(crate) struct Trial<'a> {
-    session: &'a Session<'a>,
+    series: &'a Series<'a>,
     workload: &'a Workload,
     pub(crate) rows: usize,
     columns: u32,
@@ -40,12 +40,12 @@ pub(crate) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub(super) fn hold(
-        session: &'a Session<'a>,
+        series: &'a Series<'a>,
         workload: &'a Workload,
         rows: usize,
         peers: &mut BTreeMap<Contestant, Result<Peer>>,
     ) {
-        let mut trial = Self { session, workload, rows, columns: 0, reference: None };
+        let mut trial = Self { series, workload, rows, columns: 0, reference: None };
         if let Err(why) = (workload.run)(&mut trial) {
             let who = if trial.reference.is_some() { Gpu } else { Cpu };
             trial.record(who, Outcome::Failed(why.to_string()));
@@ -69,10 +69,10 @@ impl<'a> Trial<'a> {
 
     /// The GPU, if `who` is to be timed on it.
     pub(crate) fn gpu(&self, who: Contestant) -> Option<&'a Device> {
-        if self.times(who) && self.session.gpu.is_none() {
+        if self.times(who) && self.series.gpu.is_none() {
             self.record(who, Outcome::Missing("there is no Vulkan device".to_owned()));
         }
-        self.session.gpu.as_ref().filter(|_| self.times(who))
+        self.series.gpu.as_ref().filter(|_| self.times(who))
     }
 
     /// Runs zipwise on the CPU, which gives the reference, and so must come first.
@@ -129,7 +129,7 @@ impl<'a> Trial<'a> {
             out.clear()?;
             call(out)?;
             self.check(who, &out.summary()?)?;
-            self.session.measure(self.workload, who, self.rows, &mut |calls| {
+            self.series.measure(self.workload, who, self.rows, &mut |calls| {
                 let start = Instant::now();
                 for _ in 0..calls {
                     call(black_box(&mut *out))?;
@@ -158,7 +158,7 @@ impl<'a> Trial<'a> {
             };
         let timed = self.reference().and_then(|reference| {
             reference.expect_close(&probes)?;
-            self.session.measure(self.workload, who, self.rows, &mut |calls| peer.time(calls))
+            self.series.measure(self.workload, who, self.rows, &mut |calls| peer.time(calls))
         });
         let released = peer.release();
         outcome(timed.and_then(|seconds| released.map(|()| seconds)))
@@ -169,11 +169,11 @@ impl<'a> Trial<'a> {
     }
 
     fn times(&self, who: Contestant) -> bool {
-        self.session.times(self.workload, who, self.rows)
+        self.series.times(self.workload, who, self.rows)
     }
 
     fn record(&self, who: Contestant, outcome: Outcome) {
-        self.session.record(self.workload, who, self.rows, outcome);
+        self.series.record(self.workload, who, self.rows, outcome);
     }
 }
 
