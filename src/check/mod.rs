@@ -108,10 +108,16 @@ pub(crate) fn compare_rows(
     sides: [&[HostBuffer]; 2],
     numbered: bool,
 ) -> Result<()> {
-    let reference = Device::reference();
-    // It keeps device inputs on the host, for the rows that are shown.
-    let setup = Setup::check(&reference, plan, &[])?;
     let tables = sides.map(|side| Table::new(side, numbered));
+    let blank = report.clone();
+    compare::tables(report, "row", &tables, &[]);
+    if report.passed() {
+        return Ok(());
+    }
+    // Only rows that differ show their inputs, so only now are device inputs copied to the host.
+    let reference = Device::reference();
+    let setup = Setup::check(&reference, plan, &[])?;
+    *report = blank;
     compare::tables(report, "row", &tables, &setup.columns(plan));
     Ok(())
 }
