@@ -3,8 +3,7 @@
 use rspirv::spirv::Op;
 use zipwise_core::ir::{Ty, Unary};
 
-use super::Val;
-use super::module::ids;
+use super::{Val, wide};
 
 impl<'s> Val<'s> {
     /// Rust's `as`, to any number type.
@@ -49,21 +48,6 @@ impl<'s> Val<'s> {
         }
     }
 
-    /// The low and high `U32` of an 8-byte value.
-    pub(crate) fn halves(self) -> [Val<'s>; 2] {
-        let bits = self.bits();
-        [bits.cast(Ty::U32), (bits >> 32).cast(Ty::U32)]
-    }
-
-    /// The `U64` with these halves.
-    pub(crate) fn join(low: Val<'s>, high: Val<'s>) -> Val<'s> {
-        let mut module = low.shader.module();
-        let pair = module.uvec(2);
-        let pair = module.compute(Op::CompositeConstruct, pair, ids(&[low.id, high.id]));
-        drop(module);
-        low.shader.emit(Op::Bitcast, Ty::U64, ids(&[pair]))
-    }
-
     /// Restores the extension of a narrow integer whose upper bits an operation has changed.
     pub(super) fn wrapped(self) -> Val<'s> {
         let (s, ty) = (self.shader, self.ty);
@@ -79,19 +63,19 @@ impl<'s> Val<'s> {
         if let Some(bits) = self.known {
             return s.constant(to, from.number(bits) as u64);
         }
-        let resized = match (from.bytes() == 8, to.bytes() == 8) {
-            (false, true) if from.is_signed() => s.op(Op::SConvert, to, &[self]),
-            (false, true) | (true, false) => s.op(Op::UConvert, to, &[self]),
-            _ => Val { ty: to, ..self },
-        };
         let fits = to.range().0 <= from.range().0 && from.range().1 <= to.range().1;
-        if fits { resized } else { resized.wrapped() }
+        match (from.bytes() == 8, to.bytes() == 8) {
+            (false, true) => wide::widen(self, to),
+            (true, false) => self.halves()[0].cast(to),
+            _ if fits => Val { ty: to, ..self },
+            _ => Val { ty: to, ..self }.wrapped(),
+        }
     }
 
-    /// Drivers may convert 64-bit integers in two steps that both round, so those are taken apart.
+    /// Rounds once, although a 64-bit integer is converted in parts.
     fn int_to_float(self, to: Ty) -> Val<'s> {
         let (s, signed) = (self.shader, self.ty.is_signed());
-        if self.ty.bytes() < 8 || s.target.fast_math {
+        if self.ty.bytes() < 8 {
             return s.op(if signed { Op::ConvertSToF } else { Op::ConvertUToF }, to, &[self]);
         }
         if to == Ty::F64 {
@@ -115,11 +99,29 @@ impl<'s> Val<'s> {
         let (least, greatest) = to.range();
         let [low, high] = [least, greatest + 1].map(|bound| s.float(self.ty, bound as f64));
         let inside = (self.gt(low) & self.lt(high)).select(self, self.like(0));
-        let op = if to.is_signed() { Op::ConvertFToS } else { Op::ConvertFToU };
-        let mut result = s.op(op, to, &[inside]);
+        let mut result = inside.truncated(to);
         if to.is_signed() {
             result = self.le(low).select(result.like(least as u64), result);
         }
         self.ge(high).select(result.like(greatest as u64), result)
+    }
+
+    /// The whole part of a float that is within the range of `to`.
+    fn truncated(self, to: Ty) -> Val<'s> {
+        let s = self.shader;
+        if to.bytes() < 8 {
+            return s.op(
+                if to.is_signed() { Op::ConvertFToS } else { Op::ConvertFToU },
+                to,
+                &[self],
+            );
+        }
+        if to.is_signed() {
+            let size = self.unary(Unary::Abs).truncated(Ty::U64).cast(to);
+            return self.lt(self.like(0)).select(size.unary(Unary::Neg), size);
+        }
+        let [up, down] = [32, -32].map(|power| s.float(self.ty, 2f64.powi(power)));
+        let high = (self * down).truncated(Ty::U32);
+        Val::join((self - high.cast(self.ty) * up).truncated(Ty::U32), high)
     }
 }

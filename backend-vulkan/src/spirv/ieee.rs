@@ -5,7 +5,7 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
-use super::opaque::operand;
+use super::opaque::{bound, operand};
 use super::{Val, float};
 
 pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
@@ -27,7 +27,7 @@ pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
 pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let s = a.shader;
     let plain = |op| s.op(op, a.ty, &[operand(a), operand(b)]);
-    let compare = |op| s.op(op, Ty::Bool, &[a, b]);
+    let compare = |op| s.op(op, Ty::Bool, &[bound(a), bound(b)]);
     let negative = |x: Val<'s>| x.bitcast(Ty::int(x.ty.bytes() as usize, true)).lt(0);
     let or_a_if_nan = |take_a: Val<'s>| (take_a | s.op(Op::IsNan, Ty::Bool, &[b])).select(a, b);
     match op {

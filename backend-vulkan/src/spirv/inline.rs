@@ -1,9 +1,10 @@
 //! Writes an IR function into a shader.
 
-use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value, Var};
+use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value};
 
 use super::float::Guess;
-use super::{Array, Branches, Place, Shader, Val, float, opaque};
+use super::variable::Variable;
+use super::{Branches, Shader, Val, float, opaque};
 
 /// Conditionals nested deeper than this become predicates, since drivers limit nesting. A long
 /// `match` is such a nest.
@@ -73,33 +74,38 @@ impl Shader<'_> {
         active: Val<'s>,
         guess: Option<Guess<'s>>,
     ) -> Outcome<'s> {
-        let vars = function.vars.iter().map(|var| match var.len {
-            1 => Variable::Scalar(self.var(self.constant(var.ty, 0))),
-            len => Variable::Array(self.array(var.ty, len), len),
-        });
         let inliner = Inliner {
             shader: self,
             function,
             inputs,
             environment,
             guess,
-            branches: opaque::branches(self, function),
-            vars: vars.collect(),
+            has_wide_ints: function.values.iter().any(|&(ty, op)| is_wide(ty, op)),
+            vars: Variable::all(self, function),
             values: vec![Default::default(); function.values.len()],
         };
         inliner.block(&function.body, active);
-        let values = |values: &[Value]| values.iter().map(|&value| inliner.get(value)).collect();
+        let never = opaque::last_read(self, inliner.vars.iter().filter_map(Variable::array));
+        let get = |value| {
+            let value = inliner.get(value);
+            never.select(value.like(0), value)
+        };
+        let values = |values: &[Value]| values.iter().copied().map(get).collect();
         Outcome {
             results: values(&function.results),
-            keep: function.keep.map_or(self.bool(true), |keep| inliner.get(keep)),
+            keep: function.keep.map_or(self.bool(true), get),
             updates: function.updates.iter().map(|update| values(&update.leaves)).collect(),
         }
     }
 }
 
-enum Variable<'s> {
-    Scalar(Place<'s>),
-    Array(Array<'s>, u32),
+/// Whether an operation may take 64-bit arithmetic.
+fn is_wide(ty: Ty, op: Op) -> bool {
+    match op {
+        Op::Const(_) => false,
+        Op::Binary(Binary::MulHigh, ..) => true,
+        _ => ty.is_wide_int(),
+    }
 }
 
 struct Inliner<'s, 'f> {
@@ -108,7 +114,7 @@ struct Inliner<'s, 'f> {
     inputs: &'f [Val<'s>],
     environment: Option<&'f dyn Environment<'s>>,
     guess: Option<Guess<'s>>,
-    branches: Branches,
+    has_wide_ints: bool,
     vars: Vec<Variable<'s>>,
     values: Vec<std::cell::Cell<Option<Val<'s>>>>,
 }
@@ -129,14 +135,12 @@ impl<'s> Inliner<'s, '_> {
         self.environment.map_or(self.shader.bool(false), |environment| environment.faulted())
     }
 
-    fn item(&self, var: Var, index: Value) -> Place<'s> {
-        match self.vars[var.0 as usize] {
-            Variable::Scalar(place) => place,
-            Variable::Array(array, len) => {
-                let index = self.get(index);
-                let in_bounds = index.known.is_some_and(|index| index < len.into());
-                array.at(if in_bounds { index } else { index.min(len - 1) })
-            }
+    /// Whether a compiler could find that `value` is one bit out of 64-bit arithmetic.
+    fn may_be_a_wide_bit(&self, value: Value) -> bool {
+        match self.function.op(value) {
+            Op::Cast(a) if !self.function.ty(a).is_float() => self.may_be_a_wide_bit(a),
+            Op::Row | Op::Cell { .. } | Op::Read { .. } | Op::Param(_) | Op::Fetch { .. } => false,
+            _ => self.has_wide_ints,
         }
     }
 
@@ -149,13 +153,18 @@ impl<'s> Inliner<'s, '_> {
                     self.values[value.0 as usize].set(Some(self.compute(value, active)));
                 }
                 Stmt::Store { var, index, value } => {
-                    let (place, value) = (self.item(var, index), self.get(value));
-                    let always = active.known == Some(1);
-                    place.set(if always { value } else { active.select(value, place.get()) });
+                    let variable = &self.vars[var.0 as usize];
+                    let returns = self.function.op(value) == Op::Load(var, index);
+                    let hide = match returns && variable.array().is_some() {
+                        true => opaque::stored_back,
+                        false => opaque::choice,
+                    };
+                    variable.store(self.get(index), hide(self.get(value)), active);
                 }
                 Stmt::If { cond, ref then, ref otherwise } => {
-                    let cond = opaque::condition(self.get(cond), self.branches);
-                    if s.nesting() < MAX_BRANCH_NESTING && self.branches != Branches::Predicated {
+                    let cond = opaque::condition(self.get(cond));
+                    if s.nesting() < MAX_BRANCH_NESTING && s.target.branches != Branches::Predicated
+                    {
                         s.branch(
                             cond,
                             || self.block(then, active),
@@ -192,7 +201,7 @@ impl<'s> Inliner<'s, '_> {
                 let offset = (active & !self.faulted()).select(get(offset), 0);
                 self.environment().fetch(ty, table, offset, align)
             }
-            Op::Load(var, index) => self.item(var, index).get(),
+            Op::Load(var, index) => self.vars[var.0 as usize].load(get(index)),
             Op::Unary(Unary::Usual, a) => {
                 self.shader.bool(self.guess.inspect(|guess| guess.assume(get(a))).is_some())
             }
@@ -206,13 +215,10 @@ impl<'s> Inliner<'s, '_> {
             {
                 opaque::mask(get(a)).binary(op, opaque::mask(get(b)))
             }
-            Op::Binary(Binary::Shl, a, b) if get(b).known == Some(8) => {
-                opaque::shifted_by_a_byte(get(a) << get(b))
-            }
-            Op::Binary(Binary::Mul, a, b)
-                if ty.is_int() && [a, b].iter().any(|&x| get(x).known == Some(256)) =>
-            {
-                opaque::shifted_by_a_byte(get(a) * get(b))
+            Op::Binary(Binary::Shl, a, b) => opaque::shift_left(get(a), get(b)),
+            Op::Binary(op @ (Binary::Mul | Binary::MulHigh), a, b) if ty.is_int() => {
+                let [a, b] = [a, b].map(|x| opaque::factor(get(x), self.may_be_a_wide_bit(x)));
+                a.binary(op, b)
             }
             Op::Binary(op, a, b) => get(a).binary(op, get(b)),
             Op::MulAdd(a, b, c) => float::mul_add(get(a), get(b), get(c)),

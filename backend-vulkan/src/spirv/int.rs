@@ -3,14 +3,14 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
-use super::{Val, opaque};
+use super::{Val, wide};
 
 pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
     let s = a.shader;
     match op {
         Unary::Neg => a.like(0) - a,
         Unary::Not => a ^ a.like(u64::MAX),
-        _ if a.ty.bytes() == 8 => wide_bits(op, a),
+        _ if a.ty.bytes() == 8 => wide::unary(op, a),
         Unary::CountOnes => s.op(Op::BitCount, Ty::U32, &[a.bits()]),
         // Both searches give -1 for zero.
         Unary::LeadingZeros => s.u32(a.ty.bits() - 1) - s.glsl(Glsl::FindUMsb, &[a.bits()]),
@@ -22,23 +22,13 @@ pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
     }
 }
 
-/// Vulkan counts and reverses the bits of 32-bit operands only.
-fn wide_bits(op: Unary, a: Val<'_>) -> Val<'_> {
-    let [low, high] = a.halves();
-    let [of_low, of_high] = [low.unary(op), high.unary(op)];
-    match op {
-        Unary::CountOnes => of_low + of_high,
-        Unary::LeadingZeros => high.eq(0).select(of_low + 32, of_high),
-        Unary::TrailingZeros => low.eq(0).select(of_high + 32, of_low),
-        Unary::ReverseBits => Val::join(of_high, of_low).cast(a.ty),
-        _ => unreachable!("{op:?} of an integer"),
-    }
-}
-
 pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let (s, ty) = (a.shader, a.ty);
+    if ty.bytes() == 8 {
+        return wide::binary(op, a, b);
+    }
     let plain = |op| s.op(op, ty, &[a, b]);
-    let compare = |op| s.op(op, Ty::Bool, &opaque::compared(a, b));
+    let compare = |op| s.op(op, Ty::Bool, &[a, b]);
     let by_sign = |signed, unsigned| if ty.is_signed() { signed } else { unsigned };
     let shift = |op| s.op(op, ty, &[a, b & (ty.bits() - 1)]);
     match op {
@@ -58,8 +48,6 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
         Binary::Xor => plain(Op::BitwiseXor),
         Binary::Shl => shift(Op::ShiftLeftLogical).wrapped(),
         Binary::Shr => shift(by_sign(Op::ShiftRightArithmetic, Op::ShiftRightLogical)),
-        Binary::Min if opaque::hides_comparison(a) => a.lt(b).select(a, b),
-        Binary::Max if opaque::hides_comparison(a) => a.lt(b).select(b, a),
         Binary::Min => s.glsl(if ty.is_signed() { Glsl::SMin } else { Glsl::UMin }, &[a, b]),
         Binary::Max => s.glsl(if ty.is_signed() { Glsl::SMax } else { Glsl::UMax }, &[a, b]),
         Binary::Eq => compare(Op::IEqual),
@@ -72,21 +60,13 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
 /// `b`, or 1 where SPIR-V leaves `a / b` undefined. For `MIN / -1` that gives the wrapped result.
 fn safe_divisor<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let mut undefined = b.eq(0);
-    if a.ty.is_signed() && a.ty.bytes() >= 4 {
+    if a.ty == Ty::I32 {
         undefined = undefined | (a.eq(a.like(a.ty.range().0 as u64)) & b.eq(b.like(u64::MAX)));
     }
     undefined.select(b.like(1), b)
 }
 
 fn mul_high<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
-    let ty = a.ty;
-    if ty.bytes() < 8 {
-        let wide = Ty::int(if ty.bytes() == 4 { 8 } else { 4 }, ty.is_signed());
-        return ((a.cast(wide) * b.cast(wide)) >> ty.bits()).cast(ty);
-    }
-    let [[a0, a1], [b0, b1]] = [a, b].map(|x| x.halves().map(|half| half.cast(Ty::U64)));
-    let first = a1 * b0 + ((a0 * b0) >> 32);
-    let second = a0 * b1 + (first & u32::MAX);
-    let high = (a1 * b1 + (first >> 32) + (second >> 32)).cast(ty);
-    if ty.is_signed() { high - ((a >> 63) & b) - ((b >> 63) & a) } else { high }
+    let double = Ty::int(if a.ty.bytes() == 4 { 8 } else { 4 }, a.ty.is_signed());
+    ((a.cast(double) * b.cast(double)) >> a.ty.bits()).cast(a.ty)
 }

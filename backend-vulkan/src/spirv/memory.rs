@@ -15,6 +15,9 @@ use crate::runtime::Access;
 pub(crate) struct Place<'s> {
     shader: &'s Shader<'s>,
     pointer: Word,
+    /// The high word of a 64-bit integer variable. As one vector, lavapipe 22.3 can give it a wrong
+    /// value after a loop.
+    high: Option<Word>,
     class: StorageClass,
     ty: Ty,
 }
@@ -49,9 +52,13 @@ enum Base<'s> {
 impl Shader<'_> {
     /// A variable that holds `value` from here on.
     pub(crate) fn var<'s>(&'s self, value: Val<'s>) -> Place<'s> {
+        if value.ty.is_wide_int() {
+            let [low, high] = value.halves().map(|word| self.var(word));
+            return Place { high: Some(high.pointer), ty: value.ty, ..low };
+        }
         let (class, ty) = (StorageClass::Function, self.type_of(value.ty));
         let pointer = self.module().variable(class, ty);
-        let place = Place { shader: self, pointer, class, ty: value.ty };
+        let place = Place::new(self, pointer, class, value.ty);
         place.set(value);
         place
     }
@@ -80,7 +87,7 @@ impl Shader<'_> {
         let operands = ids(&[self.type_of(ty), self.u32(len).id]);
         let array_type = self.module().intern(Op::TypeArray, None, operands);
         let pointer = self.module().variable(class, array_type);
-        Array { whole: Place { shader: self, pointer, class, ty } }
+        Array { whole: Place::new(self, pointer, class, ty) }
     }
 
     /// The buffer in a slot of the layout.
@@ -123,17 +130,38 @@ impl Shader<'_> {
             let block = module.block(&offsets.map(|offset| (word, offset)).collect::<Vec<_>>());
             module.variable(class, block)
         });
-        Place { shader: self, pointer: block, class, ty: Ty::U32 }.member(self.u32(at)).get()
+        Place::new(self, block, class, Ty::U32).member(self.u32(at)).get()
     }
 }
 
 impl<'s> Place<'s> {
+    fn new(shader: &'s Shader<'s>, pointer: Word, class: StorageClass, ty: Ty) -> Self {
+        Place { shader, pointer, high: None, class, ty }
+    }
+
+    /// The places of its low and high word, if it is kept in two.
+    fn halves(self) -> Option<[Place<'s>; 2]> {
+        Some(
+            [self.pointer, self.high?]
+                .map(|word| Place::new(self.shader, word, self.class, Ty::U32)),
+        )
+    }
+
     pub(crate) fn get(self) -> Val<'s> {
+        if let Some([low, high]) = self.halves() {
+            return Val::join(low.get(), high.get()).cast(self.ty);
+        }
         self.shader.emit(Op::Load, self.ty, access(self.class, 4, &[self.pointer]))
     }
 
     pub(crate) fn set(self, value: Val<'s>) {
         debug_assert_eq!(value.ty, self.ty);
+        if let Some(places) = self.halves() {
+            return places
+                .into_iter()
+                .zip(value.halves())
+                .for_each(|(place, word)| place.set(word));
+        }
         self.shader.module().perform(Op::Store, access(self.class, 4, &[self.pointer, value.id]));
     }
 
@@ -193,7 +221,7 @@ impl<'s> Buffer<'s> {
     /// The 4-byte unit at `index`, as a `U32`.
     pub(crate) fn word(self, index: Val<'s>) -> Place<'s> {
         let pointer = self.pointer(4, index);
-        Place { shader: self.shader, pointer, class: self.class(), ty: Ty::U32 }
+        Place::new(self.shader, pointer, self.class(), Ty::U32)
     }
 
     /// Reads a unit as `U32`s: one for each 4 bytes, or one that is zero-extended.
@@ -245,8 +273,12 @@ impl<'s> Buffer<'s> {
         let ty = s.module().pointer(self.class(), item);
         let (op, operands) = match self.base {
             Base::Address(address) => {
-                s.module().require(Capability::PhysicalStorageBufferAddresses);
-                (Op::ConvertUToPtr, ids(&[(address + (index * unit).cast(Ty::U64)).id]))
+                let (offset, mut module) = (index * unit, s.module());
+                module.require(Capability::PhysicalStorageBufferAddresses);
+                let wide = module.uint(64);
+                let start = module.compute(Op::Bitcast, wide, ids(&[address.id]));
+                let offset = module.compute(Op::UConvert, wide, ids(&[offset.id]));
+                (Op::ConvertUToPtr, ids(&[module.compute(Op::IAdd, wide, ids(&[start, offset]))]))
             }
             Base::Descriptor { slot, set, binding } => {
                 let view = s.global(Global::View(slot, unit), |module| {

@@ -5,6 +5,7 @@
 //! closures, which run once, while the shader is written.
 
 mod cast;
+mod division;
 mod float;
 mod ieee;
 mod inline;
@@ -16,6 +17,8 @@ mod rows;
 mod shader;
 mod validate;
 mod value;
+mod variable;
+mod wide;
 
 pub use float::FloatMethod;
 pub(crate) use float::{FloatPolicy, contract};

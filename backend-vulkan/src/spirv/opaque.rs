@@ -1,58 +1,122 @@
 //! Hides values from a driver's compiler, where it would get their optimisation wrong.
+//!
+//! Every dispatch is one workgroup high and one deep, so two built-ins are zeros that the compiler
+//! cannot know. Where it can, this hides a constant and not a result: that takes no instruction of
+//! a thread's own, and two zeros cannot meet and cancel.
 
-use zipwise_core::ir::{Function, Stmt};
+use zipwise_core::ir::Ty;
 
-use super::{Branches, Shader, Val};
+use super::{Array, Branches, Shader, Val};
 
-/// `a`, mixed with a zero that is only known at run time.
-fn hidden(a: Val<'_>) -> Val<'_> {
+/// The axis whose zero hides operands.
+const OPERANDS: u32 = 2;
+/// The one for choices. A branch on it tells the compiler its value, and a chosen value may become
+/// an operand, so it has to be another.
+const CHOICES: u32 = 1;
+
+fn mixed(a: Val<'_>, axis: u32) -> Val<'_> {
     let bits = a.ty.unsigned();
-    (a.bitcast(bits) ^ a.shader.unknown_zero().cast(bits)).bitcast(a.ty)
+    (a.bitcast(bits) ^ a.shader.group_on_axis(axis).cast(bits)).bitcast(a.ty)
+}
+
+fn hidden(a: Val<'_>) -> Val<'_> {
+    mixed(a, OPERANDS)
+}
+
+/// `hide` of a number, or of both its words.
+fn each_word<'s>(a: Val<'s>, hide: fn(Val<'s>) -> Val<'s>) -> Val<'s> {
+    if a.ty.bytes() < 8 {
+        return hide(a);
+    }
+    let [low, high] = a.halves().map(hide);
+    Val::join(low, high).bitcast(a.ty)
+}
+
+fn is_nvidia(s: &Shader<'_>) -> bool {
+    s.target.limits.vendor_id == 0x10de
+}
+
+/// Whether to keep arithmetic from the idioms that NVIDIA 580 miscompiles. Software drivers get the
+/// same code, so that tests without a GPU cover it.
+fn avoids_idioms(s: &Shader<'_>) -> bool {
+    is_nvidia(s) || s.target.limits.software
+}
+
+/// Whether `a` is a float constant that is zero, of either sign, and has to be exact.
+fn is_exact_zero(a: Val<'_>) -> bool {
+    let is_zero = a.known.is_some_and(|bits| bits << 1 & a.ty.mask() == 0);
+    a.ty.is_float() && is_zero && !a.shader.target.fast_math
 }
 
 /// An operand of float arithmetic. Whatever the execution modes say, lavapipe takes `x + 0` for
 /// `x`, and `x * 0` and `0 / x` for 0, even where the zero comes through a variable.
 pub(super) fn operand(a: Val<'_>) -> Val<'_> {
     let target = a.shader.target;
-    let may_be_zero = a.known.is_none_or(|bits| bits << 1 & a.ty.mask() == 0);
-    if target.limits.software && !target.fast_math && may_be_zero { hidden(a) } else { a }
+    let may_be_zero = is_exact_zero(a) || (a.known.is_none() && !target.fast_math);
+    if target.limits.software && may_be_zero { hidden(a) } else { a }
+}
+
+/// The operands of the driver's own `/`. If NVIDIA 580 knows both `f64`s while compiling, and their
+/// quotient is NaN, it gives a number.
+pub(super) fn quotient<'s>(a: Val<'s>, b: Val<'s>) -> [Val<'s>; 2] {
+    match a.known {
+        _ if a.ty != Ty::F64 || !is_nvidia(a.shader) => [a, b].map(operand),
+        Some(_) => [a, hidden(b)],
+        None => [hidden(a), b],
+    }
+}
+
+/// An operand of a comparison of floats. NVIDIA 580 takes `x.abs() >= 0.0` for true, even for NaN.
+pub(super) fn bound(a: Val<'_>) -> Val<'_> {
+    let s = a.shader;
+    let below_abs = a.known.is_some_and(|bits| bits == 0 || bits >> (a.ty.bits() - 1) == 1);
+    if below_abs && avoids_idioms(s) && !s.target.fast_math { hidden(a) } else { a }
+}
+
+/// A value that is one of several that a condition chooses from. lavapipe 22.3 gives -0
+/// for `if c { 0.0 } else { -1.0 }`, and NVIDIA 580 gives 0 for `if c { -0.0 } else { 1.0 }`.
+pub(super) fn choice(a: Val<'_>) -> Val<'_> {
+    let s = a.shader;
+    let is_risky = s.target.limits.software || (avoids_idioms(s) && a.known != Some(0));
+    if is_exact_zero(a) && is_risky { mixed(a, CHOICES) } else { a }
 }
 
 /// An operand of a kernel's `&`, `|` or `^`. With AVX-512, lavapipe 22.3's LLVM mixes up the
 /// operands of `if c { a & K | b & !K } else { a }` for a constant `K`.
 pub(super) fn mask(a: Val<'_>) -> Val<'_> {
     let is_constant = a.ty.is_int() && a.known.is_some();
-    if a.shader.target.limits.software && is_constant { hidden(a) } else { a }
+    if a.shader.target.limits.software && is_constant { each_word(a, hidden) } else { a }
 }
 
-/// Whether to keep arithmetic from the idioms that NVIDIA 580 miscompiles. Software drivers get the
-/// same code, so that tests without a GPU cover it.
-fn avoids_idioms(s: &Shader<'_>) -> bool {
-    const NVIDIA: u32 = 0x10de;
-    let limits = s.target.limits;
-    limits.vendor_id == NVIDIA || limits.software
+/// Whether moving `a` up by `bits` could be half of a swap of two bytes, whose result NVIDIA 580
+/// leaves unset.
+fn may_swap_bytes(a: Val<'_>, bits: Option<u32>) -> bool {
+    let by_bytes = bits.is_some_and(|bits| bits.is_multiple_of(8));
+    avoids_idioms(a.shader) && bits != Some(0) && (by_bytes || a.ty.bytes() == 2)
 }
 
-/// Whether a comparison of such integers must be hidden. NVIDIA 580 turns
-/// `if a > b { a - b } else { 0 }` and its like into saturating operations, whose high words it
-/// gets wrong.
-pub(super) fn hides_comparison(a: Val<'_>) -> bool {
-    a.ty.bytes() == 8 && avoids_idioms(a.shader)
+/// `a << amount`, where `a` is a kernel's.
+pub(super) fn shift_left<'s>(a: Val<'s>, amount: Val<'s>) -> Val<'s> {
+    let bits = amount.known.map(|bits| bits as u32 % a.ty.bits());
+    // A wide shift comes back here for each of its words.
+    let is_risky = a.known.is_none() && a.ty.bytes() < 8 && may_swap_bytes(a, bits);
+    a << if is_risky { hidden(amount) } else { amount }
 }
 
-/// The operands of a comparison of integers.
-pub(super) fn compared<'s>(a: Val<'s>, b: Val<'s>) -> [Val<'s>; 2] {
-    match (hides_comparison(a), a.known) {
-        (false, _) => [a, b],
-        (true, None) => [hidden(a), b],
-        (true, Some(_)) => [a, hidden(b)],
+/// A factor in a kernel's product of integers. A constant one may amount to a shift.
+///
+/// `may_be_a_bit` says that it could be one bit of a 64-bit sum or product. NVIDIA 580 turns
+/// `(a & 1) * k` into a test of that bit, which then reads the high word too.
+pub(super) fn factor(a: Val<'_>, may_be_a_bit: bool) -> Val<'_> {
+    let is_risky = match a.known {
+        Some(bits) => bits.is_power_of_two() && may_swap_bytes(a, Some(bits.ilog2())),
+        None => may_be_a_bit && avoids_idioms(a.shader),
+    };
+    if is_risky {
+        each_word(a, |word| if word.known == Some(0) { word } else { hidden(word) })
+    } else {
+        a
     }
-}
-
-/// A kernel's integer that has moved up by a byte. NVIDIA 580 sees a swap of two bytes in it, and
-/// gets that wrong.
-pub(super) fn shifted_by_a_byte(a: Val<'_>) -> Val<'_> {
-    if avoids_idioms(a.shader) && a.known.is_none() { hidden(a) } else { a }
 }
 
 /// A kernel's integer that is about to become a float. NVIDIA 580 gets `x as u32 as f32` wrong for
@@ -61,30 +125,32 @@ pub(super) fn converted(a: Val<'_>) -> Val<'_> {
     if avoids_idioms(a.shader) && a.known.is_none() { hidden(a) } else { a }
 }
 
-/// How to write the conditionals of `function`, here in `s`.
-///
-/// NVIDIA 580's compiler can crash the process on a deep nest of them, so that gets no second try:
-/// it is hidden from the start. But the same compiler gets some hidden conditions wrong where there
-/// is a loop, so none is hidden in or around one.
-pub(super) fn branches(s: &Shader<'_>, function: &Function) -> Branches {
-    fn depth(block: &[Stmt]) -> usize {
-        let each = block.iter().map(|stmt| match stmt {
-            Stmt::If { then, otherwise, .. } => 1 + depth(then).max(depth(otherwise)),
-            _ => 0,
-        });
-        each.max().unwrap_or(0)
+/// A `false` that seems to depend on every item of `arrays`. NVIDIA 580's compiler can crash the
+/// process when it removes the stores to an array that is not read again.
+pub(super) fn last_read<'s>(s: &'s Shader<'s>, arrays: impl Iterator<Item = Array<'s>>) -> Val<'s> {
+    let mut arrays = arrays.peekable();
+    if arrays.peek().is_none() || !avoids_idioms(s) {
+        return s.bool(false);
     }
-    let loops = function.has_loop() || s.is_in_loop();
-    match s.target.branches {
-        Branches::Plain if !loops && avoids_idioms(s) && depth(&function.body) >= 4 => {
-            Branches::Hidden
-        }
-        Branches::Hidden if loops => Branches::Predicated,
-        asked => asked,
+    let found = s.var(s.bool(false));
+    s.when(s.group_on_axis(CHOICES).ne(0), || {
+        let items = arrays.map(|array| array.at(s.group_on_axis(OPERANDS)).get().bits());
+        found.set(items.fold(s.bool(false), |any, item| any | item.eq(0)));
+    });
+    found.get()
+}
+
+/// An item that goes back to where it came from. NVIDIA 580 can crash on removing that store too.
+pub(super) fn stored_back(a: Val<'_>) -> Val<'_> {
+    match a.ty {
+        _ if !avoids_idioms(a.shader) => a,
+        Ty::Bool => a | a.shader.group_on_axis(OPERANDS).ne(0),
+        _ => each_word(a, hidden),
     }
 }
 
 /// A kernel's condition.
-pub(super) fn condition(cond: Val<'_>, branches: Branches) -> Val<'_> {
-    if branches == Branches::Hidden { cond ^ cond.shader.unknown_zero().ne(0) } else { cond }
+pub(super) fn condition(cond: Val<'_>) -> Val<'_> {
+    let s = cond.shader;
+    if s.target.branches == Branches::Hidden { cond ^ s.group_on_axis(CHOICES).ne(0) } else { cond }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use zipwise_core::ir::{Layout, Ty};
 
-use super::{Buffer, Val};
+use super::{Buffer, Val, opaque};
 
 /// The widest unit that divides `bytes`.
 pub(crate) fn unit_of(bytes: u32) -> u32 {
@@ -107,7 +107,12 @@ impl<'s> Rows<'s, '_> {
         let mut words = vec![self.offset.like(0); bytes.end.div_ceil(4) as usize];
         let mut scatter = |bits: Val<'s>, start: u32, len: u32| {
             for at in start / 4..(start + len).div_ceil(4) {
-                words[at as usize] = words[at as usize] | move_bytes(bits, start, at * 4);
+                // The bytes of one element may be those of one number, swapped.
+                let moved = match len == 1 && self.layout.leaves.len() > 1 {
+                    true => opaque::shift_left(bits, bits.like(u64::from(start % 4 * 8))),
+                    false => move_bytes(bits, start, at * 4),
+                };
+                words[at as usize] = words[at as usize] | moved;
             }
         };
         for (start, element) in bytes.step_by(self.layout.size as usize).zip(elements) {

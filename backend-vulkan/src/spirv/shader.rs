@@ -53,12 +53,17 @@ pub(super) enum Global {
     View(usize, u32),
 }
 
+/// The id of a `U32`, and its bits if it is a constant.
+type Half = (Word, Option<u64>);
+
 /// A compute shader under construction.
 pub(crate) struct Shader<'a> {
     pub(crate) target: Target<'a>,
     pub(super) layout: &'a BindingLayout,
     module: RefCell<Module>,
     globals: RefCell<HashMap<Global, Word>>,
+    /// The words of each pair that was put together.
+    pairs: RefCell<HashMap<Word, [Half; 2]>>,
     /// The merge block of each open loop.
     loops: RefCell<Vec<Word>>,
     nesting: Cell<u32>,
@@ -72,6 +77,7 @@ impl<'a> Shader<'a> {
             layout,
             module: RefCell::new(Module::new()),
             globals: RefCell::default(),
+            pairs: RefCell::default(),
             loops: RefCell::default(),
             nesting: Cell::new(0),
             deepest: Cell::new(0),
@@ -103,7 +109,7 @@ impl<'a> Shader<'a> {
         *self.globals.borrow_mut().entry(which).or_insert_with(|| declare(&mut self.module()))
     }
 
-    /// The SPIR-V type that holds a `ty`. All integers are unsigned, and at least 32 bits wide.
+    /// The SPIR-V type that holds a `ty`. All integers are made of unsigned 32-bit words.
     pub(super) fn type_of(&self, ty: Ty) -> Word {
         let mut module = self.module();
         if ty == Ty::F64 {
@@ -112,7 +118,8 @@ impl<'a> Shader<'a> {
         match ty {
             Ty::Bool => module.intern(Op::TypeBool, None, Vec::new()),
             Ty::F32 | Ty::F64 => module.intern(Op::TypeFloat, None, vec![ty.bits().into()]),
-            _ => module.uint(ty.bits().max(32)),
+            Ty::U64 | Ty::I64 => module.uvec(2),
+            _ => module.uint(32),
         }
     }
 
@@ -122,7 +129,11 @@ impl<'a> Shader<'a> {
         let (op, operands) = match ty {
             Ty::Bool if bits == 0 => (Op::ConstantFalse, Vec::new()),
             Ty::Bool => (Op::ConstantTrue, Vec::new()),
-            _ if ty.bytes() == 8 => (Op::Constant, vec![Operand::LiteralBit64(bits)]),
+            Ty::F64 => (Op::Constant, vec![Operand::LiteralBit64(bits)]),
+            Ty::U64 | Ty::I64 => {
+                let words = [bits, bits >> 32].map(|word| self.u32(word as u32).id);
+                (Op::ConstantComposite, ids(&words))
+            }
             _ => (Op::Constant, vec![Operand::LiteralBit32(ty.number(bits) as u32)]),
         };
         let type_id = self.type_of(ty);
@@ -182,9 +193,9 @@ impl<'a> Shader<'a> {
         self.built_in(BuiltIn::GlobalInvocationId)
     }
 
-    /// A zero that the driver's compiler cannot know: every dispatch is one group deep.
-    pub(super) fn unknown_zero(&self) -> Val<'_> {
-        self.component(self.built_in_vector(BuiltIn::WorkgroupId), 2)
+    /// This workgroup's position along any of the three axes.
+    pub(super) fn group_on_axis(&self, axis: u32) -> Val<'_> {
+        self.component(self.built_in_vector(BuiltIn::WorkgroupId), axis)
     }
 
     /// The x component of a built-in vector.
@@ -204,6 +215,19 @@ impl<'a> Shader<'a> {
 
     pub(super) fn component(&self, vector: Word, at: u32) -> Val<'_> {
         self.emit(Op::CompositeExtract, Ty::U32, vec![Operand::IdRef(vector), at.into()])
+    }
+
+    /// The `U64` that holds two `U32`s.
+    pub(super) fn pair(&self, words: [Val; 2]) -> Val<'_> {
+        let pair = self.op(Op::CompositeConstruct, Ty::U64, &words);
+        self.pairs.borrow_mut().insert(pair.id, words.map(|word| (word.id, word.known)));
+        pair
+    }
+
+    /// The words that [`Shader::pair`] took, if it made `pair`.
+    pub(super) fn words_of(&self, pair: Word) -> Option<[Val<'_>; 2]> {
+        let words = *self.pairs.borrow().get(&pair)?;
+        Some(words.map(|(id, known)| Val { shader: self, id, ty: Ty::U32, known }))
     }
 
     /// Waits for the whole workgroup, and makes its writes to shared memory visible.
@@ -255,11 +279,6 @@ impl<'a> Shader<'a> {
         self.loops.borrow_mut().pop();
         self.jump(again, again);
         self.jump(header, merge);
-    }
-
-    /// Whether a loop is open.
-    pub(super) fn is_in_loop(&self) -> bool {
-        !self.loops.borrow().is_empty()
     }
 
     /// Leaves the innermost loop if `cond` is true.

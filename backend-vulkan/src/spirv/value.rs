@@ -3,10 +3,10 @@
 use rspirv::spirv::{Op, Word};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
-use super::{Shader, ieee, int};
+use super::{Shader, ieee, int, opaque, wide};
 
 /// A scalar in a shader. Integers of 8 and 16 bits are held extended to 32, by their sign if they
-/// have one. Operators wrap, and none has undefined behaviour.
+/// have one, and those of 64 as two words. Operators wrap, and none has undefined behaviour.
 #[derive(Clone, Copy)]
 pub(crate) struct Val<'s> {
     pub(crate) shader: &'s Shader<'s>,
@@ -64,7 +64,10 @@ impl<'s> Val<'s> {
         debug_assert!(self.ty == Ty::Bool && yes.ty == no.ty);
         match self.known {
             Some(0) => no,
-            None if yes.id != no.id => self.shader.op(Op::Select, yes.ty, &[self, yes, no]),
+            None if yes.id != no.id && yes.ty.is_wide_int() => wide::select(self, yes, no),
+            None if yes.id != no.id => {
+                self.shader.op(Op::Select, yes.ty, &[self, opaque::choice(yes), opaque::choice(no)])
+            }
             _ => yes,
         }
     }
@@ -123,8 +126,8 @@ fn shortcut<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Option<Val<'s>> {
     let ones = a.ty.mask();
     match (op, a.known, b.known) {
         (Add | Sub | Or | Xor | Shl | Shr, _, Some(0)) | (Mul | Div, _, Some(1)) => Some(a),
-        (Add | Or | Xor, Some(0), _) | (And, _, Some(0)) => Some(b),
-        (And, Some(0), _) => Some(a),
+        (Add | Or | Xor, Some(0), _) | (And | Mul, _, Some(0)) => Some(b),
+        (And | Mul | Shl | Shr, Some(0), _) => Some(a),
         (And, Some(x), Some(y)) => Some(a.like(x & y)),
         (And, _, Some(bits)) | (Or, Some(bits), _) if bits == ones => Some(a),
         (And, Some(bits), _) | (Or, _, Some(bits)) if bits == ones => Some(b),

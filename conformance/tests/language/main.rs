@@ -10,6 +10,7 @@ mod everyday;
 mod expressions;
 mod faults;
 mod functions;
+mod optimised;
 mod options;
 mod patterns;
 mod refusing_driver;

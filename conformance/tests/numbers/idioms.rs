@@ -34,6 +34,18 @@ macro_rules! idioms {
                 value a.rotate_left(b as u32) > 5; value a.swap_bytes() & 0x7f > 0x70;
                 value if a.swap_bytes() & (U::MAX / 2) > U::MAX / 3 { 1 } else { a.swap_bytes() };
                 value if a.reverse_bits() > b { 1 } else { a.reverse_bits() };
+                value a.rotate_left(888); value a.wrapping_mul(1 << (8 % BITS)) | a >> (8 % BITS);
+                value (s << 1).wrapping_add(s >> (BITS - 1));
+                value (s << (BITS / 2)).wrapping_add(s >> (BITS / 2));
+                value a.saturating_sub(U::MAX << (BITS / 2));
+                value a.wrapping_add(b).checked_sub(1 << (BITS / 2)).unwrap_or(0) as u16;
+                value (a.wrapping_add(b) & 1) * 11; value (a.wrapping_mul(b) % 2) as u32 * 11;
+                value (1 ^ (a % 9 + 3) & 1).wrapping_mul(b);
+                value (((s as i32 as i64).pow(2) >> 32) as i32 & 1) * 1_748_021_103;
+                value s.wrapping_neg().wrapping_add(s.wrapping_neg()).wrapping_add(t);
+                value a % 7 / (1 + a % 3); pair (s % 3 + 1, s % 7);
+                value a as f32 as u64 as u32; value s as f64 as i64 as i32;
+                value { let mut v = a; let mut n = 0; loop { v >>= BITS / 2 - 3; if b % 3 <= n { break } n += 1 } if t < 0 { 0 } else { v } };
                 value { let mut n = 0; let mut v = a; while v != 0 { v &= v - 1; n += 1 } n };
                 value { let mut n = 0; let mut v = a; while v != 0 { v >>= 1; n += 1 } n };
                 value { let mut sum: U = 0; for i in 0..a % 50 { sum = sum.wrapping_add(i.wrapping_mul(i)) } sum };

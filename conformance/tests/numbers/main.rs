@@ -6,6 +6,7 @@
 mod operations;
 
 mod casts;
+mod division;
 mod halves;
 mod idioms;
 mod integers;

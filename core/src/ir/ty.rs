@@ -64,6 +64,11 @@ impl Ty {
         !self.is_float() && !matches!(self, Ty::Bool)
     }
 
+    /// Whether it is an integer of 64 bits.
+    pub const fn is_wide_int(self) -> bool {
+        matches!(self, Ty::U64 | Ty::I64)
+    }
+
     /// Whether it is a signed integer.
     pub const fn is_signed(self) -> bool {
         matches!(self, Ty::I8 | Ty::I16 | Ty::I32 | Ty::I64)

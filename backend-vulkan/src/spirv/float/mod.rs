@@ -13,7 +13,7 @@ use zipwise_core::ir::{Approx, Ty};
 use zipwise_core::math::Routine;
 
 use super::Val;
-use super::opaque::operand;
+use super::opaque::{operand, quotient};
 pub(crate) use contract::contract;
 pub use policy::FloatMethod;
 pub(crate) use policy::FloatPolicy;
@@ -62,7 +62,7 @@ fn refine<'s>(
 }
 
 fn driver_div<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
-    a.shader.op(Op::FDiv, a.ty, &[operand(a), operand(b)])
+    a.shader.op(Op::FDiv, a.ty, &quotient(a, b))
 }
 
 fn driver_recip(a: Val<'_>) -> Val<'_> {
