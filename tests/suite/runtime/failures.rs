@@ -87,6 +87,12 @@ fn at_each_call(failure: Failure, count: usize, judge: impl Fn(&Injection, Trial
 /// A trial and its outcome, if `plan` made one of its calls fail.
 fn attempt(plan: &Injection) -> Option<(Trial, Outcome)> {
     let mut trial = Trial::new();
+    // On a software driver a kernel's first launch waits for its compilation. That launch is
+    // accepted even if the wait fails, and whether any later call has to wait is a race.
+    if plan.function == "vkWaitForFences" && plan.count == usize::MAX {
+        increment(&trial.dev, &mut trial.counter).unwrap();
+        trial.accepted += 1;
+    }
     inject(&trial.dev, Some(plan.clone()));
     let outcome = trial.run();
     inject(&trial.dev, None).then_some((trial, outcome))
