@@ -71,7 +71,8 @@ impl Ty {
             12 => Ty::Card,
             13 | 14 => Ty::Option(part(rng).into()),
             15 => Ty::Pair([part(rng), part(rng)].into()),
-            16 => Ty::Array(Ty::number(rng).into(), 9 + rng.below(3)),
+            // A shader holds up to 16 items in scalars, and more in memory.
+            16 => Ty::Array(Ty::number(rng).into(), [9, 17, 18][rng.below(3)]),
             _ => Ty::Array(part(rng).into(), 1 + rng.below(4)),
         }
     }

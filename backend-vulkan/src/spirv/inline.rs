@@ -153,13 +153,8 @@ impl<'s> Inliner<'s, '_> {
                     self.values[value.0 as usize].set(Some(self.compute(value, active)));
                 }
                 Stmt::Store { var, index, value } => {
-                    let variable = &self.vars[var.0 as usize];
-                    let returns = self.function.op(value) == Op::Load(var, index);
-                    let hide = match returns && variable.array().is_some() {
-                        true => opaque::stored_back,
-                        false => opaque::choice,
-                    };
-                    variable.store(self.get(index), hide(self.get(value)), active);
+                    let value = opaque::choice(self.get(value));
+                    self.vars[var.0 as usize].store(self.get(index), value, active);
                 }
                 Stmt::If { cond, ref then, ref otherwise } => {
                     let cond = opaque::condition(self.get(cond));

@@ -140,13 +140,16 @@ pub(super) fn last_read<'s>(s: &'s Shader<'s>, arrays: impl Iterator<Item = Arra
     found.get()
 }
 
-/// An item that goes back to where it came from. NVIDIA 580 can crash on removing that store too.
-pub(super) fn stored_back(a: Val<'_>) -> Val<'_> {
-    match a.ty {
-        _ if !avoids_idioms(a.shader) => a,
-        Ty::Bool => a | a.shader.group_on_axis(OPERANDS).ne(0),
-        _ => each_word(a, hidden),
+/// An index into a local array of `len` items, which seems to differ from every other index. The
+/// same crash comes from removing a store that is overwritten, or that puts an item back.
+pub(super) fn index(index: Val<'_>, len: u32) -> Val<'_> {
+    let s = index.shader;
+    // lavapipe is slow to compile this for a longer array.
+    if !(is_nvidia(s) || (avoids_idioms(s) && len <= 32)) {
+        return index;
     }
+    let unique = s.module().id();
+    index + s.group_on_axis(OPERANDS) * unique
 }
 
 /// A kernel's condition.

@@ -2,7 +2,7 @@
 
 use zipwise_core::ir::{Function, Op, Stmt, VarType};
 
-use super::{Array, Place, Shader, Val};
+use super::{Array, Place, Shader, Val, opaque};
 
 /// An array of up to this many items is as many scalars, which stay in registers. So is a longer
 /// one whose indices are all constant.
@@ -50,7 +50,8 @@ impl<'s> Variable<'s> {
             },
             Variable::Array(array, len) => {
                 let in_bounds = index.known.is_some_and(|index| index < len.into());
-                vec![(yes, array.at(if in_bounds { index } else { index.min(len - 1) }))]
+                let index = if in_bounds { index } else { index.min(len - 1) };
+                vec![(yes, array.at(opaque::index(index, len)))]
             }
         }
     }

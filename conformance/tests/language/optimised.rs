@@ -55,6 +55,9 @@ macro_rules! arrays {
                     for _ in 0..j % 3 {
                         a[0] = a[0];
                         a[1] = a[1];
+                        if c {
+                            a = a;
+                        }
                     }
                 }
                 (first.0, first.1, a[j].0, a[j].1)
