@@ -1,0 +1,70 @@
+//! Random kernels that copy, swap and overwrite long local arrays, where NVIDIA's compiler has
+//! crashed. Such a crash is rare, so these skip rustc and start as IR: thousands run in a minute.
+
+mod lower;
+mod model;
+mod script;
+
+use std::any::TypeId;
+
+use script::{Row, SHORTEST, Script};
+use zipwise_conformance::Rng;
+use zipwise_core::job::{Args, Job, Memory, Operand};
+use zipwise_vulkan::{Adapter, Gpu, Options};
+
+const ROWS: usize = 100;
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().expect("a setting is a number"))
+}
+
+/// 64 different keys. A device keeps one program for each.
+fn keys() -> Vec<TypeId> {
+    fn arrays_of<T: 'static>() -> [TypeId; 8] {
+        macro_rules! of {
+            ($($len:literal)*) => { [$(TypeId::of::<[T; $len]>()),*] };
+        }
+        of!(0 1 2 3 4 5 6 7)
+    }
+    macro_rules! of {
+        ($($ty:ty)*) => { [$(arrays_of::<$ty>()),*].concat() };
+    }
+    of!(u8 u16 u32 u64 i8 i16 i32 i64)
+}
+
+fn operand<T>(items: &mut [T]) -> Operand<'_> {
+    // SAFETY: the operand keeps the only borrow of the items.
+    unsafe { Operand::new(Memory::Host(items.as_mut_ptr().cast()), size_of_val(items)) }
+}
+
+fn hold(gpu: &Gpu, key: TypeId, seed: u64) {
+    let (script, mut rng) = (Script::new(seed), Rng(!seed));
+    let bounds = [1 << 32, 1 << 32, SHORTEST.into(), SHORTEST.into()];
+    let mut rows = [(); ROWS].map(|()| -> Row { bounds.map(|end| (rng.word() % end) as u32) });
+
+    let mut hashes = [0_u32; ROWS];
+    let columns = [operand(&mut rows)].into_iter().collect();
+    let args = Args { rows: ROWS, columns, ..Args::default() };
+    let job = Job { key, trace: &|| Ok(lower::program(&script)), args, progress: None };
+    gpu.map(&job, &[operand(&mut hashes)]).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    drop(job);
+
+    for (row, hash) in rows.into_iter().zip(hashes) {
+        assert_eq!(hash, model::hash(&script, row), "seed {seed}, {row:?}: {script:#?}");
+    }
+}
+
+#[test]
+fn long_local_arrays_hold_what_was_stored() {
+    let adapters = Adapter::all(&Options::from_env(true).unwrap()).unwrap();
+    let (first, keys) = (setting("ZIPWISE_SEED", 0), keys());
+    let seeds = Vec::from_iter(first..first + setting("ZIPWISE_SCRIPTS", 24));
+    for seeds in seeds.chunks(keys.len()) {
+        let gpu = adapters[0].open_separate().unwrap();
+        for (&seed, &key) in seeds.iter().zip(&keys) {
+            // With `--nocapture`, this names the script on which a driver crashed.
+            println!("seed {seed}");
+            hold(&gpu, key, seed);
+        }
+    }
+}
