@@ -3,10 +3,11 @@
 //! - `tests/language` has a case for each construct.
 //! - `tests/numbers` has every operator, method and cast of the integers and the half floats.
 //! - `tests/random` runs the kernels that `generator` writes.
+//! - `tests/arrays` runs `ZIPWISE_SCRIPTS` random kernels of long local arrays on Vulkan.
 //!
-//! The package in `wrapping` runs the last two again without debug assertions. `ZIPWISE_KERNELS`
-//! and `ZIPWISE_SEED` set the number of random kernels in each package, and the first one's seed.
-//! `ZIPWISE_ONLY` runs just the seeds that it lists.
+//! The package in `wrapping` runs `numbers` and `random` again without debug assertions.
+//! `ZIPWISE_KERNELS` sets the number of random kernels in each package, and `ZIPWISE_SEED` the seed
+//! of the first kernel or script. `ZIPWISE_ONLY` runs just the kernels whose seeds it lists.
 //! `ZIPWISE_FAULTS` sets how many of a case's failing rows are each run in a call of their own.
 
 mod agree;

@@ -1,6 +1,6 @@
 //! Hides values from a driver's compiler, where it would get their optimisation wrong.
 //!
-//! Every dispatch is one workgroup high and one deep, so two built-ins are zeros that the compiler
+//! Every dispatch is one workgroup high and one deep, which gives two zeros that the compiler
 //! cannot know. Where it can, this hides a constant and not a result: that takes no instruction of
 //! a thread's own, and two zeros cannot meet and cancel.
 
@@ -14,9 +14,15 @@ const OPERANDS: u32 = 2;
 /// an operand, so it has to be another.
 const CHOICES: u32 = 1;
 
+/// The workgroup's position on the axis would be a zero too. But when NVIDIA 580 is short of
+/// registers, it can overwrite the one that holds a position, and then use it.
+fn zero<'s>(s: &'s Shader<'s>, axis: u32) -> Val<'s> {
+    s.groups_on_axis(axis) >> s.u32(1)
+}
+
 fn mixed(a: Val<'_>, axis: u32) -> Val<'_> {
     let bits = a.ty.unsigned();
-    (a.bitcast(bits) ^ a.shader.group_on_axis(axis).cast(bits)).bitcast(a.ty)
+    (a.bitcast(bits) ^ zero(a.shader, axis).cast(bits)).bitcast(a.ty)
 }
 
 fn hidden(a: Val<'_>) -> Val<'_> {
@@ -133,8 +139,8 @@ pub(super) fn last_read<'s>(s: &'s Shader<'s>, arrays: impl Iterator<Item = Arra
         return s.bool(false);
     }
     let found = s.var(s.bool(false));
-    s.when(s.group_on_axis(CHOICES).ne(0), || {
-        let items = arrays.map(|array| array.at(s.group_on_axis(OPERANDS)).get().bits());
+    s.when(zero(s, CHOICES).ne(0), || {
+        let items = arrays.map(|array| array.at(zero(s, OPERANDS)).get().bits());
         found.set(items.fold(s.bool(false), |any, item| any | item.eq(0)));
     });
     found.get()
@@ -149,11 +155,11 @@ pub(super) fn index(index: Val<'_>, len: u32) -> Val<'_> {
         return index;
     }
     let unique = s.module().id();
-    index + s.group_on_axis(OPERANDS) * unique
+    index + zero(s, OPERANDS) * unique
 }
 
 /// A kernel's condition.
 pub(super) fn condition(cond: Val<'_>) -> Val<'_> {
     let s = cond.shader;
-    if s.target.branches == Branches::Hidden { cond ^ s.group_on_axis(CHOICES).ne(0) } else { cond }
+    if s.target.branches == Branches::Hidden { cond ^ zero(s, CHOICES).ne(0) } else { cond }
 }

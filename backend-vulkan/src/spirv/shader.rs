@@ -193,9 +193,9 @@ impl<'a> Shader<'a> {
         self.built_in(BuiltIn::GlobalInvocationId)
     }
 
-    /// This workgroup's position along any of the three axes.
-    pub(super) fn group_on_axis(&self, axis: u32) -> Val<'_> {
-        self.component(self.built_in_vector(BuiltIn::WorkgroupId), axis)
+    /// How many workgroups the dispatch has along one of the three axes.
+    pub(super) fn groups_on_axis(&self, axis: u32) -> Val<'_> {
+        self.component(self.built_in_vector(BuiltIn::NumWorkgroups), axis)
     }
 
     /// The x component of a built-in vector.

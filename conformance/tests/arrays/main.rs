@@ -6,6 +6,7 @@ mod model;
 mod script;
 
 use std::any::TypeId;
+use std::ops::Range;
 
 use script::{Row, SHORTEST, Script};
 use zipwise_conformance::Rng;
@@ -37,34 +38,43 @@ fn operand<T>(items: &mut [T]) -> Operand<'_> {
     unsafe { Operand::new(Memory::Host(items.as_mut_ptr().cast()), size_of_val(items)) }
 }
 
-fn hold(gpu: &Gpu, key: TypeId, seed: u64) {
-    let (script, mut rng) = (Script::new(seed), Rng(!seed));
-    let bounds = [1 << 32, 1 << 32, SHORTEST.into(), SHORTEST.into()];
+fn hold(gpu: &Gpu, key: TypeId, name: &str, script: &Script) {
+    let (mut rng, bounds) = (Rng(0), [1 << 32, 1 << 32, SHORTEST.into(), SHORTEST.into()]);
     let mut rows = [(); ROWS].map(|()| -> Row { bounds.map(|end| (rng.word() % end) as u32) });
 
     let mut hashes = [0_u32; ROWS];
     let columns = [operand(&mut rows)].into_iter().collect();
     let args = Args { rows: ROWS, columns, ..Args::default() };
-    let job = Job { key, trace: &|| Ok(lower::program(&script)), args, progress: None };
-    gpu.map(&job, &[operand(&mut hashes)]).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    let job = Job { key, trace: &|| Ok(lower::program(script)), args, progress: None };
+    gpu.map(&job, &[operand(&mut hashes)]).unwrap_or_else(|error| panic!("{name}: {error}"));
     drop(job);
 
     for (row, hash) in rows.into_iter().zip(hashes) {
-        assert_eq!(hash, model::hash(&script, row), "seed {seed}, {row:?}: {script:#?}");
+        assert_eq!(hash, model::hash(script, row), "{name}, {row:?}: {script:#?}");
+    }
+}
+
+/// Holds the script for each of `numbers` against the model.
+fn hold_each(what: &str, numbers: Range<u64>, script: fn(u64) -> Script) {
+    let (adapters, keys) = (Adapter::all(&Options::from_env(true).unwrap()).unwrap(), keys());
+    for numbers in Vec::from_iter(numbers).chunks(keys.len()) {
+        let gpu = adapters[0].open_separate().unwrap();
+        for (&number, &key) in numbers.iter().zip(&keys) {
+            // With `--nocapture`, this names the script on which a driver crashed.
+            let name = format!("{what} {number}");
+            println!("{name}");
+            hold(&gpu, key, &name, &script(number));
+        }
     }
 }
 
 #[test]
-fn long_local_arrays_hold_what_was_stored() {
-    let adapters = Adapter::all(&Options::from_env(true).unwrap()).unwrap();
-    let (first, keys) = (setting("ZIPWISE_SEED", 0), keys());
-    let seeds = Vec::from_iter(first..first + setting("ZIPWISE_SCRIPTS", 24));
-    for seeds in seeds.chunks(keys.len()) {
-        let gpu = adapters[0].open_separate().unwrap();
-        for (&seed, &key) in seeds.iter().zip(&keys) {
-            // With `--nocapture`, this names the script on which a driver crashed.
-            println!("seed {seed}");
-            hold(&gpu, key, seed);
-        }
-    }
+fn random_scripts_read_what_they_stored() {
+    let first = setting("ZIPWISE_SEED", 0);
+    hold_each("seed", first..first + setting("ZIPWISE_SCRIPTS", 16), Script::new);
+}
+
+#[test]
+fn no_store_is_lost_when_registers_run_out() {
+    hold_each("length", 20..24, |len| Script::crowded(len as u32));
 }

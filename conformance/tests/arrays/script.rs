@@ -88,17 +88,47 @@ impl Script {
         let mut writer = Writer { rng, arrays, loops: 0, budget: 6 };
 
         let mut steps = Vec::from_iter((0..count).map(|at| Step::Fill(at, writer.plain_word())));
-        // An array goes to memory only if some index is not constant.
+        // An array goes to memory only if it is often indexed at run time.
         for array in 0..count {
-            let item = Item { array, index: Index::Wrapped(writer.plain_word()) };
-            steps.push(match writer.rng.chance(50) {
-                true => Step::Set(item, writer.plain_word()),
-                false => Step::Observe(Word::Field(item.into(), 0)),
-            });
+            match writer.rng.below(5) {
+                0 => steps.push(writer.access(array)),
+                1 | 2 => steps.extend((0..5).map(|_| writer.access(array))),
+                _ => steps.push(Step::Loop(Word::Input(0), vec![writer.access(array)])),
+            }
         }
         (0..2).for_each(|_| steps.extend(writer.block(0)));
         steps.extend((0..writer.rng.below(4)).map(|_| Step::Observe(writer.field())));
         Script { arrays: writer.arrays, steps }
+    }
+
+    /// Swaps two arrays of `len` items in a loop. Near 21 items, NVIDIA 580 runs out of registers
+    /// here, and has lost the store that follows the copy.
+    pub(crate) fn crowded(len: u32) -> Script {
+        let item = |array, index| Item { array, index };
+        let then = vec![
+            Step::AssignArrays { to: vec![1], from: vec![2] },
+            Step::Set(item(1, Index::Constant(0)), Word::Input(1)),
+        ];
+        let (to, from) = (vec![item(1, Index::Constant(1))], vec![item(0, Index::Constant(0))]);
+        let otherwise = vec![
+            Step::AssignItems { to, from },
+            Step::Observe(Word::Constant(0)),
+            Step::Set(item(0, Index::Checked(2)), Word::Constant(8)),
+        ];
+        let body = vec![
+            Step::AssignArrays { to: vec![2, 1], from: vec![1, 2] },
+            Step::If(Bit(Word::Input(0), 1), then, otherwise),
+        ];
+        let mut steps = Vec::from_iter(
+            [2, 6, 1]
+                .into_iter()
+                .enumerate()
+                .map(|(at, word)| Step::Fill(at, Word::Constant(word))),
+        );
+        steps.push(Step::Loop(Word::Input(1), body));
+        let last = Word::Field(item(1, Index::Wrapped(Word::Input(3))).into(), 0);
+        steps.extend(std::iter::repeat_n(Step::Observe(last), 5));
+        Script { arrays: vec![Shape { fields: vec![Ty::U32], len }; 3], steps }
     }
 }
 
@@ -157,6 +187,15 @@ impl Writer {
         let body = self.block(depth);
         self.loops -= 1;
         Step::Loop(rounds, body)
+    }
+
+    /// A read or a write at an index that is not constant.
+    fn access(&mut self, array: usize) -> Step {
+        let item = Item { array, index: Index::Wrapped(Word::Input(self.rng.below(4))) };
+        match self.rng.chance(50) {
+            true => Step::Set(item, self.plain_word()),
+            false => Step::Observe(Word::Field(item.into(), 0)),
+        }
     }
 
     /// An array of the same shape, which may be the same one.
