@@ -74,5 +74,6 @@ mod needless_stores {
         to_a_short_array: 3;
         to_the_longest_array_in_registers: 16;
         to_a_long_array: 17;
+        to_arrays_that_are_both_in_memory: 65;
     }
 }
