@@ -13,7 +13,8 @@ use zipwise_conformance::Rng;
 use zipwise_core::job::{Args, Job, Memory, Operand};
 use zipwise_vulkan::{Adapter, Gpu, Options};
 
-const ROWS: usize = 100;
+/// A wrong item shows only in the few rows that take its branch and then read it.
+const ROWS: usize = 1000;
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a setting is a number"))
