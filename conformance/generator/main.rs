@@ -12,6 +12,9 @@ mod writer;
 #[path = "../src/rng.rs"]
 #[expect(unreachable_pub, reason = "the library exports it")]
 mod rng;
+#[path = "../src/settings.rs"]
+#[expect(unreachable_pub, reason = "the library exports it")]
+mod settings;
 
 use std::fmt::Write;
 use std::path::Path;
@@ -21,7 +24,7 @@ use writer::{Source, Writer};
 
 fn setting(name: &str, default: u64) -> u64 {
     println!("cargo::rerun-if-env-changed={name}");
-    env::var(name).map_or(default, |text| text.parse().expect("a setting is a number"))
+    settings::setting(name, default)
 }
 
 fn main() {

@@ -14,8 +14,10 @@ mod agree;
 mod oracle;
 mod rng;
 mod sample;
+mod settings;
 
 pub use agree::{Columns, hold_shown};
 pub use oracle::{Case, Tally, devices, hold};
 pub use rng::Rng;
 pub use sample::{Sample, edges, samples};
+pub use settings::setting;

@@ -143,7 +143,7 @@ pub fn hold<O: PartialEq + Debug>(case: &Case<'_, O>) -> Tally {
     };
     if let [(first, panic), ..] = &panics[..] {
         fail(&Vec::from_iter(0..case.rows), *first, panic);
-        let calls = std::env::var("ZIPWISE_FAULTS").map_or(12, |count| count.parse().unwrap());
+        let calls = crate::setting("ZIPWISE_FAULTS", 12) as usize;
         for (row, panic) in panics.iter().rev().step_by(panics.len().div_ceil(calls)) {
             let before = &passing[..passing.len().min(row % 7)];
             fail(&[before, &[*row, *first]].concat(), before.len(), panic);

@@ -4,11 +4,12 @@ use zipwise_core::ir::{Function, Op, Stmt, VarType};
 
 use super::{Array, Place, Shader, Val, opaque};
 
-/// An array of up to this many items is as many scalars, which stay in registers.
+/// An array of up to this many items is as many scalars, which stay in registers. So is a longer
+/// one whose indices are all constant.
 const MAX_SCALARS: u32 = 16;
-/// So is a longer one whose indices are all constant, and one of up to this many items
+/// An array of up to this many items is scalars too, if it is seldom indexed at run time.
 const MAX_SELDOM_INDEXED: u32 = 64;
-/// that is indexed at run time at most this often. Each such access tests every item.
+/// The most accesses at a run-time index that count as seldom. Each one tests every item.
 const SELDOM: u32 = 4;
 
 /// An index that is out of bounds reaches some item, or none.

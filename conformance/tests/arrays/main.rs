@@ -9,16 +9,12 @@ use std::any::TypeId;
 use std::ops::Range;
 
 use script::{Row, SHORTEST, Script};
-use zipwise_conformance::Rng;
+use zipwise_conformance::{Rng, setting};
 use zipwise_core::job::{Args, Job, Memory, Operand};
 use zipwise_vulkan::{Adapter, Gpu, Options};
 
 /// A wrong item shows only in the few rows that take its branch and then read it.
 const ROWS: usize = 1000;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().expect("a setting is a number"))
-}
 
 /// 64 different keys. A device keeps one program for each.
 fn keys() -> Vec<TypeId> {
