@@ -1,11 +1,12 @@
 //! Making arrays on a device.
 
-use zipwise_core::array::{self, Array, RawArray, byte_len};
 use zipwise_core::element::Element;
+use zipwise_core::element::array::{self, Array};
+use zipwise_core::element::row::Column;
 use zipwise_core::error::Result;
+use zipwise_core::memory::shape::Shape;
+use zipwise_core::memory::{RawArray, byte_len};
 use zipwise_core::plan::Repeat;
-use zipwise_core::row::Column;
-use zipwise_core::shape::Shape;
 
 use crate::device::{Backend, Device};
 use crate::run;
@@ -17,10 +18,7 @@ impl Device {
     ///
     /// If the device has no room for it.
     pub fn upload<T: Element>(&self, items: &[T]) -> Result<Array<T>> {
-        let mut raw = self.allocate(T::ELEMENT, items.len())?;
-        raw.write(0, items)?;
-        // SAFETY: it was made for `T`, and has just been written.
-        Ok(unsafe { array::typed(raw) })
+        array::holding(self.allocate(T::ELEMENT, items.len())?, items)
     }
 
     /// Makes an array of `len` copies of `value` on this device. No host memory is involved.

@@ -5,8 +5,8 @@ use std::fmt;
 use zipwise_core::__private::{
     Expr, Fault, Method, Slice, checked_index, field, index, items, key, literal, read, subslice,
 };
-use zipwise_core::array::byte_len;
 use zipwise_core::error::error;
+use zipwise_core::memory::byte_len;
 
 use crate::{Array, Capture, Device, Element, ErrorKind, Result, kernel_fn};
 

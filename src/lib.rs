@@ -26,17 +26,17 @@ pub use frunk::{HList, hlist};
 pub use half::{bf16, f16};
 pub use jagged::Jagged;
 pub use plan::{Plan, transform};
-pub use zipwise_core::algorithms::{Key, Position};
-pub use zipwise_core::array::{Array, ArraySlice, ArraySliceMut};
-pub use zipwise_core::checked::Checked;
+pub use zipwise_core::call::Stats;
+pub use zipwise_core::element::array::{Array, ArraySlice, ArraySliceMut};
 pub use zipwise_core::element::{Capture, Element};
 pub use zipwise_core::error::{Error, ErrorKind, Result};
 pub use zipwise_core::grid::{AsCells, Edge, Grid, Sample};
-pub use zipwise_core::job::Stats;
-pub use zipwise_core::kernel::Kernel;
-pub use zipwise_core::number::{Float, Number};
-pub use zipwise_core::outputs::Outputs;
+pub use zipwise_core::lang::kernel::Kernel;
+pub use zipwise_core::lang::number::{Float, Number};
+pub use zipwise_core::plan::comparable::Checked;
+pub use zipwise_core::plan::outputs::Outputs;
 pub use zipwise_core::plan::{Inputs, indices, indices_2d, zip};
+pub use zipwise_core::plan::{Key, Position};
 pub use zipwise_macros::{Capture, Element, kernel, kernel_fn};
 
 /// The float function that std lacks. The others are methods, as in ordinary Rust.
@@ -51,9 +51,9 @@ pub mod random {
 
 /// The types of plans, and of what they give. Programs seldom name them.
 pub mod plans {
-    pub use zipwise_core::algorithms::Addressed;
+    pub use zipwise_core::element::row::{Arrays, InPlace, Value, Vecs};
+    pub use zipwise_core::plan::Addressed;
     pub use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Map, Zip};
-    pub use zipwise_core::row::{Arrays, InPlace, Value, Vecs};
 }
 
 /// Everything that most programs need: `use zipwise::prelude::*;`.

@@ -1,12 +1,12 @@
 //! The public face of plans: their steps and terminals.
 
 use frunk::HList;
+use zipwise_core::element::row::{Arrays, List, OneColumn, Row, Shaped, Value, Vecs};
 use zipwise_core::error::Result;
-use zipwise_core::kernel::Kernel;
-use zipwise_core::outputs::Outputs;
+use zipwise_core::lang::kernel::Kernel;
+use zipwise_core::lang::reducible::Reducible;
+use zipwise_core::plan::outputs::Outputs;
 use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Inputs, Map, Steps, Zip, zip};
-use zipwise_core::reducible::Reducible;
-use zipwise_core::row::{Arrays, List, OneColumn, Row, Shaped, Value, Vecs};
 
 use crate::check::{self, Report};
 use crate::device::Device;

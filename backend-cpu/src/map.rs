@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use zipwise_core::element::row::Row;
 use zipwise_core::error::Result;
 use zipwise_core::plan::Steps;
-use zipwise_core::row::Row;
 
 use crate::schedule::{Failure, Rows};
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use zipwise_core::error::Result;
-use zipwise_core::fault::Fault;
+use zipwise_core::error::fault::Fault;
 use zipwise_core::plan::Steps;
 
 use crate::schedule::{Failure, Rows, lock};

@@ -6,10 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use zipwise_core::array::host_bytes_held;
+use zipwise_core::call::{Progress, Stats};
 use zipwise_core::error::Error;
-use zipwise_core::fault::Fault;
-use zipwise_core::job::{Progress, Stats};
+use zipwise_core::error::fault::Fault;
+use zipwise_core::memory::host_bytes_held;
 
 /// From this many rows on, even the cheapest kernel is worth waking threads for.
 const ALWAYS_PARALLEL: usize = 1 << 18;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use zipwise_core::bind::Data;
 use zipwise_core::error::Result;
+use zipwise_core::memory::bind::Data;
 use zipwise_core::plan::Steps;
 
 use crate::reduce::pieces;

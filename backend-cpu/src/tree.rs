@@ -1,7 +1,7 @@
 //! The balanced tree, built from left to right.
 
 use smallvec::SmallVec;
-use zipwise_core::fault::Fault;
+use zipwise_core::error::fault::Fault;
 
 use crate::schedule::Failure;
 

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use zipwise_core::call::{Job, Memory};
 use zipwise_core::error::Result;
-use zipwise_core::job::{Job, Memory};
 
 use crate::kernel::{Call, Pass};
 use crate::map;

@@ -4,8 +4,8 @@
 //! last one get a thread each. The head is chosen so that stores are aligned.
 
 use smallvec::SmallVec;
+use zipwise_core::call::{Job, Memory, Operand};
 use zipwise_core::error::Result;
-use zipwise_core::job::{Job, Memory, Operand};
 
 use crate::kernel::{Call, Context, Launch, MAX_PIECE_ROWS, Pass, Run, Stage};
 use crate::runtime::{Access, Gpu, Lane, Walk};

@@ -2,6 +2,9 @@
 //!
 //! This crate knows no backend. Its API serves the other zipwise crates and may change in any
 //! release: depend on `zipwise`.
+//!
+//! Each folder imports only from those before it: `error`, `ir`, `memory`, `element`, `lang`, `math`,
+//! `grid`, `plan`, and then `interop` and `call`.
 
 // The macros name the library as its users do.
 extern crate self as zipwise;
@@ -9,30 +12,13 @@ extern crate self as zipwise;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
-pub mod algorithms;
-pub mod array;
-pub mod bind;
-pub mod checked;
+pub mod call;
 pub mod element;
 pub mod error;
-pub mod fault;
 pub mod grid;
-mod interop;
-mod intrinsics;
+pub mod interop;
 pub mod ir;
-mod items;
-pub mod job;
-pub mod kernel;
-mod located;
-mod lookup;
+pub mod lang;
 pub mod math;
-pub mod number;
-mod operator;
-pub mod outputs;
+pub mod memory;
 pub mod plan;
-pub mod reducible;
-pub mod row;
-pub mod scattered;
-pub mod shape;
-pub mod trace;
-mod tuples;

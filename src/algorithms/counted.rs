@@ -3,11 +3,12 @@
 use std::any::TypeId;
 
 use smallvec::SmallVec;
-use zipwise_core::bind::{Bind, Data};
+use zipwise_core::call::{Job, Operand};
+use zipwise_core::element::row;
 use zipwise_core::error::Result;
-use zipwise_core::job::{Job, Operand};
+use zipwise_core::lang::trace;
+use zipwise_core::memory::bind::{Bind, Data};
 use zipwise_core::plan::{Steps, trace_row};
-use zipwise_core::{row, trace};
 use zipwise_cpu::Pieces;
 use zipwise_vulkan::{Gpu, Prefix};
 

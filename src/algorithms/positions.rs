@@ -3,14 +3,15 @@
 use std::sync::atomic::AtomicUsize;
 
 use frunk::HNil;
-use zipwise_core::algorithms::{Addressed, Bounded};
-use zipwise_core::array::{self, Array, RawArray, byte_len};
-use zipwise_core::bind::Data;
 use zipwise_core::element::Typed;
+use zipwise_core::element::array::{self, Array};
+use zipwise_core::element::row;
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::outputs::Destinations;
+use zipwise_core::memory::bind::Data;
+use zipwise_core::memory::{RawArray, byte_len};
+use zipwise_core::plan::outputs::Destinations;
+use zipwise_core::plan::{Addressed, Bounded};
 use zipwise_core::plan::{Steps, trace_row};
-use zipwise_core::row;
 
 use super::counted::{Recipe, operands};
 use crate::device::{Backend, Device};

@@ -2,14 +2,14 @@
 
 use frunk::{HList, hlist};
 use smallvec::SmallVec;
-use zipwise_core::algorithms::{Key, trace_key};
-use zipwise_core::array::{HostBuffer, RawArray};
-use zipwise_core::bind::Bind;
+use zipwise_core::element::row::{self, Arrays, Row, Value, from_value, into_value};
 use zipwise_core::error::Result;
-use zipwise_core::fault::Fault;
-use zipwise_core::kernel::Kernel;
+use zipwise_core::error::fault::Fault;
+use zipwise_core::lang::kernel::Kernel;
+use zipwise_core::memory::bind::Bind;
+use zipwise_core::memory::{HostBuffer, RawArray};
+use zipwise_core::plan::{Key, trace_key};
 use zipwise_core::plan::{Steps, trace_row};
-use zipwise_core::row::{self, Arrays, Row, Value, from_value, into_value};
 use zipwise_cpu::PerRun;
 use zipwise_vulkan::Prefix;
 

@@ -1,12 +1,12 @@
 //! The sort.
 
-use zipwise_core::algorithms::{Key, Keyed, trace_key};
-use zipwise_core::array::RawArray;
-use zipwise_core::bind::Bind;
+use zipwise_core::element::row::{self, Arrays, Shapes};
 use zipwise_core::error::Result;
-use zipwise_core::kernel::Kernel;
+use zipwise_core::lang::kernel::Kernel;
+use zipwise_core::memory::RawArray;
+use zipwise_core::memory::bind::Bind;
+use zipwise_core::plan::{Key, Keyed, trace_key};
 use zipwise_core::plan::{Steps, trace_row};
-use zipwise_core::row::{self, Arrays, Shapes};
 use zipwise_vulkan::Gpu;
 
 use super::counted::{Recipe, store_pieces};

@@ -1,9 +1,10 @@
 //! Compares the rows of two sides, scalar by scalar. Padding is never read.
 
-use zipwise_core::array::HostBuffer;
-use zipwise_core::bind::Data;
 use zipwise_core::ir::Ty;
-use zipwise_core::shape::{Shape, read_bits};
+use zipwise_core::memory::HostBuffer;
+use zipwise_core::memory::bind::Data;
+use zipwise_core::memory::read_bits;
+use zipwise_core::memory::shape::Shape;
 
 use super::report::{Distance, Report};
 

@@ -3,10 +3,10 @@
 mod compare;
 mod report;
 
-use zipwise_core::array::HostBuffer;
-use zipwise_core::bind::Bind;
-use zipwise_core::checked::{Checked, Part};
 use zipwise_core::error::Result;
+use zipwise_core::memory::HostBuffer;
+use zipwise_core::memory::bind::Bind;
+use zipwise_core::plan::comparable::{Checked, Part};
 use zipwise_core::plan::{Numbered, Steps};
 
 use compare::Table;

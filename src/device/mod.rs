@@ -7,8 +7,8 @@ pub mod testing;
 use std::fmt;
 use std::sync::Arc;
 
+use zipwise_core::call::{Progress, Stats};
 use zipwise_core::error::Result;
-use zipwise_core::job::{Progress, Stats};
 use zipwise_vulkan::{Gpu, Options};
 
 pub use info::{DeviceInfo, DeviceKind, DeviceLimits, PassedOver};

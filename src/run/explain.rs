@@ -1,8 +1,8 @@
 //! Describes how a plan would run.
 
 use zipwise_core::error::Result;
+use zipwise_core::lang::trace;
 use zipwise_core::plan::{Steps, trace_row};
-use zipwise_core::trace;
 
 use super::Setup;
 use crate::device::{Backend, Device};

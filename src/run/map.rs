@@ -4,13 +4,13 @@ use std::any::TypeId;
 
 use frunk::HNil;
 use smallvec::SmallVec;
-use zipwise_core::array::{HostBuffer, RawArray};
-use zipwise_core::bind::{Bind, Data};
+use zipwise_core::element::row::{self, Arrays, Row, Tuple, Vecs};
 use zipwise_core::error::Result;
-use zipwise_core::outputs::Destinations;
+use zipwise_core::lang::trace;
+use zipwise_core::memory::bind::{Bind, Data};
+use zipwise_core::memory::{HostBuffer, RawArray};
+use zipwise_core::plan::outputs::Destinations;
 use zipwise_core::plan::{Steps, trace_row};
-use zipwise_core::row::{self, Arrays, Row, Tuple, Vecs};
-use zipwise_core::trace;
 use zipwise_vulkan::Gpu;
 
 use super::setup::{Setup, Targets, check_lengths};

@@ -1,10 +1,10 @@
 //! Host copies of scattered columns, with their elements one after another.
 
 use rayon::prelude::*;
-use zipwise_core::array::HostBuffer;
-use zipwise_core::bind::Data;
 use zipwise_core::error::Result;
-use zipwise_core::scattered::Scattered;
+use zipwise_core::memory::HostBuffer;
+use zipwise_core::memory::bind::Data;
+use zipwise_core::memory::foreign::Foreign;
 
 /// The elements that one task copies.
 const TASK: usize = 1 << 16;
@@ -32,27 +32,23 @@ impl Packed {
     /// # Safety
     ///
     /// If it is `written`, the column must stay mutably borrowed until this is dropped.
-    pub(super) unsafe fn new(
-        data: Data<'_>,
-        place: Scattered<'_>,
-        written: bool,
-    ) -> Result<Packed> {
+    pub(super) unsafe fn new(data: Data<'_>, place: Foreign<'_>, written: bool) -> Result<Packed> {
         let (mut buffer, size) = (HostBuffer::new(data.shape(), data.len())?, data.shape().size());
         match place {
-            Scattered::Strided { start, dims, strides } => {
+            Foreign::Strided { start, dims, strides } => {
                 let steps = strides.iter().map(|stride| stride.wrapping_mul(size as isize));
                 let view = View { start, axes: dims.iter().copied().zip(steps).collect(), size };
                 // SAFETY: the view is borrowed.
                 unsafe { view.copy(&mut buffer, false) };
                 return Ok(Packed { buffer, written: written.then_some(view) });
             }
-            Scattered::Bits { bytes, offset } => {
+            Foreign::Bits { bytes, offset } => {
                 let bools = buffer.bytes_mut().par_iter_mut().enumerate().with_min_len(TASK);
                 bools.for_each(|(at, bool)| {
                     bool.write(bytes[(offset + at) / 8] >> ((offset + at) % 8) & 1);
                 });
             }
-            Scattered::Null(_) => unreachable!("a column with a null is refused"),
+            Foreign::Null(_) => unreachable!("a column with a null is refused"),
         }
         Ok(Packed { buffer, written: None })
     }

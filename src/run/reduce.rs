@@ -3,16 +3,16 @@
 use std::any::TypeId;
 
 use frunk::{HList, hlist};
-use zipwise_core::bind::Bind;
 use zipwise_core::element::Element;
+use zipwise_core::element::row::{self, List, OneColumn, Row, Value, from_value, into_value};
 use zipwise_core::error::Result;
 use zipwise_core::ir::Binary;
-use zipwise_core::kernel::Kernel;
+use zipwise_core::lang::kernel::Kernel;
+use zipwise_core::lang::reducible::{self, Reducible};
+use zipwise_core::lang::trace::{self, Node};
+use zipwise_core::memory::bind::Bind;
+use zipwise_core::memory::shape::Shape;
 use zipwise_core::plan::{Steps, trace_row, value_node};
-use zipwise_core::reducible::{self, Reducible};
-use zipwise_core::row::{self, List, OneColumn, Row, Value, from_value, into_value};
-use zipwise_core::shape::Shape;
-use zipwise_core::trace::{self, Node};
 use zipwise_vulkan::Gpu;
 
 use super::Setup;

@@ -4,15 +4,15 @@ use std::any::TypeId;
 use std::fmt::Arguments;
 
 use smallvec::SmallVec;
-use zipwise_core::array::Mirror;
-use zipwise_core::bind::{Bind, Binder, Data};
+use zipwise_core::call::{Args, Job};
 use zipwise_core::error::{Error, ErrorKind, Result, error, row_error};
 use zipwise_core::ir::Program;
-use zipwise_core::job::{Args, Job};
-use zipwise_core::outputs::Destinations;
+use zipwise_core::memory::Mirror;
+use zipwise_core::memory::bind::{Bind, Binder, Data};
+use zipwise_core::memory::foreign::Foreign;
+use zipwise_core::memory::shape::Shape;
 use zipwise_core::plan::Steps;
-use zipwise_core::scattered::Scattered;
-use zipwise_core::shape::Shape;
+use zipwise_core::plan::outputs::Destinations;
 use zipwise_cpu::Rows;
 
 use super::packed::Packed;
@@ -122,8 +122,8 @@ impl<'d> Setup<'d> {
 
     /// A scattered column with its elements one after another. After an error it is unchanged.
     fn gather<'a>(&mut self, data: Data<'a>, written: bool, name: Arguments<'_>) -> Data<'a> {
-        let Some(place) = data.as_scattered() else { return data };
-        if let Scattered::Null(row) = place {
+        let Some(place) = data.as_foreign() else { return data };
+        if let Foreign::Null(row) = place {
             let message = format_args!(
                 "{name} is null in row {row}: fill its nulls, or zip its `values()` with its `nulls()`"
             );
@@ -146,7 +146,7 @@ impl<'d> Setup<'d> {
     /// Holds an operand that has a shape against the first such operand.
     #[inline]
     fn compare_dims(&mut self, data: Data<'_>, name: Arguments<'_>) {
-        let Some(dims) = data.as_scattered().and_then(|place| place.dims()) else { return };
+        let Some(dims) = data.as_foreign().and_then(|place| place.dims()) else { return };
         let (first, known) = self.dims.get_or_insert_with(|| (name.to_string(), dims.to_vec()));
         if dims != known {
             let message = format!("{name} has shape {dims:?}, but {first} has shape {known:?}");
@@ -253,7 +253,7 @@ struct Gathered<'a, 'b> {
 
 impl<'a> Binder<'a> for Gathered<'a, '_> {
     fn column(&mut self, data: Data<'a>, in_place: bool) {
-        let start = data.as_scattered().and_then(|_| self.starts.next());
+        let start = data.as_foreign().and_then(|_| self.starts.next());
         // SAFETY: the setup, which is borrowed for `'a`, put the elements there.
         let data = start.map_or(data, |&at| unsafe { Data::host(data.shape(), at, data.len()) });
         self.binder.column(data, in_place);

@@ -1,14 +1,14 @@
 //! `sum` and `count`. Integers add up in an accumulator that is wide enough never to overflow.
 
-use zipwise_core::bind::Bind;
 use zipwise_core::element::Typed;
+use zipwise_core::element::row::{List, OneColumn};
 use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::ir::{Binary, Ty, Value};
+use zipwise_core::lang::reducible::Reducible;
+use zipwise_core::lang::trace::{self, Node, build};
+use zipwise_core::memory::bind::Bind;
+use zipwise_core::memory::shape::Shape;
 use zipwise_core::plan::{Steps, traced_columns};
-use zipwise_core::reducible::Reducible;
-use zipwise_core::row::{List, OneColumn};
-use zipwise_core::shape::Shape;
-use zipwise_core::trace::{self, Node, build};
 
 use super::Setup;
 use super::reduce::{Builtin, builtin, on_gpu, trace_operation};

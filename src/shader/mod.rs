@@ -4,12 +4,12 @@ mod stored;
 
 use std::fmt;
 
-use zipwise_core::bind::{Bind, Data};
+use zipwise_core::element::row::{self, Shaped};
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::kernel::Kernel;
-use zipwise_core::outputs::Destinations;
+use zipwise_core::lang::kernel::Kernel;
+use zipwise_core::memory::bind::{Bind, Data};
 use zipwise_core::plan::Map;
-use zipwise_core::row::{self, Shaped};
+use zipwise_core::plan::outputs::Destinations;
 use zipwise_vulkan::Gpu;
 pub use zipwise_vulkan::foreign::Load;
 use zipwise_vulkan::foreign::{self, Column, Role};

@@ -54,7 +54,7 @@ impl<S: Sealed> Sealed for Zip<S> {
 }
 
 #[cfg(feature = "ndarray")]
-impl<V, S: Sealed> Sealed for zipwise_core::plan::Viewed<V, S> {
+impl<V, S: Sealed> Sealed for zipwise_core::interop::ndarray::Viewed<V, S> {
     fn __roles() -> Vec<Role> {
         S::__roles()
     }

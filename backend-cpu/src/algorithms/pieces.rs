@@ -6,10 +6,10 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 use smallvec::SmallVec;
-use zipwise_core::array::HostBuffer;
+use zipwise_core::element::row::{self, Row, Shapes};
 use zipwise_core::error::{Error, ErrorKind, Result, error};
+use zipwise_core::memory::HostBuffer;
 use zipwise_core::plan::Steps;
-use zipwise_core::row::{self, Row, Shapes};
 
 use super::Columns;
 use crate::schedule::{Failure, Rows, lock};

@@ -9,7 +9,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use zipwise_core::fault::Fault;
+use zipwise_core::error::fault::Fault;
 
 use crate::reduce::pieces;
 use crate::schedule::{Failure, Rows, lock};

@@ -3,11 +3,11 @@
 use std::marker::PhantomData;
 
 use rayon::prelude::*;
-use zipwise_core::algorithms::{Key, same_keys};
+use zipwise_core::element::row::{self, Row};
+use zipwise_core::error::fault::Fault;
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::fault::Fault;
 use zipwise_core::plan::{Computed, Steps};
-use zipwise_core::row::{self, Row};
+use zipwise_core::plan::{Key, same_keys};
 
 use super::Columns;
 use super::pieces::{Collector, Pieces};

@@ -10,11 +10,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use smallvec::SmallVec;
-use zipwise_core::algorithms::Key;
-use zipwise_core::array::RawArray;
+use zipwise_core::element::row::Row;
 use zipwise_core::error::Result;
-use zipwise_core::fault::Fault;
-use zipwise_core::row::Row;
+use zipwise_core::error::fault::Fault;
+use zipwise_core::memory::RawArray;
+use zipwise_core::plan::Key;
 
 use super::{Columns, move_elements};
 use crate::reduce::pieces;

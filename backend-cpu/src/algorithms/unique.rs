@@ -6,11 +6,11 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use zipwise_core::algorithms::{Key, same_keys};
+use zipwise_core::element::row;
 use zipwise_core::error::Result;
-use zipwise_core::fault::Fault;
+use zipwise_core::error::fault::Fault;
 use zipwise_core::plan::Steps;
-use zipwise_core::row;
+use zipwise_core::plan::{Key, same_keys};
 
 use super::pieces::{Pieces, Writer, collect};
 use crate::schedule::{Failure, Rows, lock};

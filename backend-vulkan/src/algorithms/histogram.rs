@@ -1,9 +1,10 @@
 //! The histogram. Where the bins fit shared memory each workgroup counts there, and then adds its
 //! counts to the result.
 
+use zipwise_core::call::Job;
 use zipwise_core::error::Result;
 use zipwise_core::ir::Ty;
-use zipwise_core::job::{Job, Storage};
+use zipwise_core::memory::Storage;
 
 use super::region::{Region, allocate, halves};
 use super::rows;

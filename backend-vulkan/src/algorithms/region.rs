@@ -4,9 +4,10 @@
 //! *near* if each lies in one allocation and 32 bits can count its elements. Otherwise they are
 //! *far*: indices have 64 bits, and each access looks its allocation up in a table.
 
+use zipwise_core::call::{Memory, Operand};
 use zipwise_core::error::Result;
 use zipwise_core::ir::Ty;
-use zipwise_core::job::{Memory, Operand, Storage};
+use zipwise_core::memory::Storage;
 
 use crate::runtime::{Access, Buffer, Gpu, Range, as_bytes};
 use crate::spirv::{self, Place, Shader, Val, unit_of};

@@ -4,9 +4,9 @@
 //! names the position, and a second writes the rows whose stamps are left. The claims take no more
 //! memory than the outputs, so narrow outputs are served in up to four *windows*.
 
+use zipwise_core::call::{Job, Operand};
 use zipwise_core::error::Result;
 use zipwise_core::ir::Ty;
-use zipwise_core::job::{Job, Operand};
 
 use super::region::{Region, allocate, halves, with_outputs};
 use super::rows::{self, Row};

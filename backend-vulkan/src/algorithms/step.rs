@@ -4,9 +4,9 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
+use zipwise_core::call::{Args, Job, Progress};
 use zipwise_core::error::{Error, Result};
 use zipwise_core::ir::{Program, Ty};
-use zipwise_core::job::{Args, Job, Progress};
 
 use super::region::{Region, View};
 use crate::kernel::{Call, Context, Kernel, Launch, MAX_PIECE_ROWS, Pass, Stage};

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::shader::EntryPointInfo;
 use zipwise_core::error::{Error, ErrorKind, Result, error};
-use zipwise_core::shape::Shape;
+use zipwise_core::memory::shape::Shape;
 
 use super::{Column, Role};
 use crate::runtime::Limits;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use vulkano::device::Device;
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo};
+use zipwise_core::call::{Operand, Progress};
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::job::{Operand, Progress};
-use zipwise_core::shape::Shape;
+use zipwise_core::memory::shape::Shape;
 
 use crate::runtime::{
     Access, Buffer, Dispatch, Gpu, Lane, Loaded, Piece, Pipeline, PipelineDesc, Range, Walk,

@@ -4,9 +4,9 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
+use zipwise_core::call::Job;
 use zipwise_core::error::Result;
 use zipwise_core::ir::{self, Function, Op, Program};
-use zipwise_core::job::Job;
 
 use super::Kernel;
 use super::interior::Interior;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
+use zipwise_core::call::{Args, Job, Operand};
 use zipwise_core::error::{ErrorKind, Result};
-use zipwise_core::job::{Args, Job, Operand};
 
 use super::faults::{self, Records};
 use super::pipeline::split;

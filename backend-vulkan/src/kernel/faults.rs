@@ -9,8 +9,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use zipwise_core::error::fault::{Fault, Site};
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::fault::{Fault, Site};
 use zipwise_core::ir::Ty;
 
 use crate::runtime::{self, Gpu};

@@ -5,9 +5,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use zipwise_core::call::{Memory, Operand};
 use zipwise_core::error::Result;
 use zipwise_core::ir::{self, TableData, Ty};
-use zipwise_core::job::{Bytes, Memory, Operand};
+use zipwise_core::memory::Bytes;
 
 use super::pipeline::split;
 use crate::runtime::{self, Gpu, Kept, Range, as_bytes};

@@ -11,9 +11,9 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
+use zipwise_core::call::Job;
 use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::ir::{Table, TableData};
-use zipwise_core::job::Job;
 
 use self::partial::Format;
 use crate::kernel::{Call, Context, Kernel, Launch, MAX_PIECE_ROWS, Pass, Stage};

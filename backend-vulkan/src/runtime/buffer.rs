@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::job::Storage;
+use zipwise_core::memory::Storage;
 
 use super::Gpu;
 use super::pool::Pool;

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 
 use ash::vk;
 use zipwise_core::error::Result;
-use zipwise_core::job::Bytes;
+use zipwise_core::memory::Bytes;
 
 use super::queue::Start;
 use super::{Gpu, Pipeline, Range, as_bytes};

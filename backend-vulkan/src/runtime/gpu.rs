@@ -4,8 +4,9 @@ use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
+use zipwise_core::call::Stats;
 use zipwise_core::error::Result;
-use zipwise_core::job::{Bytes, Stats, Storage};
+use zipwise_core::memory::{Bytes, Storage};
 
 use super::driver::Driver;
 use super::pool::Pool;

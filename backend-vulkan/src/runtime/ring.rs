@@ -8,8 +8,8 @@
 use std::sync::atomic::Ordering;
 
 use smallvec::SmallVec;
+use zipwise_core::call::Memory;
 use zipwise_core::error::{ErrorKind, Result};
-use zipwise_core::job::Memory;
 
 use super::copy::{BULK_BYTES, Exchange};
 use super::{Access, Buffer, Gpu, Lane, Range, Walk};

@@ -3,7 +3,8 @@
 use std::mem::MaybeUninit;
 use std::time::{Duration, Instant};
 
-use zipwise_core::job::{Memory, Storage};
+use zipwise_core::call::Memory;
+use zipwise_core::memory::Storage;
 
 use super::*;
 use crate::testing::{gpu, tight_gpu};

@@ -4,8 +4,9 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering;
 
 use bytemuck::Pod;
+use zipwise_core::call::Memory;
 use zipwise_core::error::Result;
-use zipwise_core::job::{Bytes, Memory, Storage};
+use zipwise_core::memory::{Bytes, Storage};
 
 use super::commands::MAX_UPDATE;
 use super::copy::{BULK_BYTES, Exchange};

@@ -1,8 +1,8 @@
 //! Cuts a job's rows into pieces that the device can bind, wherever the operands are.
 
 use smallvec::SmallVec;
+use zipwise_core::call::{Memory, Operand, Progress};
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::job::{Memory, Operand, Progress};
 
 use super::ring::Ring;
 use super::{Buffer, Gpu, Limits, Range};

@@ -1,6 +1,6 @@
 //! A script as IR, in the forms that tracing gives the same Rust.
 
-use zipwise_core::fault::{Cause, Site};
+use zipwise_core::error::fault::{Cause, Site};
 use zipwise_core::ir::{
     Binary, Builder, Column, Function, Label, Layout, Op, Program, Ty, Value, Var,
 };

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use script::{Row, SHORTEST, Script};
 use zipwise_conformance::{Rng, setting};
-use zipwise_core::job::{Args, Job, Memory, Operand};
+use zipwise_core::call::{Args, Job, Memory, Operand};
 use zipwise_vulkan::{Adapter, Gpu, Options};
 
 /// A wrong item shows only in the few rows that take its branch and then read it.

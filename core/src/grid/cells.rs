@@ -6,10 +6,10 @@ use std::ops::Index;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::array::{Array, ArraySlice, ArraySliceMut, data_of};
-use crate::bind::{Binder, Data};
+use crate::element::array::{Array, ArraySlice, ArraySliceMut, data_of};
 use crate::element::{Capture, Element, Sealed, Slice};
-use crate::items::{At, Items, items};
+use crate::lang::items::{At, Items, items};
+use crate::memory::bind::{Binder, Data};
 
 /// What a `Grid` can be made of: an `Array`, a view of one, a `Vec`, a slice, or a pointer to any
 /// of these. The trait is sealed.

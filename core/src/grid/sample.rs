@@ -4,11 +4,11 @@ use half::{bf16, f16};
 use zipwise_macros::{Element, kernel_fn};
 
 use crate::element::Element;
-use crate::fault::Fault;
-use crate::intrinsics::HalfMethods;
-use crate::number::Float;
-use crate::trace::expr::{Expr, array, cast, read};
-use crate::trace::pattern::item_from_start;
+use crate::error::fault::Fault;
+use crate::lang::intrinsics::HalfMethods;
+use crate::lang::number::Float;
+use crate::lang::trace::expr::{Expr, array, cast, read};
+use crate::lang::trace::pattern::item_from_start;
 
 /// The cells that a `Grid` can blend: numbers, and arrays of them. The trait is sealed.
 ///

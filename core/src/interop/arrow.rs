@@ -3,17 +3,17 @@
 use arrow_array::{Array, ArrowPrimitiveType, BooleanArray, PrimitiveArray};
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, NullBuffer, ScalarBuffer};
 
-use crate::bind::Data;
 use crate::element::Element;
+use crate::memory::bind::Data;
+use crate::memory::foreign::Foreign;
 use crate::plan::Elements;
-use crate::scattered::Scattered;
 
 /// `values`, unless `array` has a null.
 fn unless_null<'a, T: Element>(array: &dyn Array, values: Data<'a>) -> Data<'a> {
     let nulls = array.nulls().filter(|nulls| nulls.null_count() > 0);
     match nulls.and_then(|nulls| nulls.iter().position(|valid| !valid)) {
         // SAFETY: such a column is never read.
-        Some(row) => unsafe { Data::scattered::<T>(Scattered::Null(row), array.len()) },
+        Some(row) => unsafe { Data::foreign::<T>(Foreign::Null(row), array.len()) },
         None => values,
     }
 }
@@ -30,9 +30,9 @@ impl Elements for BooleanBuffer {
     type Item = bool;
 
     fn data(this: &Self) -> Data<'_> {
-        let bits = Scattered::Bits { bytes: this.values(), offset: this.offset() };
+        let bits = Foreign::Bits { bytes: this.values(), offset: this.offset() };
         // SAFETY: bits are bools, and are read with bounds checks.
-        unsafe { Data::scattered::<bool>(bits, this.len()) }
+        unsafe { Data::foreign::<bool>(bits, this.len()) }
     }
 }
 

@@ -3,4 +3,4 @@
 #[cfg(feature = "arrow")]
 mod arrow;
 #[cfg(feature = "ndarray")]
-pub(crate) mod ndarray;
+pub mod ndarray;

@@ -2,21 +2,21 @@
 
 use ndarray::{ArrayBase, ArrayRef, ArrayView, ArrayViewMut, DataMut, Dimension};
 
-use crate::bind::{Bind, Binder, Data};
 use crate::element::Element;
-use crate::outputs::Destination;
+use crate::lang::trace::Node;
+use crate::memory::bind::{Bind, Binder, Data};
+use crate::memory::foreign::Foreign;
+use crate::plan::outputs::Destination;
 use crate::plan::{Computed, Elements, ElementsMut, Input, Read, Starts, Steps, Update};
-use crate::scattered::Scattered;
-use crate::trace::Node;
 
 impl<T: Element, D: Dimension> Elements for ArrayRef<T, D> {
     type Item = T;
 
     fn data(this: &Self) -> Data<'_> {
         let start = this.as_ptr().cast_mut().cast();
-        let place = Scattered::Strided { start, dims: this.shape(), strides: this.strides() };
+        let place = Foreign::Strided { start, dims: this.shape(), strides: this.strides() };
         // SAFETY: these are the array's own elements, and they stay borrowed.
-        unsafe { Data::scattered::<T>(place, this.len()) }
+        unsafe { Data::foreign::<T>(place, this.len()) }
     }
 }
 

@@ -30,7 +30,7 @@ pub use op::{Approx, Axis, Binary, Op, Unary};
 pub use ty::{Layout, Ty};
 pub use validate::validate;
 
-use crate::fault::Site;
+use crate::error::fault::Site;
 
 /// A handle into [`Function::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -82,7 +82,7 @@ pub enum Stmt {
         failed: Value,
         /// An index into [`Program::sites`].
         site: u32,
-        /// Two `U64`s for [`Fault::details`](crate::fault::Fault::details).
+        /// Two `U64`s for [`Fault::details`](crate::error::fault::Fault::details).
         details: [Value; 2],
     },
 }
@@ -127,7 +127,7 @@ pub struct Column {
 /// Where the bytes of a table come from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TableData {
-    /// From this index of [`Args::tables`](crate::job::Args::tables).
+    /// From this index of a call's tables.
     Captured(u32),
     /// From a `const` or `static`: they are the same in every call.
     Constant(Vec<u8>),

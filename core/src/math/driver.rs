@@ -4,8 +4,8 @@ use zipwise_macros::intrinsics;
 
 use crate::element::Element;
 use crate::ir::{Approx, Unary};
-use crate::trace::expr::literal;
-use crate::trace::is_fast_math;
+use crate::lang::trace::expr::literal;
+use crate::lang::trace::is_fast_math;
 
 /// The test that opens a shortcut. The CPU takes none: its vector lanes would go both ways.
 #[intrinsics(plain, bool)]

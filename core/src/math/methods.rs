@@ -3,7 +3,7 @@
 use zipwise_macros::intrinsics;
 
 use super::{F, arcs, circular, exponential, gaussian, hyperbolic, logarithm, power};
-use crate::intrinsics::elementary::ElementaryMethods;
+use crate::lang::intrinsics::elementary::ElementaryMethods;
 use crate::math::driver::DriverMethods;
 
 const LOG10_2: F = std::f64::consts::LOG10_2 as F;

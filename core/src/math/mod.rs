@@ -21,7 +21,7 @@ pub use random::{Philox, philox4x32};
 pub use routine::Routine;
 use zipwise_macros::kernel_fn;
 
-use crate::number::Float;
+use crate::lang::number::Float;
 
 /// The error function, within 2 ULP, with the same bits in kernels and in ordinary Rust.
 ///

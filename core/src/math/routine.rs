@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use super::{double, single};
 use crate::element::Typed;
 use crate::ir::{Function, Ty};
-use crate::lookup::find;
-use crate::shape::Shape;
-use crate::trace::expr::Expr;
-use crate::trace::{self, Node};
+use crate::lang::lookup::find;
+use crate::lang::trace::expr::Expr;
+use crate::lang::trace::{self, Node};
+use crate::memory::shape::Shape;
 
 impl Routine {
     /// Its code for `F32` or `F64`.

@@ -5,9 +5,9 @@ use std::mem::MaybeUninit;
 use frunk::{HList, hlist};
 
 use super::{Computed, Input, Starts, Steps};
-use crate::bind::{Bind, Binder};
 use crate::element::Element;
-use crate::trace::Node;
+use crate::lang::trace::Node;
+use crate::memory::bind::{Bind, Binder};
 
 /// `N` unfiltered sources of one column each.
 #[derive(Clone, Copy)]

@@ -3,11 +3,11 @@
 use frunk::{HList, hlist};
 
 use super::{Computed, Elements, ElementsMut, Input, Starts, Steps};
-use crate::array::{ArraySlice, ArraySliceMut, data_of, data_of_mut};
-use crate::bind::{Bind, Binder, Data};
 use crate::element::Element;
-use crate::row::InPlace;
-use crate::trace::{self, Node};
+use crate::element::array::{ArraySlice, ArraySliceMut, data_of, data_of_mut};
+use crate::element::row::InPlace;
+use crate::lang::trace::{self, Node};
+use crate::memory::bind::{Bind, Binder, Data};
 
 /// A column that is read.
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! What a column can be borrowed from.
 
-use crate::array::{Array, ArraySlice, ArraySliceMut, data_of, data_of_mut};
-use crate::bind::Data;
 use crate::element::Element;
+use crate::element::array::{Array, ArraySlice, ArraySliceMut, data_of, data_of_mut};
+use crate::memory::bind::Data;
 
 /// Elements one after another, on the host or on a device.
 #[diagnostic::on_unimplemented(

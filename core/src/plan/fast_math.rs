@@ -1,8 +1,8 @@
 //! `fast_math`: the same rows, with leave to compute floats inexactly.
 
 use super::{Computed, Starts, Steps};
-use crate::bind::{Bind, Binder};
-use crate::trace::Node;
+use crate::lang::trace::Node;
+use crate::memory::bind::{Bind, Binder};
 
 /// The plan that `Plan::fast_math` makes.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! `filter`: only the rows for which a kernel is true.
 
 use super::{Computed, Starts, Steps};
-use crate::bind::{Bind, Binder};
-use crate::kernel::Kernel;
-use crate::trace::{self, Node};
+use crate::lang::kernel::Kernel;
+use crate::lang::trace::{self, Node};
+use crate::memory::bind::{Bind, Binder};
 
 /// The plan that `Plan::filter` makes.
 #[derive(Clone, Copy)]

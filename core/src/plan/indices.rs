@@ -3,10 +3,10 @@
 use frunk::{HCons, HList, hlist};
 
 use super::{Computed, Starts, Steps};
-use crate::bind::{Bind, Binder, Data};
 use crate::error::{ErrorKind, error};
 use crate::ir::{Axis, Op, Ty};
-use crate::trace::{self, Node};
+use crate::lang::trace::{self, Node};
+use crate::memory::bind::{Bind, Binder, Data};
 
 /// The plan that [`indices`] makes.
 #[derive(Clone, Copy, Debug)]

@@ -1,11 +1,11 @@
 //! `map`: a kernel's result in place of each row.
 
 use super::{Computed, Starts, Steps};
-use crate::bind::{Bind, Binder};
-use crate::kernel::Kernel;
-use crate::row::Shaped;
-use crate::shape::Shape;
-use crate::trace::Node;
+use crate::element::row::Shaped;
+use crate::lang::kernel::Kernel;
+use crate::lang::trace::Node;
+use crate::memory::bind::{Bind, Binder};
+use crate::memory::shape::Shape;
 
 /// The plan that `Plan::map` makes.
 #[derive(Clone, Copy)]

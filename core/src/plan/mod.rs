@@ -5,11 +5,15 @@
 
 mod bundle;
 mod column;
+pub mod comparable;
 mod elements;
 mod fast_math;
 mod filter;
 mod indices;
+mod key;
 mod map;
+pub mod outputs;
+mod position;
 mod repeat;
 mod zip;
 
@@ -18,18 +22,17 @@ pub use elements::{Elements, ElementsMut};
 pub use fast_math::FastMath;
 pub use filter::Filter;
 pub use indices::{Indices, Indices2d, Numbered, indices, indices_2d};
+pub use key::{Key, Keyed, same_keys, trace_key};
 pub use map::Map;
+pub use position::{Addressed, Bounded, Position};
 pub use repeat::Repeat;
 pub use zip::{Input, Inputs, Zip, zip};
 
-#[cfg(feature = "ndarray")]
-pub use crate::interop::ndarray::Viewed;
-
-use crate::bind::Bind;
-use crate::fault::Fault;
-use crate::row::{self, Row};
-use crate::shape::Shape;
-use crate::trace::{self, Node};
+use crate::element::row::{self, Row};
+use crate::error::fault::Fault;
+use crate::lang::trace::{self, Node};
+use crate::memory::bind::Bind;
+use crate::memory::shape::Shape;
 
 /// The first element in host memory of each column that `bind` passed, in order.
 pub type Starts<'a> = std::slice::Iter<'a, *mut u8>;
@@ -90,3 +93,6 @@ pub fn trace_row<P: Steps>(plan: &P) {
 pub fn value_node(mut columns: Vec<Node>) -> Node {
     if columns.len() == 1 { columns.remove(0) } else { Node::group(columns) }
 }
+
+/// Keeps keys and positions to the library's own types. A derive does not implement it.
+pub trait Builtin {}

@@ -3,9 +3,9 @@
 use frunk::{HList, hlist};
 
 use super::{Computed, Starts, Steps};
-use crate::bind::{Bind, Binder};
 use crate::element::Element;
-use crate::trace::{self, Node};
+use crate::lang::trace::{self, Node};
+use crate::memory::bind::{Bind, Binder};
 
 /// `len` rows of `value`.
 pub struct Repeat<T> {

@@ -3,9 +3,9 @@
 use frunk::{HCons, HList, HNil, hlist};
 
 use super::{Computed, Starts, Steps};
-use crate::bind::{Bind, Binder};
-use crate::row::Row;
-use crate::trace::Node;
+use crate::element::row::Row;
+use crate::lang::trace::Node;
+use crate::memory::bind::{Bind, Binder};
 
 /// One input of [`zip`].
 #[diagnostic::on_unimplemented(
@@ -191,6 +191,6 @@ splices! {
     [S: Steps] Zip<S>;
     [] super::Indices;
     [] super::Indices2d;
-    [P: Steps + Input, K: crate::kernel::Kernel<P::Columns>] super::Map<P, K>;
+    [P: Steps + Input, K: crate::lang::kernel::Kernel<P::Columns>] super::Map<P, K>;
     [P: Steps + Input] super::FastMath<P>;
 }

@@ -11,9 +11,9 @@ mod shader;
 mod tree;
 
 use smallvec::SmallVec;
+use zipwise_core::call::{Job, Operand, Progress};
 use zipwise_core::error::{Error, Result};
 use zipwise_core::ir::Ty;
-use zipwise_core::job::{Job, Operand, Progress};
 
 use self::node::{Counts, Format};
 use super::region::{Region, allocate, halves, with_outputs};

@@ -9,9 +9,10 @@ mod keys;
 mod offsets;
 mod shader;
 
+use zipwise_core::call::{Job, Memory, Operand};
 use zipwise_core::error::Result;
 use zipwise_core::ir::{Op, Program};
-use zipwise_core::job::{Job, Memory, Operand, Storage};
+use zipwise_core::memory::Storage;
 
 use self::offsets::Offsets;
 use super::Prefix;

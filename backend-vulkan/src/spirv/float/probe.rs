@@ -3,8 +3,8 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::error::Result;
 use zipwise_core::ir::Ty;
-use zipwise_core::job::Storage;
 use zipwise_core::math::{Routine, almost_halfway_quotient};
+use zipwise_core::memory::Storage;
 
 use super::{
     FloatMethod, FloatPolicy, Fusion, Lowering, call, div, driver_div, driver_recip, sqrt,

@@ -1,0 +1,83 @@
+//! Turns what a kernel captures into nodes: parameters and tables, or constants.
+
+use super::memory::{Address, add_table};
+use super::{Node, Tracer, constant, with};
+use crate::element::Capture;
+use crate::ir::{Op, Table, TableData, Ty, Value};
+use crate::memory::bind::{Binder, Data};
+use crate::memory::write_bits;
+
+/// Constants of up to this many bytes are indexed without a table.
+const LARGEST_INLINE: usize = 32;
+
+/// The node for `capture`. Unless it is a constant, this declares what `Args` binds for it.
+pub(crate) fn captured<C: Capture + ?Sized>(capture: &C, is_constant: bool) -> Node {
+    let mut nodes = Nodes { stack: Vec::new(), is_constant };
+    C::bind(capture, &mut nodes);
+    nodes.stack.pop().expect("a capture binds one node")
+}
+
+/// Reserves parameter words for a `ty`, and gives the first.
+pub(crate) fn next_param(ty: Ty) -> u32 {
+    with(|Tracer { program, .. }| {
+        let words = program.param_words + ty.bytes().div_ceil(4);
+        std::mem::replace(&mut program.param_words, words)
+    })
+}
+
+fn param(ty: Ty) -> Value {
+    let word = next_param(ty);
+    super::build(|b| b.emit(ty, Op::Param(word)))
+}
+
+struct Nodes {
+    stack: Vec<Node>,
+    is_constant: bool,
+}
+
+impl Nodes {
+    fn address(&self, data: Data<'_>) -> Address {
+        let (shape, size) = (data.shape(), data.shape().size());
+        if self.is_constant {
+            let mut bytes = vec![0; size * data.len()];
+            for (row, element) in bytes.chunks_exact_mut(size).enumerate() {
+                data.visit(row, &mut |offset, leaf, bits| {
+                    let (at, ty) = (&mut element[offset..][..leaf.size()], leaf.scalar());
+                    // SAFETY: `at` has the size of the scalar.
+                    unsafe { write_bits(at.as_mut_ptr(), ty.expect("it is a scalar"), bits) };
+                });
+            }
+            return Address::of_constant(bytes, shape);
+        }
+        let is_captured = |table: &&Table| matches!(table.data, TableData::Captured(_));
+        let index = with(|tracer| tracer.program.tables.iter().filter(is_captured).count());
+        let (align, data) = (shape.align().min(16) as u32, TableData::Captured(index as u32));
+        let table = add_table(Table { stride: size as u32, align, data });
+        Address::in_table(constant(Ty::U32, table.into()), constant(Ty::U64, 0), shape.align())
+    }
+}
+
+impl Binder<'_> for Nodes {
+    fn value(&mut self, data: Data<'_>) {
+        let shape = data.shape();
+        self.stack.push(if !self.is_constant && data.is_param() {
+            Node::assemble(shape, &mut param)
+        } else if self.is_constant && shape.size() <= LARGEST_INLINE {
+            let mut leaves = Node::Memory(self.address(data)).leaves(shape).into_iter();
+            Node::assemble(shape, &mut |_| leaves.next().expect("the shape is the same"))
+        } else {
+            Node::Memory(self.address(data))
+        });
+    }
+
+    fn slice(&mut self, data: Data<'_>) {
+        let len =
+            if self.is_constant { constant(Ty::U64, data.len() as u64) } else { param(Ty::U64) };
+        self.stack.push(Node::Slice(self.address(data), len));
+    }
+
+    fn group(&mut self, parts: usize) {
+        let parts = self.stack.split_off(self.stack.len() - parts);
+        self.stack.push(Node::group(parts));
+    }
+}

@@ -1,0 +1,156 @@
+//! How a plan hands over its columns and captures, in an order that its trace repeats.
+
+use std::marker::PhantomData;
+
+use crate::error::{Error, Result};
+use crate::memory::foreign::Foreign;
+use crate::memory::shape::Shape;
+use crate::memory::{HostBuffer, RawArray, Storage, read_bits};
+
+/// Captured values larger than this many bytes become tables, not parameters.
+pub(crate) const LARGEST_PARAM: usize = 128;
+
+/// Where borrowed elements are.
+#[derive(Clone, Copy)]
+pub(crate) enum Home<'a> {
+    Host(*const u8, PhantomData<&'a [u8]>),
+    /// This many bytes into an array.
+    Array(&'a RawArray, usize),
+    /// Nowhere: one element whose scalars are all zero.
+    Zeros,
+    Foreign(Foreign<'a>),
+}
+
+/// Borrowed elements, on the host or in an array.
+#[derive(Clone, Copy)]
+pub struct Data<'a> {
+    shape: &'static Shape,
+    len: usize,
+    place: Home<'a>,
+}
+
+// SAFETY: it is a borrow of elements, which are `Send` and `Sync`.
+unsafe impl Send for Data<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Data<'_> {}
+
+impl<'a> Data<'a> {
+    /// Borrows `len` elements of `shape`.
+    ///
+    /// # Safety
+    ///
+    /// They must be valid and borrowed for `'a`.
+    #[inline]
+    pub unsafe fn host(shape: &'static Shape, start: *const u8, len: usize) -> Self {
+        Data { shape, len, place: Home::Host(start, PhantomData) }
+    }
+
+    pub(crate) fn placed(shape: &'static Shape, len: usize, place: Home<'a>) -> Self {
+        Data { shape, len, place }
+    }
+
+    /// Borrows elements `start..start + len` of an array, which must have them.
+    #[inline]
+    pub(crate) fn within(array: &'a RawArray, start: usize, len: usize) -> Self {
+        assert!(start <= array.len() && len <= array.len() - start);
+        let shape = array.shape();
+        Data { shape, len, place: Home::Array(array, start * shape.size()) }
+    }
+
+    /// The structure of each element.
+    pub fn shape(&self) -> &'static Shape {
+        self.shape
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The array that it is part of.
+    pub fn array(&self) -> Option<&'a RawArray> {
+        if let Home::Array(array, _) = self.place { Some(array) } else { None }
+    }
+
+    /// The device's memory that holds it and its first byte there, unless it is on the host.
+    pub fn on_device(&self) -> Option<(&'a dyn Storage, usize)> {
+        let Home::Array(array, offset) = self.place else { return None };
+        Some((array.storage()?, offset))
+    }
+
+    /// Where its elements are, if it is another library's array.
+    #[inline]
+    pub fn as_foreign(&self) -> Option<Foreign<'a>> {
+        if let Home::Foreign(place) = self.place { Some(place) } else { None }
+    }
+
+    /// The first element in host memory. For an array on a GPU that is in its mirror, or null.
+    #[inline]
+    pub fn host_start(&self) -> *mut u8 {
+        match self.place {
+            Home::Host(start, _) => start.cast_mut(),
+            Home::Array(array, offset) => {
+                array.host_start().map_or(std::ptr::null_mut(), |start| start.wrapping_add(offset))
+            }
+            Home::Zeros | Home::Foreign(_) => std::ptr::null_mut(),
+        }
+    }
+
+    /// Visits the offset, shape and bits of each scalar in element `row`, which must be on the
+    /// host or mirrored there.
+    pub fn visit(&self, row: usize, leaf: &mut dyn FnMut(usize, &Shape, u64)) {
+        let (start, zeros) = (self.host_start(), matches!(self.place, Home::Zeros));
+        assert!(row < self.len && (zeros || !start.is_null()));
+        let element = start.wrapping_add(row * self.shape.size());
+        self.shape.visit(0, &mut |offset, ty, shape| {
+            // SAFETY: this is a scalar of a borrowed element, so it is no padding.
+            let bits = if zeros { 0 } else { unsafe { read_bits(element.add(offset), ty) } };
+            leaf(offset, shape, bits);
+        });
+    }
+
+    /// A copy in host memory.
+    pub fn copy_to_host(&self) -> Result<HostBuffer> {
+        if let Home::Array(array, offset) = self.place {
+            return array.download(offset / self.shape.size(), self.len);
+        }
+        let (buffer, start) = (HostBuffer::new(self.shape, self.len)?, self.host_start());
+        assert!(!start.is_null());
+        // SAFETY: both have this many bytes, and the buffer is new.
+        unsafe { start.copy_to_nonoverlapping(buffer.start(), buffer.bytes()) };
+        Ok(buffer)
+    }
+
+    /// Whether, as a captured value, it goes in the parameter words.
+    pub(crate) fn is_param(&self) -> bool {
+        self.shape.size() <= LARGEST_PARAM
+    }
+}
+
+/// A plan or a kernel, which has sources or captures.
+pub trait Bind: Sync {
+    /// Passes them to `binder`.
+    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>);
+}
+
+/// Visits a plan's sources and captures.
+#[expect(unused_variables, reason = "a binder may ignore any of them")]
+pub trait Binder<'a> {
+    /// A source without memory has `len` rows.
+    fn rows(&mut self, len: usize) {}
+    /// A column, which is a mutable borrow if `in_place`.
+    fn column(&mut self, data: Data<'a>, in_place: bool) {}
+    /// One captured element in host memory.
+    fn value(&mut self, data: Data<'a>) {}
+    /// A captured slice or array.
+    fn slice(&mut self, data: Data<'a>) {}
+    /// The last `parts` captures are the fields or items of one.
+    fn group(&mut self, parts: usize) {}
+    /// A source is invalid, so the plan cannot run.
+    fn refuse(&mut self, error: Error) {}
+}

@@ -1,0 +1,50 @@
+//! Elements as text, for reports.
+
+use std::fmt::Write;
+
+use super::shape::Shape;
+use crate::ir::Ty;
+
+impl Shape {
+    /// Writes an element as `Debug` would, from the bits of its scalars.
+    pub fn show(&self, bits: &mut dyn Iterator<Item = u64>, text: &mut String) {
+        let (open, close) = match *self {
+            Shape::Record { name, .. } => (format!("{name} {{ "), " }"),
+            Shape::Array(..) => ("[".to_owned(), "]"),
+            _ => return text.push_str(&self.show_scalar(bits.next().unwrap_or(0))),
+        };
+        text.push_str(&open);
+        for at in 0..self.parts() {
+            text.push_str(if at == 0 { "" } else { ", " });
+            if let Shape::Record { fields, .. } = self {
+                let _ = write!(text, "{}: ", fields[at].name);
+            }
+            self.part(at).1.show(bits, text);
+        }
+        text.push_str(close);
+    }
+
+    /// The value of a float of any width.
+    pub fn float(&self, bits: u64) -> Option<f64> {
+        match *self {
+            Shape::Scalar(Ty::F32) => Some(f32::from_bits(bits as u32).into()),
+            Shape::Scalar(Ty::F64) => Some(f64::from_bits(bits)),
+            Shape::Half { brain: true } => Some(half::bf16::from_bits(bits as u16).into()),
+            Shape::Half { brain: false } => Some(half::f16::from_bits(bits as u16).into()),
+            _ => None,
+        }
+    }
+
+    fn show_scalar(&self, bits: u64) -> String {
+        match (self, self.float(bits)) {
+            (Shape::Scalar(Ty::F64), Some(value)) => format!("{value:?}"),
+            (_, Some(value)) => format!("{:?}", value as f32),
+            (Shape::Scalar(Ty::Bool), _) => (bits != 0).to_string(),
+            (Shape::Choice(ty, variants), _) => {
+                let variant = variants.iter().find(|variant| variant.1 == ty.number(bits));
+                variant.map_or_else(|| bits.to_string(), |variant| variant.0.to_owned())
+            }
+            _ => self.scalar().map_or(0, |ty| ty.number(bits)).to_string(),
+        }
+    }
+}
