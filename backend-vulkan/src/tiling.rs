@@ -5,7 +5,7 @@
 use std::fmt::{self, Display};
 
 use smallvec::SmallVec;
-use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary};
+pub(crate) use zipwise_core::ir::passes::Cost;
 
 use crate::runtime::Limits;
 use crate::spirv::unit_of;
@@ -30,52 +30,12 @@ const FAN: u32 = 8;
 /// The most operations that unrolling may give a thread, on hardware and on a software driver,
 /// whose compiler is slow.
 const OPERATIONS: [u64; 2] = [2048, 384];
-/// A variable larger than this is in memory, where copies of it gain nothing.
-const LARGE_VARIABLE: u32 = 16;
 /// More shared memory than this for one workgroup leaves too few of them running.
 const SHARED_BYTES: u32 = 16 << 10;
 /// The smallest workgroup that is worth having so that it can store together.
 const FEWEST_THREADS: u32 = 64;
 /// A reduction of this many rows that reads no column is better off with few, long threads.
 const MANY_ROWS: usize = 1 << 28;
-
-/// What one call of a function costs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Cost {
-    /// Roughly, the instructions of its code.
-    pub(crate) operations: u32,
-    /// Whether it has a loop or a large variable, so that a thread should call it only once.
-    pub(crate) heavy: bool,
-}
-
-impl Cost {
-    pub(crate) fn of(function: &Function) -> Cost {
-        let mut operations = function.results.len() as u32;
-        function.any_stmt(|stmt| {
-            operations += match *stmt {
-                Stmt::Let(value) => weight(function.ty(value), function.op(value)),
-                _ => 2,
-            };
-            false
-        });
-        let large = function.vars.iter().any(|var| var.len > LARGE_VARIABLE);
-        Cost { operations, heavy: large || function.has_loop() }
-    }
-
-    /// The cost of calling both.
-    pub(crate) fn and(self, other: Cost) -> Cost {
-        Cost { operations: self.operations + other.operations, heavy: self.heavy || other.heavy }
-    }
-}
-
-fn weight(ty: Ty, op: Op) -> u32 {
-    match op {
-        Op::Binary(Binary::Rem, ..) if ty.is_float() => 100,
-        Op::Binary(Binary::Div | Binary::Rem, ..) if ty.is_wide_int() => 60,
-        Op::Binary(Binary::Div | Binary::Rem, ..) | Op::Unary(Unary::Sqrt, _) => 20,
-        _ => 1,
-    }
-}
 
 /// The elements of one operand of a map.
 #[derive(Clone, Copy, Debug)]

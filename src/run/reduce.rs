@@ -6,7 +6,7 @@ use frunk::{HList, hlist};
 use zipwise_core::element::Element;
 use zipwise_core::element::row::{self, List, OneColumn, Row, Value, from_value, into_value};
 use zipwise_core::error::Result;
-use zipwise_core::ir::Binary;
+use zipwise_core::ir::{Binary, Role};
 use zipwise_core::lang::kernel::Kernel;
 use zipwise_core::lang::reducible::{self, Reducible};
 use zipwise_core::lang::trace::{self, Node};
@@ -34,7 +34,7 @@ pub(crate) fn trace_combine(
     shapes: &[&'static Shape],
     combine: &dyn Fn(Vec<Node>) -> (Node, &'static Shape),
 ) {
-    trace::function(&[shapes, shapes].concat(), |mut left| {
+    trace::function(Role::Combine, &[shapes, shapes].concat(), |mut left| {
         let right = left.split_off(shapes.len());
         combine(vec![value_node(left), value_node(right)])
     });
@@ -136,7 +136,7 @@ where
 
 /// Records `op` on two scalars as the function that combines rows.
 pub(super) fn trace_operation(op: Binary, shape: &'static Shape) {
-    trace::function(&[shape; 2], |nodes| {
+    trace::function(Role::Combine, &[shape; 2], |nodes| {
         let result = reducible::record(op, shape, nodes[0].scalar(shape), nodes[1].scalar(shape));
         (Node::Scalar(result), shape)
     });

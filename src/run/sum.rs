@@ -3,7 +3,7 @@
 use zipwise_core::element::Typed;
 use zipwise_core::element::row::{List, OneColumn};
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::ir::{Binary, Ty, Value};
+use zipwise_core::ir::{Binary, Role, Ty, Value};
 use zipwise_core::lang::reducible::Reducible;
 use zipwise_core::lang::trace::{self, Node, build};
 use zipwise_core::memory::bind::Bind;
@@ -104,7 +104,7 @@ fn trace_split(number: Value) {
     let parts =
         build(|b| [number, b.binary_const(Binary::Shr, number, 32)].map(|x| b.cast(x, Ty::U64)));
     trace::row_or_zeros(parts.map(|part| (Node::Scalar(part), u64::SHAPE)).into());
-    trace::function(&[u64::SHAPE; 4], |nodes| {
+    trace::function(Role::Combine, &[u64::SHAPE; 4], |nodes| {
         let sums = [0, 1].map(|at| {
             let [left, right] = [at, at + 2].map(|at| nodes[at].scalar(u64::SHAPE));
             Node::Scalar(build(|b| b.binary(Binary::Add, left, right)))
@@ -130,7 +130,7 @@ fn trace_wide(number: Value) {
         [b.cast(number, Ty::U64), b.cast(sign, Ty::U64)]
     });
     trace::row_or_zeros(halves.map(|half| (Node::Scalar(half), u64::SHAPE)).into());
-    trace::function(&[u64::SHAPE; 4], |nodes| {
+    trace::function(Role::Combine, &[u64::SHAPE; 4], |nodes| {
         let [low, high, other_low, other_high] =
             [0, 1, 2, 3].map(|at| nodes[at].scalar(u64::SHAPE));
         let halves = build(|b| {

@@ -6,15 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use zipwise_core::call::Job;
 use zipwise_core::error::Result;
+use zipwise_core::ir::passes::{Cost, Interior, Payload, unroll};
 use zipwise_core::ir::{self, Function, Op, Program};
 
 use super::Kernel;
-use super::interior::Interior;
-use super::payload::Payload;
-use super::rewrite::unroll;
 use crate::runtime::{Gpu, Kept};
 use crate::spirv::{FloatPolicy, contract};
-use crate::tiling::Cost;
 
 type OfPass = HashMap<Box<[u32]>, Arc<Kernel>>;
 
@@ -114,7 +111,7 @@ impl Traced {
     }
 
     fn new(mut program: Program, floats: FloatPolicy) -> Traced {
-        for function in std::iter::once(&mut program.row).chain(&mut program.functions) {
+        for function in program.all_functions_mut() {
             if let Some(unrolled) = unroll(function) {
                 *function = unrolled;
             }
@@ -130,7 +127,7 @@ impl Traced {
             row: Traits::of(&program.row),
             functions: program
                 .functions
-                .iter()
+                .values()
                 .map(Traits::of)
                 .fold(Traits::default(), Traits::and),
             widths,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use zipwise_core::ir::{Layout, Op, Program, Ty};
+use zipwise_core::ir::{Layout, Op, Program, Role, Ty};
 
 use super::Traced;
 use super::call::Frame;
@@ -91,12 +91,12 @@ impl<'s> Context<'s> {
     /// fault in it belongs to `item`.
     pub(crate) fn call(
         &self,
-        function: usize,
+        role: Role,
         inputs: &[Val<'s>],
         active: Val<'s>,
         item: Val<'s>,
     ) -> Vec<Val<'s>> {
-        let function = &self.program().functions[function];
+        let function = self.program().function(role);
         let outcome = self.shader.inline(function, inputs, Some(self), active);
         self.blame(item);
         outcome.results

@@ -8,10 +8,7 @@ mod cache;
 mod call;
 mod context;
 mod faults;
-mod interior;
-mod payload;
 mod pipeline;
-mod rewrite;
 mod run;
 mod tables;
 

@@ -1,9 +1,9 @@
 //! Consecutive source rows in one thread.
 
+use zipwise_core::ir::passes::Payload;
 use zipwise_core::ir::{Axis, Function, Op, Ty};
 
 use super::Context;
-use super::payload::Payload;
 use crate::spirv::{Environment, Outcome, Rows, Val};
 
 /// Source rows whose columns are loaded. Compute each with [`Run::next_row`], then

@@ -3,6 +3,8 @@
 //! Where a combination can fault, each thread visits its nodes in post-order, so that its first fault
 //! is the one that a sequential walk would meet first.
 
+use zipwise_core::ir::Role;
+
 use super::partial::{Format, Partial};
 use crate::kernel::{Context, Run};
 use crate::spirv::{Environment, Place, Rows, Shader, Val};
@@ -128,8 +130,12 @@ impl<'s> Reducer<'s, '_> {
     /// The parent of two nodes, whose last item is `last`.
     fn merge(&self, left: Partial<'s>, right: Partial<'s>, last: Val<'s>) -> Partial<'s> {
         let both = left.present & right.present;
-        let combined =
-            self.context.call(0, &[&left.leaves[..], &right.leaves].concat(), both, last);
+        let combined = self.context.call(
+            Role::Combine,
+            &[&left.leaves[..], &right.leaves].concat(),
+            both,
+            last,
+        );
         let sides = left.leaves.iter().zip(&right.leaves);
         let leaves = sides
             .zip(combined)

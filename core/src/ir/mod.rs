@@ -20,7 +20,7 @@ mod builder;
 mod facts;
 mod fold;
 mod op;
-mod prune;
+pub mod passes;
 mod text;
 mod ty;
 mod validate;
@@ -29,6 +29,8 @@ pub use builder::{Builder, Label};
 pub use op::{Approx, Axis, Binary, Op, Unary};
 pub use ty::{Layout, Ty};
 pub use validate::validate;
+
+use std::collections::BTreeMap;
 
 use crate::error::fault::Site;
 
@@ -144,6 +146,17 @@ pub struct Table {
     pub data: TableData,
 }
 
+/// What one of a terminal's own functions is for. It is that function's handle in a [`Program`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
+    /// From the leaves of a row to those of its key.
+    Key,
+    /// From the leaves of a left and then a right row to those of their combination.
+    Combine,
+    /// One of the library's float routines.
+    Routine,
+}
+
 /// All the code of one terminal.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
@@ -163,9 +176,8 @@ pub struct Program {
     pub outputs: Vec<Layout>,
     /// Computes one row. It has no inputs, and alone may use `Row`, `Cell` and `Read`.
     pub row: Function,
-    /// The terminal's own functions. A reduction has one, which takes the leaves of a left and
-    /// then a right row, and gives the leaves of their combination.
-    pub functions: Vec<Function>,
+    /// The terminal's own functions.
+    pub functions: BTreeMap<Role, Function>,
 }
 
 impl Function {
@@ -210,6 +222,16 @@ impl Function {
 impl Program {
     /// The row function, then the terminal's own.
     pub fn all_functions(&self) -> impl Iterator<Item = &Function> {
-        std::iter::once(&self.row).chain(&self.functions)
+        std::iter::once(&self.row).chain(self.functions.values())
+    }
+
+    /// [`Program::all_functions`], to change them.
+    pub fn all_functions_mut(&mut self) -> impl Iterator<Item = &mut Function> {
+        std::iter::once(&mut self.row).chain(self.functions.values_mut())
+    }
+
+    /// The terminal's function for `role`, which it has.
+    pub fn function(&self, role: Role) -> &Function {
+        &self.functions[&role]
     }
 }

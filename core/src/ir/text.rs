@@ -59,8 +59,8 @@ impl Display for Program {
             writeln!(f, "fast math")?;
         }
         Printer { program: self, function: &self.row }.function(f, "row")?;
-        self.functions.iter().enumerate().try_for_each(|(at, function)| {
-            Printer { program: self, function }.function(f, &format!("function{at}"))
+        self.functions.iter().try_for_each(|(role, function)| {
+            Printer { program: self, function }.function(f, &lower(role))
         })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{double, single};
 use crate::element::Typed;
-use crate::ir::{Function, Ty};
+use crate::ir::{Function, Role, Ty};
 use crate::lang::lookup::find;
 use crate::lang::trace::expr::Expr;
 use crate::lang::trace::{self, Node};
@@ -23,9 +23,11 @@ impl Routine {
         let shape = if ty == Ty::F64 { f64::SHAPE } else { f32::SHAPE };
         let program = trace::program(false, &|| {
             trace::row(Vec::new());
-            trace::function(&vec![shape; self.arity()], |inputs| self.record(ty, &inputs));
+            trace::function(Role::Routine, &vec![shape; self.arity()], |inputs| {
+                self.record(ty, &inputs)
+            });
         });
-        program.expect("a routine is plain arithmetic").functions.remove(0)
+        program.expect("a routine is plain arithmetic").function(Role::Routine).clone()
     }
 }
 

@@ -5,7 +5,7 @@ use half::{bf16, f16};
 use super::Builtin;
 use crate::element::row::{self, Row};
 use crate::element::{Element, Typed};
-use crate::ir::{Binary, Ty};
+use crate::ir::{Binary, Role, Ty};
 use crate::lang::kernel::Kernel;
 use crate::lang::trace::{self, Node};
 use crate::memory::bind::{Bind, Binder};
@@ -101,7 +101,7 @@ pub fn same_keys<K: Key>(a: &K, b: &K) -> bool {
 /// Records `kernel` as a function of a row of `R`, whose results order as its key does.
 pub fn trace_key<R: Row, K: Kernel<R, Output: Key>>(kernel: &K) {
     const { assert!(K::Output::__SCALARS > 0) };
-    trace::function(&row::shapes::<R>(), |columns| order_halves(kernel.trace(columns)));
+    trace::function(Role::Key, &row::shapes::<R>(), |columns| order_halves(kernel.trace(columns)));
 }
 
 /// The IR knows only the bits of a 16-bit float, so those become numbers that order as it does.

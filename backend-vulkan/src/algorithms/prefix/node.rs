@@ -1,6 +1,6 @@
 //! What a scan knows about some consecutive rows, in a shader and in memory.
 
-use zipwise_core::ir::Ty;
+use zipwise_core::ir::{Role, Ty};
 
 use super::Prefix;
 use crate::algorithms::words::{join, key_layout, split};
@@ -42,9 +42,9 @@ pub(super) struct Format {
     /// The words of a key.
     pub(super) key_words: usize,
     /// The program's key function.
-    pub(super) key: Option<usize>,
+    pub(super) key: Option<Role>,
     /// The program's combining function, and the types of a value.
-    pub(super) combine: Option<usize>,
+    pub(super) combine: Option<Role>,
     pub(super) value: Vec<Ty>,
     can_spoil: bool,
 }
@@ -54,9 +54,9 @@ impl Format {
         let (program, row) = (&traced.program, &traced.program.row);
         let (key, combine) = match prefix {
             Prefix::Compact => (None, None),
-            Prefix::Scan | Prefix::ExclusiveScan => (None, Some(0)),
-            Prefix::UniqueByKey => (Some(0), None),
-            Prefix::ScanByKey | Prefix::ReduceByKey => (Some(0), Some(1)),
+            Prefix::Scan | Prefix::ExclusiveScan => (None, Some(Role::Combine)),
+            Prefix::UniqueByKey => (Some(Role::Key), None),
+            Prefix::ScanByKey | Prefix::ReduceByKey => (Some(Role::Key), Some(Role::Combine)),
         };
         let counts = match prefix {
             Prefix::UniqueByKey | Prefix::ReduceByKey => Counts::Runs,
@@ -64,7 +64,7 @@ impl Format {
             _ => Counts::Nothing,
         };
         let key_words = key.map_or(0, |key| {
-            let function = &program.functions[key];
+            let function = program.function(key);
             key_layout(function.results.iter().map(|&value| function.ty(value))).size.div_ceil(4)
         });
         let combines = combine.is_some();

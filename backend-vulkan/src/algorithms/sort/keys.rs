@@ -1,6 +1,6 @@
 //! Keys and digits of stored rows.
 
-use zipwise_core::ir::{Function, Op, Program, Stmt};
+use zipwise_core::ir::{Function, Op, Program, Role, Stmt};
 
 use crate::algorithms::region::View;
 use crate::algorithms::step::Tile;
@@ -12,7 +12,7 @@ pub(super) type Columns<'s> = Vec<Vec<Val<'s>>>;
 
 /// The key function of a sort.
 pub(super) fn function(program: &Program) -> &Function {
-    &program.functions[0]
+    program.function(Role::Key)
 }
 
 /// For each output column, whether the key depends on it.
@@ -56,7 +56,10 @@ pub(super) fn compute<'s>(tile: &Tile<'s, '_>, row: &Columns<'s>) -> Vec<Val<'s>
         [] => layout.leaves.iter().map(|&(_, ty)| s.constant(ty, 0)).collect(),
         _ => unpack(layout, words),
     });
-    words::key(s, &tile.context.call(0, &leaves.collect::<Vec<_>>(), s.bool(true), tile.start))
+    words::key(
+        s,
+        &tile.context.call(Role::Key, &leaves.collect::<Vec<_>>(), s.bool(true), tile.start),
+    )
 }
 
 /// The digit of `key` that starts at the bit which the step's first word names.

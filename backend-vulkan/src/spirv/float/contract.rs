@@ -11,7 +11,7 @@ use super::{FloatPolicy, Fusion};
 /// Fuses `a * b + c` and its like in a fast-math program, where the device has an instruction for it.
 pub(crate) fn contract(program: &mut Program, policy: FloatPolicy) {
     if program.fast_math {
-        for function in std::iter::once(&mut program.row).chain(&mut program.functions) {
+        for function in program.all_functions_mut() {
             fuse(function, &|ty| ty.is_float() && policy.lowering(ty).fusion == Fusion::Native);
         }
     }

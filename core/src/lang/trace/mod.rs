@@ -22,7 +22,7 @@ pub use node::Node;
 
 use crate::error::fault::{Cause, Site};
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::ir::{Binary, Builder, Column, Function, Op, Program, Ty, Unary, Update, Value};
+use crate::ir::{Binary, Builder, Column, Function, Op, Program, Role, Ty, Unary, Update, Value};
 use crate::memory::shape::Shape;
 
 #[derive(Default)]
@@ -156,6 +156,7 @@ pub fn row_or_zeros(columns: Vec<(Node, &'static Shape)>) {
 
 /// Records one of the terminal's own functions. It takes values of the shapes `inputs`.
 pub fn function(
+    role: Role,
     inputs: &[&'static Shape],
     record: impl FnOnce(Vec<Node>) -> (Node, &'static Shape),
 ) {
@@ -163,7 +164,9 @@ pub fn function(
     let (result, shape) = record(inputs.iter().map(input).collect());
     let results = result.leaves(shape);
     with(|Tracer { program, builder, .. }| {
-        program.functions.push(Function { results, ..std::mem::take(builder).finish() }.pruned());
+        program
+            .functions
+            .insert(role, Function { results, ..std::mem::take(builder).finish() }.pruned());
     });
 }
 

@@ -1,6 +1,6 @@
 //! Removes the code that nothing depends on.
 
-use super::{Function, Op, Stmt, Value, Var};
+use crate::ir::{Function, Op, Stmt, Value, Var};
 
 impl Function {
     /// Drops unused values and variables, and the branches that this leaves empty. Loops and

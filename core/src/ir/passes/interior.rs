@@ -4,22 +4,24 @@
 //! on captured values alone, so a thread can make them all first. If they hold, its reads need no
 //! branch, and the rows of its run share the cells that they have in common.
 
-use zipwise_core::ir::{Binary, Builder, Function, Op, Stmt, Ty, Value};
+use crate::ir::{Binary, Builder, Function, Op, Stmt, Ty, Value};
 
+use super::Cost;
 use super::rewrite::{assume, with_operands};
-use crate::tiling::Cost;
 
-pub(crate) struct Interior {
+/// The two functions that stand for a stencil away from its edges.
+pub struct Interior {
     /// Its one result is whether a row is in the interior. It has no check and reads no memory.
-    pub(super) test: Function,
+    pub test: Function,
     /// The row function there.
-    pub(super) row: Function,
-    pub(crate) cost: Cost,
+    pub row: Function,
+    /// The cost of `row`.
+    pub cost: Cost,
 }
 
 impl Interior {
     /// The interior of `row`, if it is a stencil without a loop.
-    pub(super) fn of(row: &Function) -> Option<Interior> {
+    pub fn of(row: &Function) -> Option<Interior> {
         if row.has_loop() {
             return None;
         }

@@ -3,24 +3,25 @@
 //! A thread loads them only if one of its rows will read them. Behind a selective filter, most of
 //! their bytes then never leave memory.
 
-use zipwise_core::ir::{Function, Op, Program, Stmt, Ty, Value, Var, VarType};
+use crate::ir::{Function, Op, Program, Stmt, Ty, Value, Var, VarType};
 
-use crate::tiling::Cost;
+use super::Cost;
 
 /// A test that costs more is not worth making twice.
 const MAX_OPERATIONS: u32 = 64;
 
-pub(crate) struct Payload {
+/// The columns that only some rows read, and how to tell those rows.
+pub struct Payload {
     /// For each column, whether it is part of the payload.
-    pub(crate) columns: Vec<bool>,
+    pub columns: Vec<bool>,
     /// Its one result is whether a row reads the payload. It reads other columns alone, and has no
     /// check.
-    pub(super) test: Function,
+    pub test: Function,
 }
 
 impl Payload {
     /// The payload of `program`, if it is a quarter of a row's bytes at least.
-    pub(super) fn of(program: &Program) -> Option<Payload> {
+    pub fn of(program: &Program) -> Option<Payload> {
         let row = &program.row;
         let mut columns: Vec<_> = program.columns.iter().map(|column| !column.updated).collect();
         let updates = row.updates.iter().flat_map(|update| &update.leaves).copied();

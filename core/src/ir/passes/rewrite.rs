@@ -3,7 +3,7 @@
 //! The copy goes through the IR's builder, which folds what has become constant. A kernel without
 //! loops can take several rows in a thread, and so move whole 16-byte units.
 
-use zipwise_core::ir::{Builder, Function, Label, Op, Stmt, Ty, Update, Value};
+use crate::ir::{Builder, Function, Label, Op, Stmt, Ty, Update, Value};
 
 /// The most rounds of a loop that is unrolled,
 const MAX_ROUNDS: u32 = 32;
@@ -12,7 +12,7 @@ const MAX_STATEMENTS: u32 = 3000;
 
 /// `function` with each loop unrolled that is short and ends after a constant number of rounds.
 /// Gives `None` if there is none.
-pub(super) fn unroll(function: &Function) -> Option<Function> {
+pub fn unroll(function: &Function) -> Option<Function> {
     let mut loops = 0;
     function.any_stmt(|stmt| {
         loops += usize::from(matches!(stmt, Stmt::Loop(_)));
