@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, Command, value_parser};
-use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::contestant::Contestant;
-use crate::workloads::{self, WORKLOADS};
+use crate::settings::Settings;
+use crate::workloads;
 
 /// The hidden option that makes this process the measuring one. Its value is [`Settings`] as JSON.
 pub(crate) const MEASURE: &str = "measure";
@@ -18,18 +18,6 @@ pub(crate) enum Task {
     Render { json: PathBuf, out: PathBuf },
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Settings {
-    pub(crate) workloads: Vec<String>,
-    pub(crate) contestants: Vec<Contestant>,
-    /// Whether to go through the smaller sizes too, and write a report.
-    pub(crate) report: bool,
-    pub(crate) quick: bool,
-    pub(crate) shrink: Option<u32>,
-    pub(crate) millis: u64,
-    pub(crate) out: PathBuf,
-}
-
 fn command() -> Command {
     let option = |name: &'static str, value: &'static str, help: &'static str| {
         Arg::new(name).long(name).value_name(value).help(help)
@@ -38,7 +26,7 @@ fn command() -> Command {
         Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
     };
     let mut list = "Workloads, by group:".to_owned();
-    for group in WORKLOADS.chunk_by(|a, b| a.group == b.group) {
+    for group in Vec::from_iter(workloads::all()).chunk_by(|a, b| a.group == b.group) {
         let names: Vec<_> = group.iter().map(|workload| workload.name).collect();
         list += &format!("\n  {:<11} {}", group[0].group.key(), names.join(" "));
     }

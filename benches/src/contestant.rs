@@ -39,7 +39,7 @@ impl Contestant {
             Gpu => "zipwise GPU",
             Streamed => "GPU with transfers",
             Cpu => "zipwise CPU",
-            Cuda => "CUB",
+            Cuda => "CUDA",
             Torch => "torch.compile",
             Glsl => "GLSL",
             Massively => "massively",

@@ -6,9 +6,11 @@ use std::process::{Command, Stdio};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::{MEASURE, Settings};
+use crate::cli::MEASURE;
 use crate::contestant::Contestant;
-use crate::results::{EVENT_PREFIX, Event, Outcome, Point, Results};
+use crate::events::{EVENT_PREFIX, Event, Outcome, Point};
+use crate::results::Results;
+use crate::settings::Settings;
 use crate::{Result, report, workloads};
 
 pub(crate) fn run(mut settings: Settings) -> Result<()> {
@@ -26,6 +28,8 @@ pub(crate) fn run(mut settings: Settings) -> Result<()> {
         let mut child = Command::new(std::env::current_exe()?)
             .args([format!("--{MEASURE}"), serde_json::to_string(&settings)?])
             .env("CRITERION_HOME", out.join("criterion"))
+            // A first call has to compile, so NVIDIA's and Mesa's drivers get no cache.
+            .envs([("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")])
             .stdout(Stdio::piped())
             .stderr(log.try_clone()?)
             .spawn()?;
@@ -54,7 +58,7 @@ pub(crate) fn run(mut settings: Settings) -> Result<()> {
         if !settings.workloads.is_empty() {
             let workload = workloads::find(&settings.workloads.remove(0)).expect("it was selected");
             let outcome = Outcome::Failed(format!("the measuring process ended with {status}"));
-            results.points.push(Point::new(workload, Contestant::Gpu, 0, outcome));
+            results.points.push(workload.point(Contestant::Gpu, 0, outcome));
             bar.inc(1);
         }
     }

@@ -1,70 +1,12 @@
 //! What was measured, and the figures that follow from it.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use crate::contestant::Contestant;
-use crate::workloads::{self, Group, WORKLOADS, Workload};
-
-/// Marks the measuring process's events among criterion's output.
-pub(crate) const EVENT_PREFIX: &str = "event ";
-
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Event {
-    Machine(Machine),
-    Point(Point),
-    /// The next of the selected workloads is done.
-    Finished,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Machine {
-    pub(crate) gpu: String,
-    pub(crate) driver: String,
-    pub(crate) cpu: String,
-    /// What each GPU peer says of itself, or why it is missing.
-    pub(crate) peers: BTreeMap<Contestant, String>,
-}
-
-/// One contestant on one workload at one size.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Point {
-    pub(crate) workload: String,
-    pub(crate) contestant: Contestant,
-    pub(crate) rows: usize,
-    /// Each input read once, and each output written once.
-    pub(crate) bytes: usize,
-    #[serde(flatten)]
-    pub(crate) outcome: Outcome,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Outcome {
-    /// Criterion's median time of one call.
-    Seconds(f64),
-    /// The contestant is absent, or cannot run this workload.
-    Missing(String),
-    /// An error, or a result that differs from the CPU reference.
-    Failed(String),
-}
-
-impl Point {
-    pub(crate) fn new(
-        workload: &Workload,
-        contestant: Contestant,
-        rows: usize,
-        outcome: Outcome,
-    ) -> Self {
-        let (workload, bytes) = (workload.name.to_owned(), rows * workload.row_bytes);
-        Self { workload, contestant, rows, bytes, outcome }
-    }
-
-    pub(crate) fn is_zipwise_failure(&self) -> bool {
-        self.contestant.is_zipwise() && matches!(self.outcome, Outcome::Failed(_))
-    }
-}
+use crate::events::{Machine, Outcome, Point};
+use crate::group::Group;
+use crate::measure::Workload;
+use crate::workloads;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Results {
@@ -84,7 +26,7 @@ pub(crate) struct Figure {
 
 impl Results {
     pub(crate) fn workloads(&self) -> impl Iterator<Item = &'static Workload> {
-        WORKLOADS.iter().filter(|workload| self.points_of(workload).next().is_some())
+        workloads::all().filter(|workload| self.points_of(workload).next().is_some())
     }
 
     pub(crate) fn points_of(&self, workload: &Workload) -> impl Iterator<Item = &Point> {
@@ -134,13 +76,31 @@ impl Results {
         self.ratios(workload, who, peer).pop().map(|(_, ratio)| ratio)
     }
 
-    /// The geometric mean and the least of the ratios to CUB over some groups' workloads.
-    pub(crate) fn against_cub(&self, groups: &[Group]) -> Option<(f64, f64)> {
-        let chosen = WORKLOADS.iter().filter(|workload| groups.contains(&workload.group));
-        let ratios = chosen.map(|workload| self.ratio(workload, Contestant::Gpu, Contestant::Cuda));
-        let ratios: Vec<f64> = ratios.collect::<Option<_>>()?;
-        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        Some((mean, ratios.into_iter().reduce(f64::min)?))
+    /// The geometric mean of the ratios to CUDA over some groups' workloads, and the lowest with its
+    /// workload. It takes a ratio for each of them, so that no failure can raise a mean.
+    pub(crate) fn against_cuda(&self, groups: &[Group]) -> Option<(f64, (f64, &'static str))> {
+        let counts =
+            |workload: &&Workload| groups.contains(&workload.group) && !workload.skips_work;
+        let ratio = |workload: &Workload| {
+            Some((self.ratio(workload, Contestant::Gpu, Contestant::Cuda)?, workload.name))
+        };
+        let ratios: Vec<_> = workloads::all().filter(counts).map(ratio).collect::<Option<_>>()?;
+        let logs: f64 = ratios.iter().map(|(ratio, _)| ratio.ln()).sum();
+        let mean = (logs / ratios.len() as f64).exp();
+        Some((mean, ratios.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?))
+    }
+
+    /// The seconds of zipwise's first call on the GPU.
+    pub(crate) fn first_call(&self, workload: &Workload) -> Option<f64> {
+        self.points_of(workload).find_map(|point| point.first_call)
+    }
+
+    /// The GPU's speed after a pause, as a share of its warm speed.
+    pub(crate) fn after_pause(&self) -> Option<f64> {
+        self.points.iter().find_map(|point| match point.outcome {
+            Outcome::Seconds(warm) => Some(warm / point.after_pause?),
+            _ => None,
+        })
     }
 
     /// The fastest copy that a backend or any of its peers made, in GB/s.

@@ -9,10 +9,9 @@
 cudaStream_t stream;
 
 static Prepared prepare(const Request& request) {
-  for (auto group : {prepare_map, prepare_reduce, prepare_algorithm}) {
-    if (Prepared found = group(request); found.call) return found;
-  }
-  throw std::runtime_error("it has no such workload");
+  auto found = workloads().find(request.name);
+  if (found == workloads().end()) throw std::runtime_error("it has no such workload");
+  return found->second(request);
 }
 
 static void serve() {

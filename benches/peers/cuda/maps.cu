@@ -135,9 +135,7 @@ __global__ void life_step(const uint8_t* __restrict__ cells, uint8_t* __restrict
 }
 
 Prepared life(const Request& r) {
-  int width = 1;
-  while (int64_t(width) * width < r.rows) width *= 2;
-  int height = r.rows / width;
+  int width = rectangle_width(r.rows), height = r.rows / width;
   auto cells = column<uint8_t>(r, 0, Among<uint8_t>{0, 2});
   auto next = allocate<uint8_t>(r.rows);
   auto call = [=] {
@@ -168,34 +166,39 @@ Prepared increment(const Request& r, bool wait) {
   return prepared(call, r.rows, x);
 }
 
-}  // namespace
+constexpr Place device = Place::Device;
 
-Prepared prepare_map(const Request& r) {
-  constexpr Place device = Place::Device;
-  if (r.name == "copy") return copy(r);
-  if (r.name == "triad_f32") return triad<float>(r, device);
-  if (r.name == "triad_f64") return triad<double>(r, device);
-  if (r.name == "triad_host") return triad<float>(r, Place::Pinned);
-  if (r.name == "add_u8") {
-    return mapped<uint8_t>(r, device, Add<uint8_t>{}, column<uint8_t>(r, 0, Bits<uint8_t>{}),
-                           column<uint8_t>(r, 1, Bits<uint8_t>{}));
-  }
-  if (r.name == "mixed4") {
-    return mapped<float>(r, device, Mixed{}, column<float>(r, 0, Uniform<float>{}),
-                         column<uint8_t>(r, 1, Bits<uint8_t>{}),
-                         column<double>(r, 2, Uniform<double>{}), column<int32_t>(r, 3, SmallInt{}));
-  }
-  if (r.name == "sum16") return sum_columns(r, std::make_index_sequence<16>{});
-  if (r.name == "black_scholes") return black_scholes<false>(r);
-  if (r.name == "black_scholes_fast") return black_scholes<true>(r);
-  if (r.name == "struct12") {
-    return mapped<Point>(r, device, PointOps{}, column<Point>(r, 0, PointOps{}));
-  }
-  if (r.name == "struct24") {
-    return mapped<Particle>(r, device, ParticleOps{}, column<Particle>(r, 0, ParticleOps{}));
-  }
-  if (r.name == "life") return life(r);
-  if (r.name == "launch_queued") return increment(r, false);
-  if (r.name == "launch_wait") return increment(r, true);
-  return {};
+Prepared add_u8(const Request& r) {
+  return mapped<uint8_t>(r, device, Add<uint8_t>{}, column<uint8_t>(r, 0, Bits<uint8_t>{}),
+                         column<uint8_t>(r, 1, Bits<uint8_t>{}));
 }
+
+Prepared mixed4(const Request& r) {
+  return mapped<float>(r, device, Mixed{}, column<float>(r, 0, Uniform<float>{}),
+                       column<uint8_t>(r, 1, Bits<uint8_t>{}),
+                       column<double>(r, 2, Uniform<double>{}), column<int32_t>(r, 3, SmallInt{}));
+}
+
+template <class T, class Ops>
+Prepared structs(const Request& r) {
+  return mapped<T>(r, device, Ops{}, column<T>(r, 0, Ops{}));
+}
+
+Offer offer({
+    {"copy", copy},
+    {"triad_f32", [](const Request& r) { return triad<float>(r, device); }},
+    {"triad_f64", [](const Request& r) { return triad<double>(r, device); }},
+    {"triad_host", [](const Request& r) { return triad<float>(r, Place::Pinned); }},
+    {"add_u8", add_u8},
+    {"mixed4", mixed4},
+    {"sum16", [](const Request& r) { return sum_columns(r, std::make_index_sequence<16>{}); }},
+    {"black_scholes", black_scholes<false>},
+    {"black_scholes_fast", black_scholes<true>},
+    {"struct12", structs<Point, PointOps>},
+    {"struct24", structs<Particle, ParticleOps>},
+    {"life", life},
+    {"launch_queued", [](const Request& r) { return increment(r, false); }},
+    {"launch_wait", [](const Request& r) { return increment(r, true); }},
+});
+
+}  // namespace

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <vector>
 
 struct Request {
@@ -17,15 +19,26 @@ struct Request {
   int offset;
 };
 
-// A workload that has run once. `call` owns its buffers, and is empty for an unknown workload.
+// A workload that has run once. `call` owns its buffers.
 struct Prepared {
   std::function<void()> call;
   std::vector<double> probes;
 };
 
-Prepared prepare_map(const Request&);
-Prepared prepare_reduce(const Request&);
-Prepared prepare_algorithm(const Request&);
+using Workload = Prepared (*)(const Request&);
+
+// Every workload, by name.
+inline std::map<std::string, Workload>& workloads() {
+  static std::map<std::string, Workload> all;
+  return all;
+}
+
+// A global of this type adds a file's workloads, with `suffix` after each name.
+struct Offer {
+  Offer(std::map<std::string, Workload> named, const std::string& suffix = "") {
+    for (auto [name, workload] : named) workloads()[name + suffix] = workload;
+  }
+};
 
 // Every call goes to this stream.
 extern cudaStream_t stream;
@@ -101,6 +114,47 @@ Buffer<T> column(const Request& r, uint32_t number, Value value, Place place = P
   return Buffer<T>(whole, whole.get() + r.offset);
 }
 
+template <class Body>
+__global__ void each_thread(uint32_t count, Body body) {
+  uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) body(i);
+}
+
+// A plain kernel, with one thread for each of `count` outputs.
+template <class Body>
+void each(uint32_t count, Body body) {
+  each_thread<<<(count + 255) / 256, 256, 0, stream>>>(count, body);
+}
+
+// Input `number` of a workload: `len` elements, each from its index and its random bits.
+template <class T, class Value>
+Buffer<T> table(uint32_t len, uint32_t number, Value value) {
+  Buffer<T> data = allocate<T>(len);
+  T* to = data.get();
+  each(len, [=] __device__(uint32_t i) { to[i] = value(i, random_bits(number, i)); });
+  return data;
+}
+
+inline Buffer<float> floats(uint32_t len, uint32_t number) {
+  return column<float>(Request{"", int(len), 0}, number, Uniform<float>{});
+}
+
+// These four are `wide`, `permuted`, `rectangle` and `cuboid` of ../protocol/src/inputs.rs.
+struct Wide {
+  __device__ uint64_t operator()(uint32_t bits) const { return bits * 0x9e3779b97f4a7c15ull; }
+};
+
+struct Permuted {
+  uint32_t len;
+  __device__ uint32_t operator()(uint32_t index, uint32_t) const {
+    uint32_t x = (index * 0x9e3779b1u) & (len - 1);
+    return ((x ^ (x >> ((31 - __clz(len)) / 2))) * 0x85ebca6bu) & (len - 1);
+  }
+};
+
+inline uint32_t rectangle_width(uint32_t cells) { return 1u << ((__builtin_ctz(cells) + 1) / 2); }
+inline uint32_t cuboid_side(uint32_t cells) { return 1u << (__builtin_ctz(cells) / 3); }
+
 // Appends an output's values at the protocol's probe positions.
 template <class T>
 void probe(std::vector<double>& probes, const Buffer<T>& output, size_t len) {
@@ -121,6 +175,23 @@ Prepared prepared(std::function<void()> call, size_t len, const Buffer<T>&... ou
   call();
   (probe(result.probes, outputs, len), ...);
   return result;
+}
+
+// A plain kernel whose thread `i` writes `value(i)`. It keeps the `inputs` that `value` reads.
+template <class T, class Value, class... In>
+Prepared tabulated(uint32_t count, Value value, Buffer<In>... inputs) {
+  Buffer<T> out = allocate<T>(count);
+  T* to = out.get();
+  auto body = [=] __device__(uint32_t i) { to[i] = value(i); };
+  return prepared([=, kept = std::tuple(out, inputs...)] { each(count, body); }, count, out);
+}
+
+// `call`, and then a wait until the host can read its result.
+inline std::function<void()> awaited(std::function<void()> call) {
+  return [=] {
+    call();
+    check(cudaStreamSynchronize(stream));
+  };
 }
 
 // Turns a CUB algorithm into a call whose scratch memory is allocated beforehand.

@@ -1,7 +1,7 @@
 //! Outputs, and how a contestant's is held against the CPU reference.
 
 use rayon::prelude::*;
-use zipwise::{Array, Device, Element};
+use zipwise::{Array, Device, Element, bf16, f16};
 use zipwise_peer::probe_positions;
 
 use crate::Result;
@@ -28,18 +28,37 @@ macro_rules! numbers {
             fn probe(self) -> f64 {
                 self as f64
             }
+
+            fn fingerprint(self) -> u64 {
+                self.to_le_bytes().iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+            }
         }
     )*};
 }
 
-numbers!(u8: 0.0, u32: 0.0, i64: 0.0, f32: 1e-3, f64: 1e-9);
+numbers!(u8: 0.0, u32: 0.0, u64: 0.0, usize: 0.0, i64: 0.0, f32: 1e-3, f64: 1e-9);
+
+macro_rules! halves {
+    ($($ty:ty),*) => {$(
+        impl Value for $ty {
+            const TOLERANCE: f64 = 2.0 * <$ty>::EPSILON.to_f64_const();
+
+            fn probe(self) -> f64 {
+                self.to_f64()
+            }
+        }
+    )*};
+}
+
+halves!(f16, bf16);
 
 /// What is kept of an output to compare it with others.
 pub(crate) struct Summary {
     /// Covers every value and its position.
     hash: u64,
     pub(super) probes: Vec<f64>,
-    tolerance: f64,
+    /// One for each probe.
+    tolerances: Vec<f64>,
 }
 
 impl Summary {
@@ -52,7 +71,7 @@ impl Summary {
         Self {
             hash: values.par_iter().enumerate().map(mix).reduce(|| 0, u64::wrapping_add),
             probes: probe_positions(values.len()).map(|at| values[at].probe()).collect(),
-            tolerance: T::TOLERANCE,
+            tolerances: probe_positions(values.len()).map(|_| T::TOLERANCE).collect(),
         }
     }
 
@@ -72,10 +91,10 @@ impl Summary {
                 format!("it gave {} probes, not {}", probes.len(), self.probes.len()).into()
             );
         }
-        let close =
-            |got: f64, want: f64| (got - want).abs() <= self.tolerance * want.abs().max(1.0);
-        match probes.iter().zip(&self.probes).find(|(got, want)| !close(**got, **want)) {
-            Some((got, want)) => {
+        let close = |got: f64, want: f64, by: f64| (got - want).abs() <= by * want.abs().max(1.0);
+        let mut all = probes.iter().zip(&self.probes).zip(&self.tolerances);
+        match all.find(|((got, want), by)| !close(**got, **want, **by)) {
+            Some(((got, want), _)) => {
                 Err(format!("it gave {got} where the CPU reference has {want}").into())
             }
             None => Ok(()),
@@ -135,8 +154,8 @@ impl<T: Value> Output for Array<T> {
     }
 }
 
-impl<O: Output> Output for (O, O) {
-    type Resident = (O::Resident, O::Resident);
+impl<A: Output, B: Output> Output for (A, B) {
+    type Resident = (A::Resident, B::Resident);
 
     fn resident(&self, dev: &Device) -> Result<Self::Resident> {
         Ok((self.0.resident(dev)?, self.1.resident(dev)?))
@@ -150,7 +169,26 @@ impl<O: Output> Output for (O, O) {
         let (mut first, second) = (self.0.summary()?, self.1.summary()?);
         first.hash ^= second.hash.rotate_left(1);
         first.probes.extend(second.probes);
+        first.tolerances.extend(second.tolerances);
         Ok(first)
+    }
+}
+
+/// The result of the last call, if each makes a new one.
+impl<O: Output> Output for Option<O> {
+    type Resident = Self;
+
+    fn resident(&self, _: &Device) -> Result<Self> {
+        Ok(None)
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        *self = None;
+        Ok(())
+    }
+
+    fn summary(&self) -> Result<Summary> {
+        self.as_ref().ok_or("no call has run")?.summary()
     }
 }
 

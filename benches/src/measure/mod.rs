@@ -3,6 +3,8 @@
 mod check;
 mod peer;
 mod trial;
+mod turn;
+mod workload;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,38 +14,42 @@ use zipwise::Device;
 
 pub(crate) use check::{Collected, Output, Total, Value};
 pub(crate) use trial::{Column, Trial};
+pub(crate) use turn::Turn;
+pub(crate) use workload::Workload;
 
 use crate::Result;
-use crate::cli::Settings;
 use crate::contestant::Contestant::{self, *};
-use crate::results::{EVENT_PREFIX, Event, Machine, Outcome, Point};
-use crate::workloads::{self, Workload};
+use crate::events::{EVENT_PREFIX, Event, Machine};
+use crate::group::Group;
+use crate::settings::Settings;
 use peer::Peer;
 
 /// Each size has this many times the rows of the next smaller one.
 const SIZE_STEP: usize = 8;
 const FEWEST_ROWS: usize = 1024;
 
-pub(crate) fn run(settings: &Settings) -> Result<()> {
+pub(crate) fn run(settings: &Settings, workloads: &[&Workload]) {
     let gpu = Device::vulkan();
     let hardware = gpu.as_ref().is_ok_and(|gpu| gpu.info().kind != zipwise::DeviceKind::Software);
     let shrink = settings.shrink.unwrap_or(if hardware { 0 } else { 4 });
     let shrink = shrink + if settings.quick { 3 } else { 0 };
 
-    let chosen = Contestant::GPU_PEERS.into_iter().filter(|who| settings.contestants.contains(who));
-    let mut peers = Peer::start_all(chosen, &settings.out);
-    emit(&Event::Machine(machine(&gpu, &peers)));
-
-    let series = Series { settings, gpu: gpu.ok(), shrink };
-    for name in &settings.workloads {
-        let workload = workloads::find(name).ok_or("unknown workload")?;
-        for rows in series.sizes(workload) {
-            Trial::hold(&series, workload, rows, &mut peers);
+    let series = Series { settings, gpu: gpu.as_ref().ok().cloned(), shrink };
+    let hold = |workloads: &[&Workload], peers: &mut BTreeMap<_, _>| {
+        emit(&Event::Machine(machine(&gpu, peers)));
+        for workload in workloads {
+            for rows in series.sizes(workload) {
+                Trial::hold(&series, workload, rows, peers);
+            }
+            emit(&Event::Finished);
+            Peer::revive(peers, &settings.out);
         }
-        emit(&Event::Finished);
-        Peer::revive(&mut peers, &settings.out);
-    }
-    Ok(())
+    };
+    let (alone, others) =
+        workloads.split_at(workloads.partition_point(|workload| workload.group == Group::Pause));
+    hold(alone, &mut BTreeMap::new());
+    let chosen = Contestant::GPU_PEERS.into_iter().filter(|who| settings.contestants.contains(who));
+    hold(others, &mut Peer::start_all(chosen, &settings.out));
 }
 
 fn emit(event: &Event) {
@@ -140,9 +146,5 @@ impl Series<'_> {
             serde_json::from_slice(&std::fs::read(home.join(path))?)?;
         let nanos = estimates["median"]["point_estimate"].as_f64();
         Ok(nanos.ok_or("criterion wrote no median")? / 1e9)
-    }
-
-    fn record(&self, workload: &Workload, contestant: Contestant, rows: usize, outcome: Outcome) {
-        emit(&Event::Point(Point::new(workload, contestant, rows, outcome)));
     }
 }

@@ -2,18 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use zipwise::Device;
 use zipwise_peer::inputs::random_bits;
 
 use super::check::{Output, Summary};
-use super::{Peer, Series};
+use super::{Peer, Series, Turn, Workload, emit};
 use crate::Result;
 use crate::contestant::Contestant::{self, *};
-use crate::results::Outcome;
-use crate::workloads::Workload;
+use crate::events::{Event, Outcome, Point};
+use crate::group::Group;
+
+/// How long the GPU idles before a workload of [`Group::Pause`], and the calls that are then timed.
+const PAUSE: (Duration, u64) = (Duration::from_secs(4), 15);
 
 /// A random input.
 pub(crate) struct Column<T> {
@@ -32,7 +35,7 @@ impl<T> std::ops::Deref for Column<T> {
 
 pub(crate) struct Trial<'a> {
     series: &'a Series<'a>,
-    workload: &'a Workload,
+    pub(super) workload: &'a Workload,
     pub(crate) rows: usize,
     columns: u32,
     reference: Option<Summary>,
@@ -65,6 +68,12 @@ impl<'a> Trial<'a> {
         self.columns += 1;
         let indices = (0..(offset + self.rows) as u32).into_par_iter();
         Column { whole: indices.map(|index| value(random_bits(number, index))).collect(), offset }
+    }
+
+    /// Runs `work` on the CPU, which gives the reference, and then on the GPU.
+    pub(crate) fn on_each_device(&mut self, work: fn(&mut Turn) -> Result<()>) -> Result<()> {
+        work(&mut Turn::new(self, Cpu, &Device::cpu()))?;
+        self.gpu(Gpu).map_or(Ok(()), |gpu| work(&mut Turn::new(self, Gpu, gpu)))
     }
 
     /// The GPU, if `who` is to be timed on it.
@@ -125,20 +134,34 @@ impl<'a> Trial<'a> {
         if !self.times(who) {
             return;
         }
+        let (mut first_call, mut after_pause) = (None, None);
+        let mut time = |calls: u64, out: &mut O| -> Result<Duration> {
+            let start = Instant::now();
+            for _ in 0..calls {
+                call(black_box(&mut *out))?;
+            }
+            queue.map_or(Ok(()), Device::sync)?;
+            Ok(start.elapsed())
+        };
         let mut run = || {
             out.clear()?;
-            call(out)?;
+            queue.map_or(Ok(()), Device::sync)?;
+            let built = || queue.map(|gpu| gpu.stats().pipelines_built);
+            let (before, first) = (built(), time(1, out)?);
+            first_call = (built() != before).then_some(first.as_secs_f64());
             self.check(who, &out.summary()?)?;
-            self.series.measure(self.workload, who, self.rows, &mut |calls| {
-                let start = Instant::now();
-                for _ in 0..calls {
-                    call(black_box(&mut *out))?;
-                }
-                queue.map_or(Ok(()), Device::sync)?;
-                Ok(start.elapsed())
-            })
+            let (series, workload) = (self.series, self.workload);
+            let seconds =
+                series.measure(workload, who, self.rows, &mut |calls| time(calls, out))?;
+            if workload.group == Group::Pause {
+                let (idle, calls) = PAUSE;
+                std::thread::sleep(idle / (1 << series.shrink));
+                after_pause = Some(time(calls, out)?.as_secs_f64() / calls as f64);
+            }
+            Ok(seconds)
         };
-        self.record(who, outcome(run()));
+        let point = self.workload.point(who, self.rows, outcome(run()));
+        emit(&Event::Point(Point { first_call, after_pause, ..point }));
     }
 
     fn check(&self, who: Contestant, summary: &Summary) -> Result<()> {
@@ -173,7 +196,7 @@ impl<'a> Trial<'a> {
     }
 
     fn record(&self, who: Contestant, outcome: Outcome) {
-        self.series.record(self.workload, who, self.rows, outcome);
+        emit(&Event::Point(self.workload.point(who, self.rows, outcome)));
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::sections::{count, speed};
 use crate::contestant::Contestant::{self, *};
+use crate::measure::Workload;
 use crate::results::{Figure, Results};
-use crate::workloads::Workload;
 
 const WIDTH: f64 = 520.0;
 

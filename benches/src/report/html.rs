@@ -4,8 +4,9 @@ use super::chart;
 use super::sections::{self, METHOD, Section};
 use super::table::escape_html;
 use crate::contestant::Contestant::{Cpu, Gpu};
-use crate::results::{Outcome, Results};
-use crate::workloads::Workload;
+use crate::events::Outcome;
+use crate::measure::Workload;
+use crate::results::Results;
 
 pub(super) fn page(results: &Results) -> String {
     let section = |Section { title, note, table }| {

@@ -61,12 +61,13 @@ pub(crate) fn write(results: &Results, folder: &Path) -> Result<()> {
 mod tests {
     use super::*;
     use crate::contestant::Contestant::*;
-    use crate::results::{Outcome, Point};
+    use crate::events::Outcome;
+    use crate::group::Group;
 
     /// `triad_f32` at two sizes, where the GPU loses the smaller one.
     fn results() -> Results {
         let triad = workloads::find("triad_f32").unwrap();
-        let point = |(who, rows, outcome)| Point::new(triad, who, rows, outcome);
+        let point = |(who, rows, outcome)| triad.point(who, rows, outcome);
         let points = [
             (Gpu, 1 << 20, Outcome::Seconds(12.582912e-6)),
             (Gpu, 1 << 10, Outcome::Seconds(4e-6)),
@@ -84,7 +85,7 @@ mod tests {
     fn a_row_has_the_speed_the_ratios_and_the_missing_peer() {
         let page = markdown(&results());
         assert!(
-            page.contains("| triad_f32 | 2^20 | 12.6 µs | 1000 |  | 0.500 (2000) | missing |"),
+            page.contains("| triad_f32 | 2^20 | 12.6 µs |  | 1000 |  | 0.500 (2000) | missing |"),
             "{page}"
         );
         assert!(page.contains("| triad_f32 | 2^20 | not up to 2^20 |"), "{page}");
@@ -98,6 +99,23 @@ mod tests {
             assert!(page.contains("its bits differ"));
             assert!(!page.contains("12.6 µs") && !page.contains("(2000)"), "{page}");
         }
+    }
+
+    #[test]
+    fn the_headline_takes_every_everyday_workload_and_none_that_skips_work() {
+        let mut results = Results::default();
+        for workload in workloads::all().filter(|workload| workload.group != Group::Floats) {
+            let theirs = if workload.skips_work { 100.0 } else { 2.0 };
+            let points = [(Gpu, 1.0), (Cuda, theirs)];
+            results
+                .points
+                .extend(points.map(|(who, s)| workload.point(who, 1, Outcome::Seconds(s))));
+        }
+        let page = markdown(&results);
+        assert!(page.contains("| Everyday work | 2.000 | 2.000 ("), "{page}");
+        assert!(page.contains("| Tuned maps and reductions | 2.000 |"), "{page}");
+        results.points.retain(|point| point.workload != "transpose" || point.contestant == Gpu);
+        assert!(!markdown(&results).contains("| Everyday work |"));
     }
 
     #[test]

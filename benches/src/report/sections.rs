@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use super::table::Table;
 use crate::contestant::Contestant::{self, *};
-use crate::results::{Figure, Outcome, Point, Results};
-use crate::workloads::{Group, Workload};
+use crate::events::{Outcome, Point};
+use crate::group::Group;
+use crate::measure::Workload;
+use crate::results::{Figure, Results};
 
 pub(super) const METHOD: &str = "\
 A time is criterion's median wall time of one call, over ten batches of calls. A batch ends when its \
@@ -24,17 +26,24 @@ pub(super) struct Section {
 /// The sections that have something to say.
 pub(super) fn all(results: &Results) -> Vec<Section> {
     let sections = [
+        Section {
+            title: "Against CUDA",
+            note: "zipwise's speed over that of CUB, or of a plain CUDA kernel where CUB lacks the \
+                   algorithm. A workload in which zipwise skips work that its peer does enters no mean.",
+            table: against_cuda(results),
+        },
+        Section {
+            title: "From a cold start",
+            note: "A first call compiles its shaders, with the driver's cache off. After 4 idle \
+                   seconds, 15 triads are timed against the same when warm.",
+            table: cold(results),
+        },
         Section { title: "Machine", note: "Where this report was made.", table: machine(results) },
         Section {
             title: "GPU",
             note: "A peer's column is zipwise's speed over the peer's, so above 1 zipwise is faster. \
                    The peer's own figure is in brackets.",
             table: backend(results, Gpu),
-        },
-        Section {
-            title: "Maps and reductions against CUB",
-            note: "zipwise's speed over CUB's, across the two groups' workloads.",
-            table: against_cub(results),
         },
         Section { title: "CPU", note: "Read as the GPU's table.", table: backend(results, Cpu) },
         Section {
@@ -82,10 +91,16 @@ fn backend(results: &Results, who: Contestant) -> Table {
             if streams { number(ours.gb_per_s) } else { String::new() },
             copy.map_or(String::new(), |copy| format!("{:.0}%", 100.0 * ours.gb_per_s / copy)),
         ];
+        if who == Gpu {
+            row.insert(3, results.first_call(workload).map(time).unwrap_or_default());
+        }
         row.extend(peers.iter().map(|&peer| comparison(results, workload, who, peer)));
         Some(row)
     };
-    let head = ["Workload", "Rows", "Time", "GB/s", "Of copy"];
+    let mut head = vec!["Workload", "Rows", "Time", "GB/s", "Of copy"];
+    if who == Gpu {
+        head.insert(3, "First call");
+    }
     let head = head.into_iter().chain(peers.iter().map(|peer| peer.label()));
     Table::new(head, results.workloads().filter_map(row).collect())
 }
@@ -105,14 +120,32 @@ fn comparison(results: &Results, workload: &Workload, who: Contestant, peer: Con
     .to_owned()
 }
 
-fn against_cub(results: &Results) -> Table {
-    let row = |(inputs, groups): (&str, &[Group])| {
-        let (mean, least) = results.against_cub(groups)?;
-        Some(vec![inputs.to_owned(), format!("{mean:.3}"), format!("{least:.3}")])
+fn against_cuda(results: &Results) -> Table {
+    let row = |(work, groups): (&str, &[Group])| {
+        let (mean, (least, name)) = results.against_cuda(groups)?;
+        Some(vec![work.to_owned(), format!("{mean:.3}"), format!("{least:.3} ({name})")])
     };
-    let sets: [(_, &[_]); 2] =
-        [("Aligned", &[Group::Maps, Group::Reductions]), ("Offset by one", &[Group::Offset])];
-    Table::new(["Inputs", "Geometric mean", "Lowest"], sets.into_iter().filter_map(row).collect())
+    let sets: [(_, &[_]); _] = [
+        ("Everyday work", &[Group::Everyday]),
+        ("Tuned maps and reductions", &[Group::Maps, Group::Reductions]),
+        ("The same, with inputs offset by one", &[Group::Offset]),
+    ];
+    Table::new(["Work", "Geometric mean", "Lowest"], sets.into_iter().filter_map(row).collect())
+}
+
+fn cold(results: &Results) -> Table {
+    let everyday = results.workloads().filter(|workload| workload.group == Group::Everyday);
+    let first_calls = everyday.filter_map(|work| Some((results.first_call(work)?, work.name)));
+    let slowest = first_calls.max_by(|a, b| a.0.total_cmp(&b.0));
+    let rows = [
+        ("Speed after a pause", results.after_pause().map(|share| format!("{share:.3}"))),
+        (
+            "Slowest first call of everyday work",
+            slowest.map(|(seconds, name)| format!("{} ({name})", time(seconds))),
+        ),
+    ];
+    let row = |(what, figure): (&str, Option<String>)| Some(vec![what.to_owned(), figure?]);
+    Table::new(["Measure", "Figure"], rows.into_iter().filter_map(row).collect())
 }
 
 fn payoff(results: &Results) -> Table {
@@ -161,7 +194,12 @@ pub(super) fn about(workload: &Workload) -> String {
         true => "Time per call".to_owned(),
         false => format!("GB/s, at {} bytes a row", workload.row_bytes),
     };
-    format!("{}{offset}. {unit}", workload.about)
+    let flags = match workload.group {
+        Group::Floats if workload.exact => ". CUDA is built with -fmad=false",
+        Group::Floats => ". Both sides use their fast math",
+        _ => "",
+    };
+    format!("{}{offset}{flags}. {unit}", workload.about)
 }
 
 /// GB/s, or the time where that is what matters.

@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 use zipwise::prelude::*;
 
+use zipwise_peer::inputs::wide;
+
 use super::{CHUNK, Group, Workload};
 use crate::Result;
 use crate::contestant::Contestant::Rayon;
@@ -29,6 +31,15 @@ pub(super) const FILTER: Workload = Workload::new(
 pub(super) const SORT: Workload =
     Workload::new("sort_u32", Group::Algorithms, 1 << 28, 8, sort, "A stable sort of random u32s")
         .slow_on_host();
+pub(super) const SORT_U64: Workload = Workload::new(
+    "sort_u64",
+    Group::Algorithms,
+    1 << 26,
+    16,
+    sort_u64,
+    "A stable sort of random u64s",
+)
+.slow_on_host();
 
 fn scan(trial: &mut Trial) -> Result<()> {
     let values = trial.column(|bits| bits);
@@ -76,4 +87,11 @@ fn sort(trial: &mut Trial) -> Result<()> {
         out.host.par_sort_unstable();
     });
     Ok(())
+}
+
+fn sort_u64(trial: &mut Trial) -> Result<()> {
+    trial.on_each_device(|turn| {
+        let (dev, keys) = (turn.dev, turn.column(wide)?);
+        turn.time_new(|| zip((&keys,)).sort_by_key(dev, kernel!(|key: u64| key)))
+    })
 }

@@ -3,6 +3,7 @@
 use ndarray::{ArrayViewMut2, aview1, azip, par_azip, s};
 use rayon::prelude::*;
 use zipwise::prelude::*;
+use zipwise_peer::inputs::rectangle;
 
 use super::{Group, Workload};
 use crate::Result;
@@ -20,8 +21,7 @@ pub(super) const LIFE: Workload = Workload::new(
 .slow_on_host();
 
 fn life(trial: &mut Trial) -> Result<()> {
-    let width = 1 << trial.rows.ilog2().div_ceil(2);
-    let height = trial.rows / width;
+    let (width, height) = rectangle(trial.rows);
     let cells = trial.column(|bits| (bits % 2) as u8);
     let mut out = vec![0_u8; trial.rows];
 

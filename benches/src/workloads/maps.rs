@@ -20,6 +20,12 @@ pub(super) const COPY: Workload = Workload::new(
 );
 pub(super) const TRIAD_F32: Workload =
     Workload::new("triad_f32", Group::Maps, 1 << 27, 12, triad_f32, "a + s·b in f32");
+pub(super) const TRIAD_AFTER_PAUSE: Workload = Workload {
+    name: "triad_after_pause",
+    about: "triad_f32, whose first 15 calls after 4 idle seconds are timed too",
+    group: Group::Pause,
+    ..TRIAD_F32
+};
 pub(super) const TRIAD_F64: Workload =
     Workload::new("triad_f64", Group::Maps, 1 << 26, 24, triad_f64, "a + s·b in f64");
 pub(super) const ADD_U8: Workload =

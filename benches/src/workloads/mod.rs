@@ -1,4 +1,4 @@
-//! The workloads. Each is written with zipwise, rayon and ndarray here, and again in `peers/`.
+//! The workloads. Each is written with zipwise and its CPU peers here, and again in `peers/`.
 
 /// Runs one zipwise call on the CPU, on the GPU from host memory, and on the GPU's own memory.
 /// Inside the call, each column's name stands for a host slice or for a slice of an array.
@@ -22,6 +22,7 @@ macro_rules! on_every_backend {
 
 mod algorithms;
 mod black_scholes;
+mod everyday;
 mod latency;
 mod life;
 mod maps;
@@ -31,98 +32,17 @@ mod structs;
 use rayon::prelude::*;
 use zipwise::Device;
 
-use crate::Result;
-use crate::contestant::Contestant::{self, *};
-use crate::measure::Trial;
+use zipwise_peer::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Group {
-    Bandwidth,
-    Maps,
-    Reductions,
-    /// The maps and reductions again, with every input offset by one element.
-    Offset,
-    Kernels,
-    Algorithms,
-    Host,
-    Latency,
-    Small,
+use crate::group::Group;
+use crate::measure::Workload;
+
+/// All workloads, in the order in which they run.
+pub(crate) fn all() -> impl Iterator<Item = &'static Workload> {
+    [&[maps::TRIAD_AFTER_PAUSE], everyday::WORKLOADS, TUNED].into_iter().flatten()
 }
 
-use Group::*;
-
-impl Group {
-    pub(crate) fn key(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    /// Whether a report follows these workloads through smaller sizes.
-    pub(crate) fn is_swept(self) -> bool {
-        !matches!(self, Offset | Host) && !self.is_per_call()
-    }
-
-    /// Whether the size is fixed, and the figure is a call's time.
-    pub(crate) fn is_per_call(self) -> bool {
-        matches!(self, Latency | Small)
-    }
-
-    pub(crate) fn has(self, who: Contestant) -> bool {
-        match self {
-            Offset => matches!(who, Gpu | Cuda),
-            Host => matches!(who, Gpu | Cuda | Torch | Glsl),
-            Latency => matches!(who, Gpu | Cuda | Massively),
-            Small => matches!(who, Cpu | Loop),
-            Algorithms => !matches!(who, Loop | Ndarray),
-            _ => who != Loop,
-        }
-    }
-}
-
-pub(crate) struct Workload {
-    pub(crate) name: &'static str,
-    pub(crate) about: &'static str,
-    pub(crate) group: Group,
-    pub(crate) rows: usize,
-    /// Each input read once, and each output written once.
-    pub(crate) row_bytes: usize,
-    /// Whether the GPU must give the CPU's bits.
-    pub(crate) exact: bool,
-    /// Whether contestants that use the host's cores get one size less.
-    pub(crate) slow_on_host: bool,
-    pub(crate) run: fn(&mut Trial) -> Result<()>,
-}
-
-impl Workload {
-    const fn new(
-        name: &'static str,
-        group: Group,
-        rows: usize,
-        row_bytes: usize,
-        run: fn(&mut Trial) -> Result<()>,
-        about: &'static str,
-    ) -> Self {
-        Self { name, about, group, rows, row_bytes, exact: true, slow_on_host: false, run }
-    }
-
-    const fn slow_on_host(self) -> Self {
-        Self { slow_on_host: true, ..self }
-    }
-
-    const fn offset_as(self, name: &'static str) -> Self {
-        Self { name, group: Offset, ..self }
-    }
-
-    pub(crate) fn offset(&self) -> usize {
-        usize::from(self.group == Offset)
-    }
-
-    /// The name that peers know.
-    pub(crate) fn base_name(&self) -> &'static str {
-        self.name.trim_end_matches("+1")
-    }
-}
-
-pub(crate) static WORKLOADS: &[Workload] = &[
+const TUNED: &[Workload] = &[
     maps::COPY,
     maps::TRIAD_F32,
     maps::TRIAD_F64,
@@ -147,6 +67,7 @@ pub(crate) static WORKLOADS: &[Workload] = &[
     algorithms::SCAN,
     algorithms::FILTER,
     algorithms::SORT,
+    algorithms::SORT_U64,
     maps::TRIAD_HOST,
     latency::QUEUED,
     latency::WAIT,
@@ -154,7 +75,7 @@ pub(crate) static WORKLOADS: &[Workload] = &[
 ];
 
 pub(crate) fn find(name: &str) -> Option<&'static Workload> {
-    WORKLOADS.iter().find(|workload| workload.name == name)
+    all().find(|workload| workload.name == name)
 }
 
 /// The names of the workloads that match a name, a group or a prefix ending in `*`.
@@ -163,11 +84,11 @@ pub(crate) fn select(patterns: &[String]) -> Result<Vec<String>> {
         Some(prefix) => workload.name.starts_with(prefix),
         None => pattern == workload.name || *pattern == workload.group.key(),
     };
-    if let Some(unknown) = patterns.iter().find(|p| !WORKLOADS.iter().any(|w| matches(p, w))) {
+    if let Some(unknown) = patterns.iter().find(|p| !all().any(|w| matches(p, w))) {
         return Err(format!("no workload matches `{unknown}`; --help lists them").into());
     }
     let chosen = |w: &&Workload| patterns.is_empty() || patterns.iter().any(|p| matches(p, w));
-    Ok(WORKLOADS.iter().filter(chosen).map(|workload| workload.name.to_owned()).collect())
+    Ok(all().filter(chosen).map(|workload| workload.name.to_owned()).collect())
 }
 
 /// Gives a closure its parameters' types.

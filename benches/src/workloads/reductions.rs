@@ -20,7 +20,8 @@ pub(super) const Q6: Workload = Workload::new(
     q6,
     "TPC-H Q6 on random rows: a filtered sum over an i32, two u8s and an i64. Every input byte \
      counts, though zipwise on the GPU loads the i64s only around kept rows, and so can pass the copy",
-);
+)
+.skips_work();
 
 fn dot_f32(trial: &mut Trial) -> Result<()> {
     let (a, b) = (trial.column(inputs::signed), trial.column(inputs::signed));

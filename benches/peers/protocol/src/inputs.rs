@@ -62,3 +62,27 @@ pub fn quantity(bits: u32) -> u8 {
 pub fn cents(bits: u32) -> i64 {
     (90_000 + bits % 10_000_000).into()
 }
+
+/// A `u64` that is random in all its bytes.
+pub fn wide(bits: u32) -> u64 {
+    u64::from(bits).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// Where a random-looking permutation of `len` positions, a power of two, sends `index`.
+pub fn permuted(index: u32, len: usize) -> u32 {
+    let mask = len as u32 - 1;
+    let x = index.wrapping_mul(0x9e37_79b1) & mask;
+    (x ^ (x >> (len.ilog2() / 2))).wrapping_mul(0x85eb_ca6b) & mask
+}
+
+/// The width and height of a picture of `cells`, a power of two, that is as square as can be.
+pub fn rectangle(cells: usize) -> (usize, usize) {
+    let width = 1 << cells.ilog2().div_ceil(2);
+    (width, cells / width)
+}
+
+/// The side and the depth of a box of `cells`, a power of two, whose layers are square.
+pub fn cuboid(cells: usize) -> (usize, usize) {
+    let side = 1 << (cells.ilog2() / 3);
+    (side, cells / side / side)
+}
