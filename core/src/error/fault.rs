@@ -42,6 +42,8 @@ causes! {
     CHUNK: Assertion, "chunk size must be non-zero";
     BIN: IndexOutOfBounds, "histogram index out of bounds: the len is {1} but the index is {0}";
     SCATTER: IndexOutOfBounds, "scatter index out of bounds: the len is {1} but the index is {0}";
+    TOTAL: Overflow, "attempt to add with overflow: a total does not fit its type";
+    FOUND: Assertion, "a search has found its row";
     STEP: Assertion, "assertion failed: step != 0";
 }
 
@@ -89,8 +91,8 @@ impl Fault {
             let [first, second] = self.details.map(|detail| detail.to_string());
             text = text.replace("{0}", &first).replace("{1}", &second);
         }
-        // These two are the terminal's own checks, which have no place in the user's source.
-        if [Cause::BIN, Cause::SCATTER].contains(&cause) {
+        // These are the terminal's own checks, which have no place in the user's source.
+        if [Cause::BIN, Cause::SCATTER, Cause::TOTAL, Cause::FOUND].contains(&cause) {
             return row_error(cause.kind, row, format_args!("{text}, in row {row}"));
         }
         row_error(cause.kind, row, format_args!("{text}, in row {row}, at {location}"))

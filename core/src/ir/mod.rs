@@ -153,6 +153,11 @@ pub enum Role {
     Key,
     /// From the leaves of a left and then a right row to those of their combination.
     Combine,
+    /// From nothing to the leaves of a row: the first value of a scan, which is combined on the left
+    /// of every output, or the total of no rows.
+    Init,
+    /// From nothing to the leaves of the prefix before a scan's first row.
+    Carry,
     /// One of the library's float routines.
     Routine,
 }

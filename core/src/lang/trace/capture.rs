@@ -17,6 +17,13 @@ pub(crate) fn captured<C: Capture + ?Sized>(capture: &C, is_constant: bool) -> N
     nodes.stack.pop().expect("a capture binds one node")
 }
 
+/// The slice for elements that a plan binds with [`Binder::slice`].
+pub(crate) fn table(data: Data<'_>) -> Node {
+    let mut nodes = Nodes { stack: Vec::new(), is_constant: false };
+    nodes.slice(data);
+    nodes.stack.remove(0)
+}
+
 /// Reserves parameter words for a `ty`, and gives the first.
 pub(crate) fn next_param(ty: Ty) -> u32 {
     with(|Tracer { program, .. }| {

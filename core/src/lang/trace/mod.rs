@@ -17,7 +17,7 @@ pub(crate) mod primitive;
 use std::cell::RefCell;
 use std::panic::Location;
 
-pub(crate) use capture::{captured, next_param};
+pub(crate) use capture::{captured, next_param, table};
 pub use node::Node;
 
 use crate::error::fault::{Cause, Site};
@@ -160,9 +160,20 @@ pub fn function(
     inputs: &[&'static Shape],
     record: impl FnOnce(Vec<Node>) -> (Node, &'static Shape),
 ) {
+    function_of_leaves(role, inputs, |nodes| {
+        let (result, shape) = record(nodes);
+        result.leaves(shape)
+    });
+}
+
+/// [`function`] for a `record` that gives the scalars of its result.
+pub fn function_of_leaves(
+    role: Role,
+    inputs: &[&'static Shape],
+    record: impl FnOnce(Vec<Node>) -> Vec<Value>,
+) {
     let input = |shape: &&'static Shape| Node::assemble(shape, &mut |ty| build(|b| b.input(ty)));
-    let (result, shape) = record(inputs.iter().map(input).collect());
-    let results = result.leaves(shape);
+    let results = record(inputs.iter().map(input).collect());
     with(|Tracer { program, builder, .. }| {
         program
             .functions
