@@ -30,12 +30,12 @@ pub use zipwise_core::call::Stats;
 pub use zipwise_core::element::array::{Array, ArraySlice, ArraySliceMut};
 pub use zipwise_core::element::{Capture, Element};
 pub use zipwise_core::error::{Error, ErrorKind, Result};
-pub use zipwise_core::grid::{AsCells, Edge, Grid, Sample};
+pub use zipwise_core::grid::{AsCells, Edge, Grid, Grid3, Sample};
 pub use zipwise_core::lang::kernel::Kernel;
 pub use zipwise_core::lang::number::{Float, Number};
 pub use zipwise_core::plan::comparable::Checked;
 pub use zipwise_core::plan::outputs::Outputs;
-pub use zipwise_core::plan::{Inputs, indices, indices_2d, zip};
+pub use zipwise_core::plan::{Inputs, indices, indices_2d, indices_3d, zip};
 pub use zipwise_core::plan::{Key, Position};
 pub use zipwise_macros::{Capture, Element, kernel, kernel_fn};
 
@@ -53,15 +53,15 @@ pub mod random {
 pub mod plans {
     pub use zipwise_core::element::row::{Arrays, InPlace, Value, Vecs};
     pub use zipwise_core::plan::Addressed;
-    pub use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Map, Zip};
+    pub use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Indices3d, Map, Zip};
 }
 
 /// Everything that most programs need: `use zipwise::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Array, Capture, Device, Edge, Element, Error, ErrorKind, Float, Grid, HList, Inputs,
+        Array, Capture, Device, Edge, Element, Error, ErrorKind, Float, Grid, Grid3, HList, Inputs,
         Jagged, Kernel, Number, Outputs, Plan, Report, bf16, f16, hlist, indices, indices_2d,
-        kernel, kernel_fn, transform, zip,
+        indices_3d, kernel, kernel_fn, transform, zip,
     };
 }
 

@@ -6,7 +6,9 @@ use zipwise_core::error::Result;
 use zipwise_core::lang::kernel::Kernel;
 use zipwise_core::lang::reducible::Reducible;
 use zipwise_core::plan::outputs::Outputs;
-use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Inputs, Map, Steps, Zip, zip};
+use zipwise_core::plan::{
+    FastMath, Filter, Indices, Indices2d, Indices3d, Inputs, Map, Steps, Zip, zip,
+};
 
 use crate::check::{self, Report};
 use crate::device::Device;
@@ -161,6 +163,10 @@ impl Plan for Indices {
 
 impl Plan for Indices2d {
     type Row = HList![i32, i32];
+}
+
+impl Plan for Indices3d {
+    type Row = HList![i32, i32, i32];
 }
 
 impl<P: Plan, K: Kernel<P::Row>> Plan for Map<P, K> {

@@ -21,16 +21,20 @@ macro_rules! vectorized {
 }
 
 mod algorithms;
+mod block;
 mod map;
 mod reduce;
 mod schedule;
+mod source;
 mod sum;
 mod tree;
 
 pub use algorithms::{
     PerRun, Pieces, compact, histogram, scan, scan_filtered, scan_runs, scatter, sort, unique,
 };
+pub use block::Block;
 pub use map::map;
 pub use reduce::{reduce, reduce_with_neutral};
-pub use schedule::{Rows, stats};
-pub use sum::sum_exact;
+pub use schedule::{Code, Failure, Rows, stats};
+pub use source::Source;
+pub use sum::{count, sum_exact};

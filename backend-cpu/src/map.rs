@@ -1,12 +1,10 @@
 //! The map: one output element for each source row, and updates in place.
 
-use std::ops::Range;
-
-use zipwise_core::element::row::Row;
 use zipwise_core::error::Result;
 use zipwise_core::plan::Steps;
 
-use crate::schedule::{Failure, Rows};
+use crate::schedule::Rows;
+use crate::source::Source;
 
 /// The first element of each output.
 #[derive(Clone, Copy)]
@@ -15,29 +13,23 @@ struct Outputs<'a>(&'a [*mut u8]);
 // SAFETY: threads write disjoint rows, of elements that are `Send`.
 unsafe impl Sync for Outputs<'_> {}
 
-/// Computes every row of `plan` into `outputs`. A row that is filtered out is not written.
+/// Computes every row of `plan` into `outputs`. A filtered plan only makes its updates.
 ///
 /// # Safety
 ///
 /// The plan must have been prepared with valid columns of `rows` elements. For each of its own
 /// columns, `outputs` must point to as many elements that nothing else accesses.
 pub unsafe fn map<P: Steps>(plan: &P, rows: Rows<'_>, outputs: &[*mut u8]) -> Result<()> {
-    let outputs = &Outputs(outputs);
-    // SAFETY: the ranges are disjoint, and within the caller's rows.
-    Ok(rows.run(rows.chunk(), &|range| unsafe { map_range(plan, range, { *outputs }.0) })?)
+    // SAFETY: the caller's promise.
+    unsafe { store(&Source::new(plan, rows), rows, (!P::FILTERED).then_some(Outputs(outputs))) }
 }
 
-vectorized! {
-    unsafe fn map_range<P: Steps>(plan: &P, range: Range<usize>, outputs: &[*mut u8]) -> Result<(), Failure> {
-        for at in range {
-            // SAFETY: the caller's promise.
-            match unsafe { plan.row(at) } {
-                // SAFETY: as above.
-                Ok(Some(row)) => unsafe { Row::store(row, outputs, at) },
-                Ok(None) => {}
-                Err(fault) => return Err(Failure(at, fault)),
-            }
+unsafe fn store(source: &Source<'_>, rows: Rows<'_>, outputs: Option<Outputs<'_>>) -> Result<()> {
+    // SAFETY: the ranges are disjoint, and within the caller's rows.
+    Ok(rows.run(rows.chunk(), &|range| unsafe {
+        match outputs {
+            Some(all) => source.compute(range.clone(), all.0, std::ptr::null_mut(), range.start),
+            None => source.blocks(range, &mut |_| Ok(())),
         }
-        Ok(())
-    }
+    })?)
 }

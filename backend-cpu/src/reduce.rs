@@ -1,21 +1,21 @@
 //! Reductions in the order of the balanced tree.
 //!
-//! A *block* of rows is computed into a buffer that fits the first cache, and then halved level by
-//! level. Both loops vectorise. The roots of blocks, and then of chunks, go through a [`Tree`].
+//! A block of rows is halved level by level, each column in a buffer of its own, so that the loop
+//! vectorises. The roots of blocks, and then of chunks, go through a [`Tree`].
 
-use std::mem::MaybeUninit;
-use std::ops::Range;
 use std::sync::Mutex;
 
+use frunk::{HList, hlist};
+use zipwise_core::element::Element;
+use zipwise_core::element::row::{self, Row, Shapes};
 use zipwise_core::error::Result;
 use zipwise_core::error::fault::Fault;
 use zipwise_core::plan::Steps;
 
-use crate::schedule::{Failure, Rows, lock};
+use crate::block::{Block, Room, lay_out};
+use crate::schedule::{Failure, Rows, lock, pieces};
+use crate::source::Source;
 use crate::tree::{Combine, Tree};
-
-/// The size of a block's leaves.
-const BLOCK_BYTES: usize = 8 << 10;
 
 /// Reduces the kept rows of `plan`. Gives `None` if there are none.
 ///
@@ -27,158 +27,232 @@ pub unsafe fn reduce<P: Steps>(
     rows: Rows<'_>,
     combine: impl Fn(P::Columns, P::Columns) -> Result<P::Columns, Fault> + Sync,
 ) -> Result<Option<P::Columns>> {
-    if !P::FILTERED {
-        // SAFETY: the caller's promise.
-        return unsafe { reduce_leaves(plan, rows, &|row| row.expect("no filter"), &combine) };
+    // SAFETY: the caller's promise.
+    let source = unsafe { Source::new(plan, rows) };
+    if const { !P::FILTERED } {
+        let combine = |Every(left), Every(right)| combine(left, right).map(Every);
+        // SAFETY: the nodes are the plan's rows.
+        let root = unsafe { reduce_nodes(&source, rows, &|_| true, &combine) }?;
+        return Ok(root.map(|Every(row)| row));
     }
     let either = |left, right| match (left, right) {
         (Some(left), Some(right)) => combine(left, right).map(Some),
         (one, None) | (None, one) => Ok(one),
     };
-    // SAFETY: the caller's promise.
-    unsafe { reduce_leaves(plan, rows, &|row| row, &either) }.map(Option::flatten)
+    // SAFETY: as above.
+    unsafe { reduce_nodes(&source, rows, &|_| true, &either) }.map(Option::flatten)
 }
 
-/// Reduces the `value` of each kept row with an operation that cannot fault, and for which
-/// `neutral` changes nothing. It stands in for dropped rows, so that no loop has a branch.
+/// Reduces the kept rows of `plan` with an operation that cannot fault, and for which `neutral`
+/// changes nothing. It stands in for dropped rows, so that no loop has a branch.
 ///
 /// # Safety
 ///
-/// The plan must have been prepared with valid columns of `rows` elements.
-pub unsafe fn reduce_with_neutral<P: Steps, V: Copy + Send + Sync>(
+/// The plan must have been prepared with valid columns of `rows` elements. It must give one
+/// column, of `T`, and zero bytes must be a `T`.
+pub unsafe fn reduce_with_neutral<P: Steps, T: Element>(
     plan: &P,
     rows: Rows<'_>,
-    value: impl Fn(P::Columns) -> V + Sync,
-    neutral: V,
-    combine: impl Fn(V, V) -> V + Sync,
-) -> Result<Option<V>> {
-    let leaf = move |row: Option<P::Columns>| row.map_or(neutral, &value);
+    neutral: T,
+    combine: impl Fn(T, T) -> T + Sync,
+) -> Result<Option<T>> {
     // SAFETY: the caller's promise.
-    unsafe { reduce_leaves(plan, rows, &leaf, &|left, right| Ok(combine(left, right))) }
+    unsafe { reduce_column(&Source::new(plan, rows), rows, neutral, combine) }
+}
+
+unsafe fn reduce_column<T: Element>(
+    source: &Source<'_>,
+    rows: Rows<'_>,
+    neutral: T,
+    combine: impl Fn(T, T) -> T + Sync,
+) -> Result<Option<T>> {
+    let fill = |block: &Block<'_>| {
+        block.kept().is_none_or(|kept| {
+            let start = block.columns()[0].cast();
+            // SAFETY: the block has a `T` for each flag, and is ours to overwrite.
+            fill_gaps(unsafe { std::slice::from_raw_parts_mut(start, kept.len()) }, kept, neutral)
+        })
+    };
+    let combine = |Every(left): Every<HList![T]>, Every(right): Every<HList![T]>| {
+        Ok(Every(hlist![combine(left.head, right.head)]))
+    };
+    // SAFETY: the caller's promise, and dropped rows have been filled.
+    Ok(unsafe { reduce_nodes(source, rows, &fill, &combine) }?.map(|Every(row)| row.head))
+}
+
+vectorized! {
+    /// Puts `neutral` in place of each dropped value. Gives whether any is kept.
+    fn fill_gaps<T: Copy>(values: &mut [T], kept: &[bool], neutral: T) -> bool {
+        let mut any_kept = false;
+        for (value, &kept) in values.iter_mut().zip(kept) {
+            *value = std::hint::select_unpredictable(kept, *value, neutral);
+            any_kept |= kept;
+        }
+        any_kept
+    }
+}
+
+/// A node of the tree, as it lies in the columns of a block and in the flags that follow them.
+trait Node: Copy + Send {
+    type Row: Row;
+
+    /// # Safety
+    ///
+    /// Element `at` of `starts` must hold a node.
+    unsafe fn load(starts: &[*mut u8], at: usize) -> Self;
+
+    /// # Safety
+    ///
+    /// Element `at` of `starts` must be valid to write.
+    unsafe fn store(self, starts: &[*mut u8], at: usize);
+}
+
+/// A node that has a row, whatever its flag says.
+#[derive(Clone, Copy)]
+struct Every<R>(R);
+
+impl<R: Row> Node for Every<R> {
+    type Row = R;
+
+    #[inline(always)]
+    unsafe fn load(starts: &[*mut u8], at: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Every(unsafe { R::load(starts, at) })
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, starts: &[*mut u8], at: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { R::store(self.0, starts, at) }
+    }
+}
+
+impl<R: Row> Node for Option<R> {
+    type Row = R;
+
+    #[inline(always)]
+    unsafe fn load(starts: &[*mut u8], at: usize) -> Self {
+        // SAFETY: the caller's promise, and a node whose flag is set has a row.
+        unsafe { (*starts[starts.len() - 1].add(at) != 0).then(|| R::load(starts, at)) }
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, starts: &[*mut u8], at: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            starts[starts.len() - 1].add(at).write(self.is_some().into());
+            self.inspect(|row| R::store(*row, starts, at));
+        }
+    }
+}
+
+/// Writes the parents of this many nodes. Gives false after a fault.
+type Halve<'a> = dyn Fn(&[*mut u8], usize, &[*mut u8]) -> bool + Sync + 'a;
+/// Makes a block's rows nodes, and gives whether any of them is kept.
+type Prepare<'a> = dyn Fn(&Block<'_>) -> bool + Sync + 'a;
+
+/// # Safety
+///
+/// Once a block of `source` is prepared, it must hold an `N` for each row.
+unsafe fn reduce_nodes<N: Node>(
+    source: &Source<'_>,
+    rows: Rows<'_>,
+    prepare: &Prepare<'_>,
+    combine: &(impl Fn(N, N) -> Result<N, Fault> + Sync),
+) -> Result<Option<N>> {
+    // SAFETY: the levels hold nodes, and have room for them.
+    let halve: &Halve<'_> = &|level, len, parents| unsafe { halve(level, len, parents, combine) };
+    let reducer = Reducer { shapes: row::shapes::<N::Row>(), prepare, halve, combine };
+    // SAFETY: the caller's promise.
+    unsafe { reducer.reduce(source, rows) }
+}
+
+/// What a reduction needs of its operation. Only `halve` has that inlined.
+struct Reducer<'a, N> {
+    shapes: Shapes,
+    prepare: &'a Prepare<'a>,
+    halve: &'a Halve<'a>,
+    combine: &'a Combine<'a, N>,
 }
 
 /// A subtree's root, and whether any of its rows was kept.
-type Root<V> = (V, bool);
+type Root<N> = (N, bool);
 
-/// Reduces the rows of a block, given a buffer of twice as many and one for each level.
-type Block<'a, V> =
-    dyn Fn(Range<usize>, &mut [MaybeUninit<V>]) -> Result<Root<V>, Failure> + Sync + 'a;
-
-unsafe fn reduce_leaves<P: Steps, V: Copy + Send>(
-    plan: &P,
-    rows: Rows<'_>,
-    leaf: &(impl Fn(Option<P::Columns>) -> V + Sync),
-    combine: &(impl Fn(V, V) -> Result<V, Fault> + Sync),
-) -> Result<Option<V>> {
-    // SAFETY: the blocks are disjoint, and within the caller's rows.
-    reduce_blocks(
-        rows,
-        &|range, buffer| unsafe { reduce_block(plan, range, buffer, leaf, combine) },
-        combine,
-    )
-}
-
-fn reduce_blocks<V: Copy + Send>(
-    rows: Rows<'_>,
-    block: &Block<'_, V>,
-    combine: &Combine<'_, V>,
-) -> Result<Option<V>> {
-    let combine = |left: Root<V>, right: Root<V>| Ok((combine(left.0, right.0)?, left.1 | right.1));
-    let chunk = rows.chunk();
-    let block_rows = (BLOCK_BYTES / size_of::<V>().max(1)).next_power_of_two().min(chunk);
-    let roots = Mutex::new(vec![None; rows.len.div_ceil(chunk)]);
-    let outcome = rows.run(chunk, &|range| {
-        let mut buffer = Box::new_uninit_slice(2 * block_rows + usize::BITS as usize);
-        for chunk_range in pieces(range, chunk) {
+impl<N: Node> Reducer<'_, N> {
+    unsafe fn reduce(&self, source: &Source<'_>, rows: Rows<'_>) -> Result<Option<N>> {
+        let combine = |left: Root<N>, right: Root<N>| {
+            Ok(((self.combine)(left.0, right.0)?, left.1 | right.1))
+        };
+        let chunk = rows.chunk();
+        let block_rows = source.block_rows().min(chunk);
+        let roots = Mutex::new(vec![None; rows.len.div_ceil(chunk)]);
+        let outcome = rows.run(chunk, &|range| {
+            let mut rooms = [Room::new(), Room::new()];
+            let levels = rooms.each_mut().map(|room| lay_out(room, &self.shapes, block_rows / 2));
             let mut tree = Tree::new(&combine);
-            for range in pieces(chunk_range.clone(), block_rows) {
-                tree.push(block(range.clone(), &mut buffer)?, range.end - 1)?;
-            }
-            lock(&roots)[chunk_range.start / chunk] = tree.finish()?;
+            let read = &mut |block: &Block<'_>| {
+                let end = block.rows.end;
+                let is_whole = block.rows.len() == block_rows || end == rows.len;
+                // SAFETY: the caller's promise, and each level has room for half of the block.
+                let root = unsafe { self.root(block, is_whole, [&levels[0], &levels[1]]) }?;
+                root.map_or(Ok(()), |root| tree.push(root, end - 1))?;
+                if is_whole && (end.is_multiple_of(chunk) || end == rows.len) {
+                    let whole = std::mem::replace(&mut tree, Tree::new(&combine));
+                    lock(&roots)[(end - 1) / chunk] = whole.finish()?;
+                }
+                Ok(())
+            };
+            // SAFETY: the ranges are disjoint, and within the caller's rows.
+            unsafe { source.blocks_of(block_rows, range, read) }
+        });
+        // The chunks before a failure are whole, and may combine to an earlier one.
+        let (mut tree, roots) = (Tree::new(&combine), lock(&roots));
+        for (root, range) in roots.iter().map_while(|root| *root).zip(pieces(0..rows.len, chunk)) {
+            tree.push(root, range.end - 1)?;
         }
-        Ok(())
-    });
-    // The chunks before a failure are whole, and may combine to an earlier one.
-    let (mut tree, roots) = (Tree::new(&combine), lock(&roots));
-    for (root, range) in roots.iter().map_while(|root| *root).zip(pieces(0..rows.len, chunk)) {
-        tree.push(root, range.end - 1)?;
+        outcome?;
+        Ok(tree.finish()?.and_then(|(root, any_kept)| any_kept.then_some(root)))
     }
-    outcome?;
-    Ok(tree.finish()?.and_then(|(root, any_kept)| any_kept.then_some(root)))
-}
 
-pub(crate) fn pieces(range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
-    range.clone().step_by(len).map(move |start| start..start.saturating_add(len).min(range.end))
-}
-
-vectorized! {
-    unsafe fn reduce_block<P: Steps, V: Copy, L: Fn(Option<P::Columns>) -> V, C: Fn(V, V) -> Result<V, Fault> + Sync>(
-        plan: &P,
-        range: Range<usize>,
-        buffer: &mut [MaybeUninit<V>],
-        leaf: &L,
-        combine: &C,
-    ) -> Result<Root<V>, Failure> {
-        let (leaves, mut free) = buffer.split_at_mut(range.len());
-        let mut any_kept = false;
-        for at in 0..leaves.len() {
-            // SAFETY: the caller's promise.
-            match unsafe { plan.row(range.start + at) } {
-                Ok(row) => {
-                    any_kept |= row.is_some();
-                    leaves[at].write(leaf(row));
-                }
-                Err(fault) => {
-                    // SAFETY: the leaves before this one were written.
-                    in_order(unsafe { leaves[..at].assume_init_ref() }, range.start, combine)?;
-                    return Err(Failure(range.start + at, fault));
-                }
-            }
+    /// The root of a block. One that a fault has cut short has none, but may hold an earlier fault.
+    unsafe fn root(
+        &self,
+        block: &Block<'_>,
+        is_whole: bool,
+        levels: [&[*mut u8]; 2],
+    ) -> Result<Option<Root<N>>, Failure> {
+        let any_kept = (self.prepare)(block);
+        let (mut level, mut len, mut parents) = (block.starts, block.rows.len(), levels);
+        while is_whole && len > 1 && (self.halve)(level, len, parents[0]) {
+            (level, len, parents) = (parents[0], len.div_ceil(2), [parents[1], parents[0]]);
         }
-        // SAFETY: every leaf was written.
-        let leaves = unsafe { leaves.assume_init_ref() };
-        let mut level = leaves;
-        while level.len() > 1 {
-            let (parents, rest) = free.split_at_mut(level.len().div_ceil(2));
-            if !halve(level, parents, combine) {
-                let root = in_order(leaves, range.start, combine)?.finish()?;
-                return Ok((root.unwrap_or(leaves[0]), any_kept));
-            }
-            // SAFETY: every parent was written.
-            (level, free) = (unsafe { parents.assume_init_ref() }, rest);
+        if is_whole && len == 1 {
+            // SAFETY: each level holds nodes.
+            return Ok(Some((unsafe { N::load(level, 0) }, any_kept)));
         }
-        Ok((level[0], any_kept))
+        // One by one, the leaves show their first fault.
+        let mut tree = Tree::new(self.combine);
+        for (at, row) in block.rows.clone().enumerate() {
+            // SAFETY: the block holds nodes.
+            tree.push(unsafe { N::load(block.starts, at) }, row)?;
+        }
+        Ok(if is_whole { tree.finish()?.map(|root| (root, any_kept)) } else { None })
     }
 }
 
 vectorized! {
-    /// Writes the parent of each pair of nodes, and an odd last node as it is. Gives false after a
-    /// fault. As a function of its own, it shows the optimiser that the levels do not overlap.
-    #[inline(never)]
-    fn halve<V: Copy, C: Fn(V, V) -> Result<V, Fault>>(level: &[V], parents: &mut [MaybeUninit<V>], combine: &C) -> bool {
-        let (paired, odd) = parents.split_at_mut(level.len() / 2);
-        #[expect(clippy::needless_range_loop, reason = "this form is known to vectorise")]
-        for at in 0..paired.len() {
-            // SAFETY: there are two nodes for each of these parents.
-            let (left, right) = unsafe { (*level.get_unchecked(2 * at), *level.get_unchecked(2 * at + 1)) };
-            let Ok(parent) = combine(left, right) else { return false };
-            paired[at].write(parent);
-        }
-        if let ([parent], [.., last]) = (odd, level) {
-            parent.write(*last);
+    /// Writes the parent of each pair of nodes, and an odd last node as it is. Gives false after a fault.
+    unsafe fn halve<N: Node, C: Fn(N, N) -> Result<N, Fault>>(level: &[*mut u8], len: usize, parents: &[*mut u8], combine: &C) -> bool {
+        // SAFETY: the level has `len` nodes, and there is room for their parents.
+        unsafe {
+            for at in 0..len / 2 {
+                let Ok(parent) = combine(N::load(level, 2 * at), N::load(level, 2 * at + 1)) else { return false };
+                parent.store(parents, at);
+            }
+            if len % 2 == 1 {
+                N::load(level, len - 1).store(parents, len / 2);
+            }
         }
         true
     }
-}
-
-/// Adds leaves one by one, which finds the first fault among them.
-#[cold]
-fn in_order<'a, V: Copy>(
-    leaves: &[V],
-    first_row: usize,
-    combine: &'a Combine<'a, V>,
-) -> Result<Tree<'a, V>, Failure> {
-    let mut tree = Tree::new(combine);
-    leaves.iter().zip(first_row..).try_for_each(|(leaf, row)| tree.push(*leaf, row))?;
-    Ok(tree)
 }

@@ -35,7 +35,7 @@ pub fn stats() -> Stats {
 
 /// A fault, and its source row.
 #[derive(Clone, Copy)]
-pub(crate) struct Failure(pub(crate) usize, pub(crate) Fault);
+pub struct Failure(pub usize, pub Fault);
 
 impl From<Failure> for Error {
     fn from(Failure(row, fault): Failure) -> Error {
@@ -53,10 +53,28 @@ pub struct Rows<'a> {
     pub len: usize,
     /// Told of finished rows, if the user asked for that.
     pub progress: Option<&'a Progress>,
+    /// What computes them.
+    pub code: Code,
+}
+
+/// Which of a plan's two translations computes its rows. Both give the same bits and faults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// The one that proves faster.
+    Fastest,
+    /// The native copies of its kernels, as rustc compiled them.
+    Native,
+    /// Its IR in SIMD lanes, wherever they can run.
+    Lanes,
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `range` in pieces of `len` rows, and a shorter last one.
+pub(crate) fn pieces(range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(len).map(move |start| start..start.saturating_add(len).min(range.end))
 }
 
 impl Rows<'_> {

@@ -1,17 +1,19 @@
-//! Exact sums of integers. Their order does not matter, so they need no tree.
+//! Exact sums of integers, and counts. Their order does not matter, so they need no tree.
 
 use std::ops::Range;
 use std::sync::Mutex;
 
+use frunk::HNil;
+use zipwise_core::element::row::Row;
 use zipwise_core::error::Result;
-use zipwise_core::memory::bind::Data;
-use zipwise_core::plan::Steps;
+use zipwise_core::lang::trace::Node;
+use zipwise_core::memory::bind::{Bind, Binder, Data};
+use zipwise_core::plan::{Computed, Starts, Steps};
 
-use crate::reduce::pieces;
-use crate::schedule::{Failure, Rows, lock};
+use crate::block::Block;
+use crate::schedule::{Rows, lock};
+use crate::source::Source;
 
-/// Over this many rows, the sums of the halves of 64-bit numbers fit in 64 bits.
-const LONGEST_RUN: usize = 1 << 30;
 /// Columns are prefetched for this many rows at a time, this many bytes ahead, and only in calls
 /// with more rows than the caches hold. Tuned on a 16-thread Xeon.
 const PREFETCHED_RUN: usize = 256;
@@ -25,35 +27,55 @@ const PREFETCH_FROM: usize = 1 << 20;
 ///
 /// # Safety
 ///
-/// The plan must have been prepared with valid columns of `rows` elements.
+/// The plan must have been prepared with valid columns of `rows` elements. Zero bytes must be a row
+/// of it, whose value is 0.
 pub unsafe fn sum_exact<P: Steps>(
     plan: &P,
     rows: Rows<'_>,
     sparse: &[Data<'_>],
     value: impl Fn(P::Columns) -> i128 + Sync,
 ) -> Result<i128> {
-    // SAFETY: the ranges are disjoint, and within the caller's rows.
-    sum_runs(rows, sparse, &|range| unsafe { sum_run(plan, range, &value) })
+    // SAFETY: the caller's promise covers the dropped rows too.
+    let total = |block: &Block<'_>| unsafe { sum_block(block.columns(), block.rows.len(), &value) };
+    // SAFETY: the caller's promise.
+    sum_blocks(&unsafe { Source::new(plan, rows) }, rows, sparse, &total)
 }
 
-fn sum_runs(
+/// The number of kept rows of `plan`.
+///
+/// # Safety
+///
+/// The plan must have been prepared with valid columns of `rows` elements.
+pub unsafe fn count<P: Steps>(plan: &P, rows: Rows<'_>) -> Result<usize> {
+    let kept = |block: &Block<'_>| block.kept().map_or(block.rows.len(), count_flags) as i128;
+    let plan = &Columnless(plan);
+    // SAFETY: the caller's promise.
+    Ok(sum_blocks(&unsafe { Source::new(plan, rows) }, rows, &[], &kept)? as usize)
+}
+
+/// The sum of each block's `total`. `source` must have `rows`.
+fn sum_blocks(
+    source: &Source<'_>,
     rows: Rows<'_>,
     sparse: &[Data<'_>],
-    run: &(dyn Fn(Range<usize>) -> Result<i128, Failure> + Sync),
+    total: &(dyn Fn(&Block<'_>) -> i128 + Sync),
 ) -> Result<i128> {
-    let total = Mutex::new(0);
+    let all = Mutex::new(0);
     let sparse = if rows.len < PREFETCH_FROM { &[] } else { sparse };
-    let run_rows = if sparse.is_empty() { LONGEST_RUN } else { PREFETCHED_RUN };
+    let block_rows = if sparse.is_empty() { source.block_rows() } else { PREFETCHED_RUN };
     rows.run(rows.chunk(), &|range| {
         let mut sum = 0;
-        for range in pieces(range, run_rows) {
-            sparse.iter().for_each(|column| prefetch(column, range.clone()));
-            sum += run(range)?;
-        }
-        *lock(&total) += sum;
+        let read = &mut |block: &Block<'_>| {
+            sparse.iter().for_each(|column| prefetch(column, block.rows.clone()));
+            sum += total(block);
+            Ok(())
+        };
+        // SAFETY: the ranges are disjoint, and within the source's rows.
+        unsafe { source.blocks_of(block_rows, range, read) }?;
+        *lock(&all) += sum;
         Ok(())
     })?;
-    Ok(*lock(&total))
+    Ok(*lock(&all))
 }
 
 fn prefetch(column: &Data<'_>, rows: Range<usize>) {
@@ -70,17 +92,49 @@ fn prefetch(column: &Data<'_>, rows: Range<usize>) {
 }
 
 vectorized! {
-    unsafe fn sum_run<P: Steps, F: Fn(P::Columns) -> i128>(plan: &P, range: Range<usize>, value: &F) -> Result<i128, Failure> {
+    /// A block is so short that the sums of the halves of its numbers fit in 64 bits.
+    unsafe fn sum_block<R: Row, F: Fn(R) -> i128>(columns: &[*mut u8], len: usize, value: &F) -> i128 {
         let (mut low, mut high) = (0_u64, 0_i64);
-        for at in range {
+        for at in 0..len {
             // SAFETY: the caller's promise.
-            let number = match unsafe { plan.row(at) } {
-                Ok(row) => row.map_or(0, value),
-                Err(fault) => return Err(Failure(at, fault)),
-            };
+            let number = value(unsafe { R::load(columns, at) });
             low += u64::from(number as u32);
             high += (number >> 32) as i64;
         }
-        Ok((i128::from(high) << 32) + i128::from(low))
+        (i128::from(high) << 32) + i128::from(low)
+    }
+}
+
+vectorized! {
+    fn count_flags(flags: &[bool]) -> usize {
+        flags.iter().map(|&flag| u32::from(flag)).sum::<u32>() as usize
+    }
+}
+
+/// A plan's rows without their columns.
+struct Columnless<'a, P>(&'a P);
+
+impl<P: Bind> Bind for Columnless<'_, P> {
+    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
+        self.0.bind(binder);
+    }
+}
+
+impl<P: Steps> Steps for Columnless<'_, P> {
+    type Columns = HNil;
+    const FILTERED: bool = P::FILTERED;
+    const FAST_MATH: bool = P::FAST_MATH;
+    const IN_PLACE: bool = P::IN_PLACE;
+
+    fn prepare(&mut self, _: &mut Starts<'_>) {}
+
+    #[inline(always)]
+    unsafe fn row(&self, at: usize) -> Computed<HNil> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.0.row(at) }?.map(|_| HNil))
+    }
+
+    fn trace(&self, _: &mut Vec<Node>) {
+        self.0.trace(&mut Vec::new());
     }
 }

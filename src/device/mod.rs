@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use zipwise_core::call::{Progress, Stats};
 use zipwise_core::error::Result;
+use zipwise_cpu::Code;
 use zipwise_vulkan::{Gpu, Options};
 
 pub use info::{DeviceInfo, DeviceKind, DeviceLimits, PassedOver};
@@ -37,6 +38,8 @@ pub struct Device {
     info: Arc<DeviceInfo>,
     progress: Option<Arc<Progress>>,
     reference: bool,
+    /// What computes rows on the CPU.
+    code: Code,
 }
 
 impl Device {
@@ -139,11 +142,15 @@ impl Device {
 
     /// The CPU, as the side of a cross-check that copies other devices' arrays.
     pub(crate) fn reference() -> Device {
-        Device { reference: true, ..Device::cpu() }
+        Device { reference: true, code: Code::Native, ..Device::cpu() }
     }
 
     pub(crate) fn is_reference(&self) -> bool {
         self.reference
+    }
+
+    pub(crate) fn code(&self) -> Code {
+        self.code
     }
 
     pub(crate) fn backend(&self) -> &Backend {
@@ -156,7 +163,7 @@ impl Device {
 
     fn new(backend: Backend, reason: &str) -> Device {
         let info = Arc::new(DeviceInfo::new(&backend, reason));
-        Device { backend, info, progress: None, reference: false }
+        Device { backend, info, progress: None, reference: false, code: Code::Fastest }
     }
 
     fn on_gpu(&self, action: impl FnOnce(&Gpu) -> Result<()>) -> Result<()> {

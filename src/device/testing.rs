@@ -1,6 +1,7 @@
 //! Hooks for zipwise's own tests. They may change in any release.
 
 use zipwise_core::error::Result;
+pub use zipwise_cpu::Code;
 use zipwise_vulkan::Adapter;
 pub use zipwise_vulkan::{Failure, FloatMethod, Injection, Limits, Options};
 
@@ -14,6 +15,11 @@ pub fn open(options: &Options) -> Result<Device> {
     let request = named.filter(|request| *request != Request::Cpu).unwrap_or(Request::Vulkan);
     let gpu = select::open_gpu(&request, options, Adapter::open_separate)?;
     Ok(Device::new(Backend::Vulkan(gpu), "a test asked for it"))
+}
+
+/// The CPU, computing rows with `code`.
+pub fn cpu_with(code: Code) -> Device {
+    Device { code, ..Device::cpu() }
 }
 
 /// Makes a device's later Vulkan calls fail, or with `None` stops that. Returns whether the plan before

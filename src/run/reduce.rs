@@ -119,11 +119,8 @@ where
 {
     let setup = Setup::open(dev, &mut plan, &[])?;
     let Backend::Vulkan(gpu) = dev.backend() else {
-        let value = |row| OneColumn::only(P::Columns::into_args(row));
-        // SAFETY: the setup has prepared the plan.
-        return unsafe {
-            zipwise_cpu::reduce_with_neutral(&plan, setup.rows(), value, neutral, combine)
-        };
+        // SAFETY: the setup has prepared the plan, whose one column is a `T`.
+        return unsafe { zipwise_cpu::reduce_with_neutral(&plan, setup.rows(), neutral, combine) };
     };
     let record = || {
         trace_row(&plan);

@@ -35,6 +35,8 @@ pub(crate) struct Setup<'d> {
     exposed: SmallVec<[(&'static Shape, *mut u8, usize); 2]>,
     /// The first operand that has a shape, which every other such operand must share.
     dims: Option<(String, Vec<usize>)>,
+    /// The place and shape of each input that counts a grid's cells.
+    grids: SmallVec<[(usize, SmallVec<[usize; 3]>); 1]>,
     /// The first element of each scattered column, once they lie one after another.
     gathered: Vec<*mut u8>,
     /// Dropped after the repair, since they copy outputs back.
@@ -57,10 +59,21 @@ impl<'d> Setup<'d> {
 
     /// Checks `plan` and `kernels`.
     pub(crate) fn check(dev: &'d Device, plan: &dyn Bind, kernels: &[&dyn Bind]) -> Result<Self> {
-        let (rows, inputs, starts, mirrors, exposed, dims, gathered, packed, error) =
+        let (rows, inputs, starts, mirrors, exposed, dims, grids, gathered, packed, error) =
             Default::default();
-        let mut setup =
-            Setup { dev, rows, inputs, starts, mirrors, exposed, dims, gathered, packed, error };
+        let mut setup = Setup {
+            dev,
+            rows,
+            inputs,
+            starts,
+            mirrors,
+            exposed,
+            dims,
+            grids,
+            gathered,
+            packed,
+            error,
+        };
         plan.bind(&mut setup);
         kernels.iter().for_each(|kernel| kernel.bind(&mut setup));
         setup.error.take().map_or(Ok(setup), Err)
@@ -75,7 +88,7 @@ impl<'d> Setup<'d> {
     /// The rows, for the CPU backend.
     #[inline]
     pub(crate) fn rows(&self) -> Rows<'d> {
-        Rows { len: self.len(), progress: self.dev.progress() }
+        Rows { len: self.len(), progress: self.dev.progress(), code: self.dev.code() }
     }
 
     /// Checks the user's outputs, which must outlive the setup, but for their lengths. If they are
@@ -88,7 +101,9 @@ impl<'d> Setup<'d> {
     ) -> Result<Targets<'o>> {
         let mut targets = Collect::default();
         O::bind_all(outputs, &mut targets);
-        self.dims.take_if(|_| !aligned);
+        if !aligned {
+            (self.dims, self.grids) = Default::default();
+        }
         self.check_outputs(&mut targets.0).map(|()| targets.0)
     }
 
@@ -150,6 +165,22 @@ impl<'d> Setup<'d> {
         let (first, known) = self.dims.get_or_insert_with(|| (name.to_string(), dims.to_vec()));
         if dims != known {
             let message = format!("{name} has shape {dims:?}, but {first} has shape {known:?}");
+            self.refuse(error(ErrorKind::LengthMismatch, message));
+        }
+        self.compare_grids();
+    }
+
+    /// Holds the operands that have a shape against each grid of their rank.
+    fn compare_grids(&mut self) {
+        let Some((name, dims)) = &self.dims else { return };
+        let differs = |sides: &[usize]| sides.len() == dims.len() && sides != dims;
+        if let Some((at, sides)) = self.grids.iter().find(|(_, sides)| differs(sides)) {
+            let arguments = Vec::from_iter(dims.iter().rev().map(usize::to_string)).join(", ");
+            let message = format!(
+                "{name} has shape {dims:?}, but input {at} has shape {sides:?}: `indices_{}d` takes \
+                 the width first, so give it ({arguments})",
+                dims.len()
+            );
             self.refuse(error(ErrorKind::LengthMismatch, message));
         }
     }
@@ -215,6 +246,11 @@ impl Binder<'_> for Setup<'_> {
             self.refuse(error(ErrorKind::LengthMismatch, message));
         }
         self.inputs += 1;
+    }
+
+    fn sides(&mut self, sides: &[usize]) {
+        self.grids.push((self.inputs, sides.into()));
+        self.compare_grids();
     }
 
     fn column(&mut self, data: Data<'_>, in_place: bool) {

@@ -70,7 +70,7 @@ pub(crate) fn count<P: Steps>(dev: &Device, mut plan: P) -> Result<usize> {
     let setup = Setup::open(dev, &mut plan, &[])?;
     let total = match dev.backend() {
         // SAFETY: the setup has prepared the plan.
-        Backend::Cpu => unsafe { zipwise_cpu::sum_exact(&plan, setup.rows(), &[], |_| 1) }?,
+        Backend::Cpu => unsafe { zipwise_cpu::count(&plan, setup.rows()) }? as i128,
         Backend::Vulkan(gpu) => {
             let record = || {
                 traced_columns(&plan);

@@ -85,6 +85,25 @@ fn the_lowest_fault_wins_on_any_number_of_threads() {
 }
 
 #[test]
+fn an_early_fault_ends_a_call_that_would_never_finish() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    let (all, dev) = (indices(1 << 60), cpu());
+    let plan = all.map(kernel!(|i: usize| 1 / (i ^ 70_000)));
+    let joined = kernel!(|a: usize, b: usize| if b == 70_001 { a / (b - 70_001) } else { a });
+    let errors = pool.install(|| {
+        [
+            plan.for_each(&dev, kernel!(|_x: usize| {})).err(),
+            plan.sum(&dev).err(),
+            plan.count(&dev).err(),
+            plan.max(&dev).err(),
+            all.reduce(&dev, 0, joined).err(),
+        ]
+    });
+    let rows = errors.map(|error| error.unwrap().row().unwrap());
+    assert_eq!(rows, [70_000, 70_000, 70_000, 70_000, 70_001]);
+}
+
+#[test]
 fn a_filtered_sum_that_is_long_enough_to_prefetch_is_exact() {
     let numbers: Vec<u32> = (0..(1 << 20) + 301).map(|at| at % 1000).collect();
     let large = zip((&numbers,)).filter(kernel!(|x: u32| x > 990));

@@ -224,3 +224,81 @@ fn a_read_cannot_fault_and_no_edge_or_size_compiles_again() {
         assert_eq!(dev.stats().pipelines_built, 2, "one fills the array");
     }
 }
+
+/// What `Grid3::at` means: each axis folds on its own.
+fn voxel(cells: &[u32], sides: [usize; 3], edge: Edge<u32>, at: [i64; 3]) -> u32 {
+    let folded = [0, 1, 2].map(|axis| {
+        let places = Vec::from_iter((0..sides[axis]).map(Some));
+        let edge = match edge {
+            Edge::Wrap => Edge::Wrap,
+            Edge::Clamp => Edge::Clamp,
+            Edge::Mirror => Edge::Mirror,
+            _ => Edge::Constant(None),
+        };
+        cell(&places, sides[axis], edge, at[axis], 0)
+    });
+    match (folded, edge) {
+        ([Some(x), Some(y), Some(z)], _) => cells[(z * sides[1] + y) * sides[0] + x],
+        (_, Edge::Constant(value)) => value,
+        _ => unreachable!("only a constant edge has no cell"),
+    }
+}
+
+#[test]
+fn three_dimensions_at_every_edge() {
+    const AROUND: [[i32; 3]; 5] = [[0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, 0, -1], [2, -7, 9]];
+    for dev in devices() {
+        for sides @ [width, height, depth] in [[1, 1, 1], [2, 1, 5], [70, 9, 4]] {
+            let cells = Vec::from_iter((0..(width * height * depth) as u32).map(|at| at * at % 97));
+            let places = (0..cells.len())
+                .map(|at| [at % width, at / width % height, at / width / height].map(|x| x as i64));
+            for edge in edges(1000) {
+                let grid = Grid3::new(&cells, width, height, depth, edge).unwrap();
+                let read = |[x, y, z]: [i64; 3], [dx, dy, dz]: [i64; 3]| {
+                    voxel(&cells, sides, edge, [x + dx, y + dy, z + dz])
+                };
+                let plan =
+                    indices_3d(width, height, depth).map(kernel!(|x: i32, y: i32, z: i32| {
+                        let mut hash = grid.depth() as u32;
+                        for at in 0..4 {
+                            let [dx, dy, dz] = AROUND[at];
+                            hash = hash * 7 + grid.at(x + dx, y + dy, z + dz);
+                        }
+                        let [dx, dy, dz] = AROUND[4];
+                        let between = grid.sample(x as f32 + 0.5, y as f32 + 0.5, z as f32 + 0.25);
+                        (hash + grid.at(x + dx, y + dy, z + dz), between)
+                    }));
+                let expected = places.clone().map(|at| {
+                    let [near @ .., far] = AROUND.map(|step| read(at, step.map(i64::from)));
+                    let corner = |k: i64| read(at, [k & 1, k >> 1 & 1, k >> 2]) << (k < 4) as u32;
+                    // The near plane weighs three times as much as the far one.
+                    let between = (0..8).map(corner).chain((0..4).map(|k| corner(k) / 2));
+                    let hash = near.iter().fold(depth as u32, |hash, cell| hash * 7 + cell);
+                    (hash + far, between.sum::<u32>() as f32 / 16.0)
+                });
+                assert!(plan.to_vec(&dev).unwrap() == expected.unzip(), "{grid:?} on {dev}");
+            }
+        }
+    }
+}
+
+#[test]
+fn bad_shapes_in_three_dimensions_are_errors() {
+    let error = |[width, height, depth]: [usize; 3]| {
+        Grid3::new(&[0_u8; 6], width, height, depth, Edge::Wrap).unwrap_err().to_string()
+    };
+    assert!(error([3, 2, 0]).contains("no side may be zero"));
+    assert!(error([3, 2, 2]).contains("height 2 and depth 2 needs 12 cells, but the array has 6"));
+    assert!(error([usize::MAX; 3]).contains("too large"));
+    for dev in devices() {
+        assert_eq!(indices_3d(4, 0, 4).count(&dev).unwrap(), 0);
+        for [width, height, depth] in [[1 << 31, 1, 1], [0, 1 << 31, 0], [1, 1 << 16, 1 << 16]] {
+            let error = indices_3d(width, height, depth).count(&dev).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+            assert!(
+                error.to_string().contains(&format!("({width}, {height}, {depth})")),
+                "{error}"
+            );
+        }
+    }
+}

@@ -112,3 +112,28 @@ fn views_serve_reductions_and_cross_checks() {
         );
     }
 }
+
+#[test]
+fn the_shape_of_a_grid_s_indices_is_held_against_an_array_s() {
+    let (mut flat, mut plane) = (vec![0; 6], Array2::<i32>::zeros((2, 3)));
+    let place = kernel!(|x: i32, y: i32| 10 * y + x);
+    for dev in devices() {
+        let error = indices_2d(2, 3).map(place).write(&dev, &mut plane).unwrap_err();
+        let text = error.to_string();
+        assert_eq!(error.kind(), ErrorKind::LengthMismatch);
+        assert!(
+            text.starts_with("output 0 has shape [2, 3]") && text.ends_with("(3, 2)"),
+            "{text}"
+        );
+        assert!(zip((&plane, indices_2d(2, 3))).count(&dev).is_err());
+        let (cube, (depth, height, width)) = (cube(), cube().dim());
+        assert!(zip((indices_3d(depth, height, width), &cube)).count(&dev).is_err());
+        assert!(zip((indices_3d(width, height, depth), &cube)).count(&dev).is_ok());
+
+        indices_2d(3, 2).map(place).write(&dev, &mut plane).unwrap();
+        assert_eq!(plane, Array2::from_shape_fn((2, 3), |(y, x)| (10 * y + x) as i32));
+        // A line has no shape to disagree with.
+        let line = zipwise::ndarray::aview_mut1(&mut flat);
+        indices_2d(2, 3).map(place).write(&dev, line).unwrap();
+    }
+}

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 
 use zipwise_core::error::fault::Fault;
 
-use crate::reduce::pieces;
+use crate::schedule::pieces;
 use crate::schedule::{Failure, Rows, lock};
 
 /// The size of a batch's leaves, which fit the first cache with all the levels above them.
@@ -84,13 +84,14 @@ pub(super) fn scan<S: Nodes>(
 ) -> Result<(), Failure> {
     let chunk = rows.chunk().max(batch_rows::<S::Node>());
     let roots = Mutex::new(vec![None; rows.len / chunk]);
-    let mut outcome = Rows { len: rows.len / chunk * chunk, progress: None }.run(chunk, &|range| {
-        pieces(range, chunk).try_for_each(|range| {
-            let root = tree(nodes, range.clone())?;
-            lock(&roots)[range.start / chunk] = Some(root);
-            Ok(())
-        })
-    });
+    let mut outcome =
+        Rows { len: rows.len / chunk * chunk, progress: None, ..rows }.run(chunk, &|range| {
+            pieces(range, chunk).try_for_each(|range| {
+                let root = tree(nodes, range.clone())?;
+                lock(&roots)[range.start / chunk] = Some(root);
+                Ok(())
+            })
+        });
     let (mut stack, mut prefixes) = (Stack::new(None), Vec::new());
     for root in lock(&roots).iter().map_while(|root| *root) {
         match stack.push(nodes, root, None) {
@@ -102,7 +103,8 @@ pub(super) fn scan<S: Nodes>(
         }
     }
     // A prefix may fault in a row before the first fault of a block.
-    let rows = outcome.map_or_else(|Failure(len, _)| Rows { len, progress: None }, |()| rows);
+    let rows =
+        outcome.map_or_else(|Failure(len, _)| Rows { len, progress: None, ..rows }, |()| rows);
     let chunks = Chunks { chunk, prefixes };
     rows.run(chunk, &|range| finish(&chunks, range)).and(outcome)
 }

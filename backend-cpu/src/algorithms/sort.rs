@@ -17,7 +17,7 @@ use zipwise_core::memory::RawArray;
 use zipwise_core::plan::Key;
 
 use super::{Columns, move_elements};
-use crate::reduce::pieces;
+use crate::schedule::pieces;
 
 /// The rows whose keys are computed at once.
 const BLOCK: usize = 1024;

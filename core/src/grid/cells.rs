@@ -11,7 +11,7 @@ use crate::element::{Capture, Element, Sealed, Slice};
 use crate::lang::items::{At, Items, items};
 use crate::memory::bind::{Binder, Data};
 
-/// What a `Grid` can be made of: an `Array`, a view of one, a `Vec`, a slice, or a pointer to any
+/// What a grid can be made of: an `Array`, a view of one, a `Vec`, a slice, or a pointer to any
 /// of these. The trait is sealed.
 #[diagnostic::on_unimplemented(message = "a grid cannot be made of `{Self}`")]
 pub trait AsCells {

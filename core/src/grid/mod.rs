@@ -1,7 +1,8 @@
-//! Two-dimensional reads that are defined everywhere.
+//! Reads in two and three dimensions that are defined everywhere.
 
 mod cells;
 mod sample;
+mod volume;
 
 use std::fmt;
 
@@ -11,10 +12,11 @@ pub use self::cells::AsCells;
 use self::cells::{Cells, Filler};
 use self::sample::Between;
 pub use self::sample::Sample;
+pub use self::volume::Grid3;
 use crate::element::Element;
 use crate::error::{ErrorKind, Result, error};
 
-/// What a [`Grid`] reads outside its cells. The pictures show a row of the cells `abc`.
+/// What a [`Grid`] or a [`Grid3`] reads outside its cells. The pictures show a row of the cells `abc`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Edge<T> {
@@ -70,24 +72,28 @@ impl<'a, T: Element> Grid<'a, T> {
     where
         C: AsCells<Cell = T> + ?Sized,
     {
-        let cells = Cells::of(cells);
-        check_sides(cells.count(), width, height)?;
+        Grid::with_sides(Cells::of(cells), &[width, height], edge)
+    }
+
+    /// The planes that the first two `sides` span. A third is their number.
+    fn with_sides(cells: Cells<'a, T>, sides: &[usize], edge: Edge<T>) -> Result<Self> {
+        check_sides(cells.count(), sides)?;
         let (mode, outside) = match edge {
             Edge::Wrap => (Mode::Wrap, None),
             Edge::Clamp => (Mode::Clamp, None),
             Edge::Mirror => (Mode::Mirror, None),
             Edge::Constant(value) => (Mode::Constant, Some(value)),
         };
-        let (width, height) = (width as u32, height as u32);
+        let (width, height) = (sides[0] as u32, sides[1] as u32);
         Ok(Grid { cells, width, height, mode, outside: Filler::new(outside) })
     }
 }
 
-fn check_sides(len: usize, width: usize, height: usize) -> Result<()> {
-    let needed = width as u128 * height as u128;
+fn check_sides(len: usize, sides: &[usize]) -> Result<()> {
+    let needed = sides.iter().fold(1, |cells: u128, &side| cells.saturating_mul(side as u128));
     let (kind, reason) = if needed == 0 {
-        (ErrorKind::InvalidArgument, "has no cells: neither side may be zero".to_owned())
-    } else if width.max(height) > i32::MAX as usize {
+        (ErrorKind::InvalidArgument, "has no cells: no side may be zero".to_owned())
+    } else if sides.iter().any(|&side| side > i32::MAX as usize) {
         let reason = format!("is too large: a side is at most {}", i32::MAX);
         (ErrorKind::InvalidArgument, reason)
     } else if needed != len as u128 {
@@ -95,7 +101,12 @@ fn check_sides(len: usize, width: usize, height: usize) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(error(kind, format_args!("a grid of width {width} and height {height} {reason}")))
+    let (width, height) = (sides[0], sides[1]);
+    let shape = match sides.get(2) {
+        Some(depth) => format!("width {width}, height {height} and depth {depth}"),
+        None => format!("width {width} and height {height}"),
+    };
+    Err(error(kind, format_args!("a grid of {shape} {reason}")))
 }
 
 #[kernel_fn]
@@ -114,22 +125,25 @@ impl<T: Element> Grid<'_, T> {
 #[kernel_fn(kernel_only, unchecked)]
 impl<T: Element> Grid<'_, T> {
     pub fn at(&self, x: i32, y: i32) -> T {
-        if ((x as u32) < self.width) & ((y as u32) < self.height) {
-            self.cell(x as u32, y as u32)
-        } else {
-            self.beyond(x, y)
-        }
+        if self.holds(x, y) { self.cell(x as u32, y as u32, 0) } else { self.beyond(x, y, 0) }
     }
 
-    fn cell(&self, x: u32, y: u32) -> T {
-        self.cells[y as usize * self.width as usize + x as usize]
+    /// The backends know a stencil by this form of test.
+    fn holds(&self, x: i32, y: i32) -> bool {
+        ((x as u32) < self.width) & ((y as u32) < self.height)
     }
 
-    fn beyond(&self, x: i32, y: i32) -> T {
+    fn cell(&self, x: u32, y: u32, plane: u32) -> T {
+        let line = plane as usize * self.height as usize + y as usize;
+        self.cells[line * self.width as usize + x as usize]
+    }
+
+    /// What stands for a position outside the grid, in the `plane` that stands for its own.
+    fn beyond(&self, x: i32, y: i32, plane: u32) -> T {
         if self.mode == Mode::Constant {
             self.outside[0]
         } else {
-            self.cell(self.mode.fold(x, self.width), self.mode.fold(y, self.height))
+            self.cell(self.mode.fold(x, self.width), self.mode.fold(y, self.height), plane)
         }
     }
 }
@@ -152,7 +166,9 @@ impl<T: Sample> Grid<'_, T> {
 impl Mode {
     /// The position in `0..side` that stands for `at`.
     fn fold(self, at: i32, side: u32) -> u32 {
-        if self == Mode::Clamp {
+        if (at as u32) < side {
+            at as u32
+        } else if self == Mode::Clamp {
             (at.max(0) as u32).min(side - 1)
         } else {
             // The `max` shows that the remainder cannot fault.

@@ -10,7 +10,7 @@ use crate::lang::number::Float;
 use crate::lang::trace::expr::{Expr, array, cast, read};
 use crate::lang::trace::pattern::item_from_start;
 
-/// The cells that a `Grid` can blend: numbers, and arrays of them. The trait is sealed.
+/// The cells that a `Grid` or a `Grid3` can blend: numbers, and arrays of them. The trait is sealed.
 ///
 /// | Cell | Coordinates | Result |
 /// | --- | --- | --- |
@@ -28,7 +28,7 @@ pub trait Sample: Element {
     /// The type of `x` and `y`.
     type Coordinate: Float;
     /// The type of a blend.
-    type Output: Element;
+    type Output: Sample<Coordinate = Self::Coordinate, Output = Self::Output>;
 
     #[doc(hidden)]
     fn __kernel_fn_blend(

@@ -7,7 +7,7 @@ use crate::lang::trace::Node;
 use crate::memory::bind::{Bind, Binder, Data};
 use crate::memory::foreign::Foreign;
 use crate::plan::outputs::Destination;
-use crate::plan::{Computed, Elements, ElementsMut, Input, Read, Starts, Steps, Update};
+use crate::plan::{Computed, Elements, ElementsMut, Input, Prepared, Read, Starts, Steps, Update};
 
 impl<T: Element, D: Dimension> Elements for ArrayRef<T, D> {
     type Item = T;
@@ -73,13 +73,14 @@ impl<'a, T: Element, D: Dimension> Input for ArrayViewMut<'a, T, D> {
     }
 }
 
-impl<V: Elements + Sync, C: Steps> Bind for Viewed<V, C> {
+impl<V: Elements + Sync, C: Steps + Prepared> Bind for Viewed<V, C> {
     fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
         binder.column(V::data(&self.view), C::IN_PLACE);
+        binder.prepared(self.column.start());
     }
 }
 
-impl<V: Elements + Sync, C: Steps> Steps for Viewed<V, C> {
+impl<V: Elements + Sync, C: Steps + Prepared> Steps for Viewed<V, C> {
     type Columns = C::Columns;
     const FILTERED: bool = false;
     const FAST_MATH: bool = false;

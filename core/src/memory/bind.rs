@@ -143,8 +143,12 @@ pub trait Bind: Sync {
 pub trait Binder<'a> {
     /// A source without memory has `len` rows.
     fn rows(&mut self, len: usize) {}
+    /// The rows of the source that follows are the cells of a grid with these sides, slowest first.
+    fn sides(&mut self, sides: &[usize]) {}
     /// A column, which is a mutable borrow if `in_place`.
     fn column(&mut self, data: Data<'a>, in_place: bool) {}
+    /// Where the plan reads the last column on the CPU. It is null until the plan is prepared.
+    fn prepared(&mut self, start: *mut u8) {}
     /// One captured element in host memory.
     fn value(&mut self, data: Data<'a>) {}
     /// A captured slice or array.

@@ -22,6 +22,12 @@ pub struct Update<'a, T> {
     start: *mut T,
 }
 
+/// A column that remembers where it was prepared.
+pub trait Prepared {
+    /// Its first element.
+    fn start(&self) -> *mut u8;
+}
+
 macro_rules! column {
     ($name:ident, $in_place:literal, $column:ty, |$element:ident| $cell:expr) => {
         // SAFETY: it is a borrow of elements, which are `Send` and `Sync`.
@@ -40,6 +46,14 @@ macro_rules! column {
             #[inline]
             fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
                 binder.column(self.data, $in_place);
+                binder.prepared(self.start());
+            }
+        }
+
+        impl<T> Prepared for $name<'_, T> {
+            #[inline]
+            fn start(&self) -> *mut u8 {
+                self.start as *mut u8
             }
         }
 

@@ -17,11 +17,11 @@ mod position;
 mod repeat;
 mod zip;
 
-pub use column::{Read, Update};
+pub use column::{Prepared, Read, Update};
 pub use elements::{Elements, ElementsMut};
 pub use fast_math::FastMath;
 pub use filter::Filter;
-pub use indices::{Indices, Indices2d, Numbered, indices, indices_2d};
+pub use indices::{Indices, Indices2d, Indices3d, Numbered, indices, indices_2d, indices_3d};
 pub use key::{Key, Keyed, same_keys, trace_key};
 pub use map::Map;
 pub use position::{Addressed, Bounded, Position};

@@ -191,6 +191,7 @@ splices! {
     [S: Steps] Zip<S>;
     [] super::Indices;
     [] super::Indices2d;
+    [] super::Indices3d;
     [P: Steps + Input, K: crate::lang::kernel::Kernel<P::Columns>] super::Map<P, K>;
     [P: Steps + Input] super::FastMath<P>;
 }

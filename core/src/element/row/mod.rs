@@ -88,6 +88,13 @@ pub trait Row: List + Copy + Send + Sync + 'static + Shaped<Row = Self> {
     /// There must be a pointer for each column, whose element `at` is valid to write.
     unsafe fn store(this: Self, columns: &[*mut u8], at: usize);
 
+    /// Writes zero bytes to element `at` of `columns`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Row::store`].
+    unsafe fn clear(columns: &[*mut u8], at: usize);
+
     /// Reads a row from element `at` of `columns`.
     ///
     /// # Safety
@@ -132,6 +139,8 @@ impl Row for HNil {
     #[inline(always)]
     unsafe fn store(_: HNil, _: &[*mut u8], _: usize) {}
     #[inline(always)]
+    unsafe fn clear(_: &[*mut u8], _: usize) {}
+    #[inline(always)]
     unsafe fn load(_: &[*mut u8], _: usize) -> HNil {
         HNil
     }
@@ -165,6 +174,15 @@ impl<H: Column, T: Row> Row for HCons<H, T> {
         unsafe {
             columns.get_unchecked(0).cast::<H>().add(at).write(this.head);
             T::store(this.tail, columns.get_unchecked(1..), at);
+        }
+    }
+
+    #[inline]
+    unsafe fn clear(columns: &[*mut u8], at: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            columns.get_unchecked(0).cast::<MaybeUninit<H>>().add(at).write(MaybeUninit::zeroed());
+            T::clear(columns.get_unchecked(1..), at);
         }
     }
 

@@ -1,0 +1,176 @@
+//! The one way to compute a plan's rows. Every terminal reads them through a [`Source`].
+
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use zipwise_core::element::row::{self, Row, Shapes};
+use zipwise_core::plan::Steps;
+
+use crate::block::{Block, Room, block_rows, lay_out};
+use crate::schedule::{Failure, Rows, lock, pieces};
+
+/// After this many rows, a thread looks whether another has met a fault.
+const ROWS_BETWEEN_LOOKS: usize = 1 << 16;
+
+/// Where computed rows go.
+#[derive(Clone, Copy)]
+pub(crate) struct Sink<'a> {
+    pub(crate) columns: &'a [*mut u8],
+    pub(crate) kept: *mut bool,
+    /// The element that the first row goes to.
+    pub(crate) at: usize,
+}
+
+impl Sink<'_> {
+    /// The same, for the row that is `rows` further on.
+    pub(crate) fn after(self, rows: usize) -> Self {
+        Sink { at: self.at + rows, ..self }
+    }
+}
+
+/// A plan, whatever its type.
+pub(crate) trait AnyPlan: Sync {
+    /// Computes rows with the native copies of its kernels.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Source::compute`].
+    unsafe fn native(&self, range: Range<usize>, sink: Sink<'_>) -> Result<(), Failure>;
+}
+
+impl<P: Steps> AnyPlan for P {
+    unsafe fn native(&self, range: Range<usize>, sink: Sink<'_>) -> Result<(), Failure> {
+        // SAFETY: the caller's promise.
+        unsafe { native_rows(self, range, sink.columns, sink.kept, sink.at) }
+    }
+}
+
+vectorized! {
+    unsafe fn native_rows<P: Steps>(plan: &P, range: Range<usize>, columns: &[*mut u8], kept: *mut bool, at: usize) -> Result<(), Failure> {
+        for step in 0..range.len() {
+            // SAFETY: the caller's promise.
+            let row = match unsafe { plan.row(range.start + step) } {
+                Ok(row) => row,
+                Err(fault) => return Err(Failure(range.start + step, fault)),
+            };
+            // SAFETY: as above.
+            unsafe {
+                if P::FILTERED {
+                    kept.add(at + step).write(row.is_some());
+                }
+                match row {
+                    Some(row) => Row::store(row, columns, at + step),
+                    None => <P::Columns as Row>::clear(columns, at + step),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The rows of one call's plan, which any thread may compute.
+///
+/// Once a row has failed, rows above it are not worth computing. Asking for them may give that
+/// failure instead, whose row is then below the range.
+pub struct Source<'a> {
+    plan: &'a dyn AnyPlan,
+    shapes: Shapes,
+    filtered: bool,
+    /// The lowest failure so far, and its row.
+    failure: (Mutex<Option<Failure>>, AtomicUsize),
+}
+
+impl<'a> Source<'a> {
+    /// The rows of `plan`.
+    ///
+    /// # Safety
+    ///
+    /// The plan must have been prepared with columns of `rows` elements, which stay valid for `'a`.
+    #[inline]
+    pub unsafe fn new<P: Steps>(plan: &'a P, _rows: Rows<'_>) -> Self {
+        row::assert_values::<P::Columns>();
+        let failure = (Mutex::new(None), AtomicUsize::new(usize::MAX));
+        Source { plan, shapes: row::shapes::<P::Columns>(), filtered: P::FILTERED, failure }
+    }
+
+    /// The most rows in one of its [blocks](Source::blocks): a power of two.
+    pub fn block_rows(&self) -> usize {
+        block_rows(&self.shapes)
+    }
+
+    /// Computes `range` into `columns` from element `at` on, up to the first row that faults. If the
+    /// plan has a filter, `kept` gets each row's flag likewise, and a dropped row is zero bytes.
+    ///
+    /// # Safety
+    ///
+    /// The range must be within the plan's rows, and nothing else may be computing one of them. Those
+    /// elements must be valid to write, in a column of each of the plan's types, and of any flags.
+    pub unsafe fn compute(
+        &self,
+        range: Range<usize>,
+        columns: &[*mut u8],
+        kept: *mut bool,
+        at: usize,
+    ) -> Result<(), Failure> {
+        let sink = Sink { columns, kept, at };
+        pieces(range.clone(), ROWS_BETWEEN_LOOKS).try_for_each(|piece| {
+            self.unless_failed(piece.start)?;
+            let sink = sink.after(piece.start - range.start);
+            // SAFETY: the caller's promise.
+            unsafe { self.plan.native(piece, sink) }.inspect_err(|failure| self.fail(failure))
+        })
+    }
+
+    /// Computes `range` a block at a time, and gives each to `read`, in order. That includes the rows
+    /// before a fault. Blocks start at multiples of [`Source::block_rows`] from the range's start.
+    ///
+    /// # Safety
+    ///
+    /// The range must be within the plan's rows, and nothing else may be computing one of them.
+    pub unsafe fn blocks(
+        &self,
+        range: Range<usize>,
+        read: &mut dyn FnMut(&Block<'_>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        // SAFETY: the caller's promise.
+        unsafe { self.blocks_of(self.block_rows(), range, read) }
+    }
+
+    /// [`Source::blocks`], of `len` rows each.
+    pub(crate) unsafe fn blocks_of(
+        &self,
+        len: usize,
+        range: Range<usize>,
+        read: &mut dyn FnMut(&Block<'_>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let mut room = Room::new();
+        let starts = &lay_out(&mut room, &self.shapes, len.min(range.len()));
+        let (kept, columns) = starts.split_last().expect("the flags are last");
+        pieces(range, len).try_for_each(|rows| {
+            // SAFETY: the caller's promise, and the room has been laid out for this many rows.
+            let outcome = unsafe { self.compute(rows.clone(), columns, kept.cast(), 0) };
+            let end = outcome.map_or_else(|Failure(row, _)| row, |()| rows.end);
+            if rows.start < end {
+                let block = Block { rows: rows.start..end, starts, filtered: self.filtered };
+                read(&block).inspect_err(|failure| self.fail(failure))?;
+            }
+            outcome
+        })
+    }
+
+    /// Notes a failure, so that threads with higher rows stop.
+    fn fail(&self, failure: &Failure) {
+        let mut lowest = lock(&self.failure.0);
+        if failure.0 < self.failure.1.fetch_min(failure.0, Ordering::Relaxed) {
+            *lowest = Some(*failure);
+        }
+    }
+
+    fn unless_failed(&self, row: usize) -> Result<(), Failure> {
+        match self.failure.1.load(Ordering::Relaxed) < row {
+            true => lock(&self.failure.0).map_or(Ok(()), Err),
+            false => Ok(()),
+        }
+    }
+}
