@@ -38,12 +38,14 @@ impl Gpu {
         let spare = LINE.max(bundle) + LINE.max(bundle * run);
         let run_threads = (call.max_groups(&pass) * threads - spare) as usize;
         let max_rows = (run_threads * run as usize).min(MAX_PIECE_ROWS);
+        let faulted = || call.check();
         let walk = Walk {
             rows: job.args.rows,
             lanes: &lanes,
             granule: 1,
             max_rows,
             progress: job.progress,
+            work: call.work(Some(&faulted)),
         };
         self.walk_in_runs(&walk, (pass.head == 0).then_some(run as usize), &mut |piece| {
             let rows = piece.rows as u32;

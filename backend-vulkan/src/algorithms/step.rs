@@ -132,7 +132,14 @@ impl<'a> Step<'a> {
         mut each: impl FnMut(&Piece) -> Result<()>,
     ) -> Result<()> {
         let (lanes, granule) = (self.pass.lanes, self.spec.tiling.tile());
-        let walk = Walk { rows: items, lanes, granule, max_rows: MAX_PIECE_ROWS, progress };
+        let walk = Walk {
+            rows: items,
+            lanes,
+            granule,
+            max_rows: MAX_PIECE_ROWS,
+            progress,
+            work: crate::runtime::Work::LIGHT,
+        };
         self.call.gpu.walk(&walk, &mut each)
     }
 

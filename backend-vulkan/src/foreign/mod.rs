@@ -12,7 +12,8 @@ use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::memory::shape::Shape;
 
 use crate::runtime::{
-    Access, Buffer, Dispatch, Gpu, Lane, Loaded, Piece, Pipeline, PipelineDesc, Range, Walk,
+    Access, Buffer, Dispatch, Gpu, Lane, Loaded, Pace, Piece, Pipeline, PipelineDesc, Range, Walk,
+    Work,
 };
 use interface::Interface;
 
@@ -74,6 +75,7 @@ pub struct Shader {
     gpu: Gpu,
     interface: Interface,
     rows_per_group: u32,
+    pace: Pace,
 }
 
 impl Shader {
@@ -97,7 +99,13 @@ impl Shader {
         let interface = Interface::new(entry.info(), shapes, gpu.limits())?;
         let (sets, push_bytes) = (&vec![1; shapes.len()], interface.push_bytes);
         let desc = PipelineDesc { entry, name: "foreign shader", sets, push_bytes, counted: true };
-        Ok(Shader { gpu: gpu.clone(), pipeline: gpu.pipeline(&desc)?, interface, rows_per_group })
+        Ok(Shader {
+            gpu: gpu.clone(),
+            pipeline: gpu.pipeline(&desc)?,
+            interface,
+            rows_per_group,
+            pace: Pace::default(),
+        })
     }
 
     /// Runs it over `rows` rows of `columns`, which are on its device or the host.
@@ -121,7 +129,9 @@ impl Shader {
             let message = format_args!("one dispatch of this shader covers only {max_rows} rows");
             return Err(error(ErrorKind::Unsupported, message));
         }
-        let walk = Walk { rows, lanes: &lanes, granule: 1, max_rows, progress };
+        // Nothing is known of its code.
+        let work = Work { steps: 0, loops: true, pace: &self.pace, params, faulted: None };
+        let walk = Walk { rows, lanes: &lanes, granule: 1, max_rows, progress, work };
         self.gpu.walk(&walk, &mut |piece| self.dispatch(&lanes, piece, params))
     }
 

@@ -10,7 +10,7 @@ use zipwise_core::ir::passes::{Cost, Interior, Payload, unroll};
 use zipwise_core::ir::{self, Function, Op, Program};
 
 use super::Kernel;
-use crate::runtime::{Gpu, Kept};
+use crate::runtime::{Gpu, Kept, Pace};
 use crate::spirv::{FloatPolicy, contract};
 
 type OfPass = HashMap<Box<[u32]>, Arc<Kernel>>;
@@ -84,6 +84,7 @@ pub(crate) struct Traced {
     /// For each table, its memory if it is a constant that has been uploaded.
     pub(super) constants: Vec<OnceLock<Arc<Kept>>>,
     pub(super) variants: Variants,
+    pub(super) pace: Pace,
 }
 
 #[derive(Default)]
@@ -133,6 +134,7 @@ impl Traced {
             widths,
             constants: vec![OnceLock::new(); program.tables.len()],
             variants: Variants::default(),
+            pace: Pace::default(),
             program,
             floats,
         }

@@ -11,7 +11,7 @@ use super::pipeline::split;
 use super::tables::{Table, TableView, table_words};
 use super::{Context, Kernel, Stage, Traced};
 use crate::layout::BindingLayout;
-use crate::runtime::{Access, Gpu, Lane, Piece, Range};
+use crate::runtime::{Access, Gpu, Lane, Piece, Range, Work};
 use crate::spirv::{Branches, Target, unit_of};
 use crate::tiling::Tiling;
 
@@ -106,6 +106,13 @@ impl<'a> Call<'a> {
             Lane::new(operand, column.layout.size as usize, access)
         });
         lanes.collect()
+    }
+
+    /// What a walk over the source rows does for each.
+    pub(crate) fn work<'w>(&'w self, faulted: Option<&'w dyn Fn() -> Result<()>>) -> Work<'w> {
+        let (traits, pace) = (self.traced.traits(true), &self.traced.pace);
+        let (steps, loops) = (traits.cost.operations, traits.loops);
+        Work { steps, loops, pace, params: self.params, faulted }
     }
 
     /// The most workgroups that one launch of `pass` may have.

@@ -38,7 +38,14 @@ impl Gpu {
         let tree = Tree::new(&call, &format, pass.tiling.tile())?;
 
         let (granule, max_rows) = (pass.tiling.tile(), MAX_PIECE_ROWS);
-        let walk = Walk { rows, lanes: &lanes, granule, max_rows, progress: job.progress };
+        let walk = Walk {
+            rows,
+            lanes: &lanes,
+            granule,
+            max_rows,
+            progress: job.progress,
+            work: call.work(None),
+        };
         self.walk(&walk, &mut |piece| tree.feed(0, &pass, fan, &kernel, piece))?;
         call.check()?;
         format.read(&tree.levels.last().expect("a tree has a level").partials)

@@ -53,6 +53,8 @@ pub(super) struct Commands {
     pub(super) data: Vec<MaybeUninit<u8>>,
     /// They use memory that the host may read or write afterwards.
     pub(super) touches_mapped: bool,
+    /// How many stretches' worth of work they are, at most.
+    pub(super) weight: f32,
 }
 
 impl Commands {
@@ -61,6 +63,7 @@ impl Commands {
         self.bindings.clear();
         self.data.clear();
         self.touches_mapped = false;
+        self.weight = 0.0;
     }
 
     /// The pipeline of each dispatch that binds, in order.

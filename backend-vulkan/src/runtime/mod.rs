@@ -20,6 +20,7 @@ mod gpu;
 mod instance;
 mod limits;
 mod options;
+mod pace;
 mod pipeline;
 mod pool;
 mod queue;
@@ -40,6 +41,7 @@ pub use driver::{Failure, Injection};
 pub use gpu::Gpu;
 pub use limits::{FloatControls, Limits, Subgroup};
 pub use options::Options;
+pub(crate) use pace::{Pace, Work};
 #[cfg(feature = "shader")]
 pub(crate) use pipeline::Loaded;
 pub(crate) use pipeline::{Pipeline, PipelineDesc};

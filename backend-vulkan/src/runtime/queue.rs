@@ -22,6 +22,8 @@ use super::{Range, lock};
 
 /// Commands in one batch.
 const BATCH_COMMANDS: usize = 64;
+/// The stretches of work in one batch. A watchdog times the whole submission.
+const BATCH_WEIGHT: f32 = 4.0;
 /// Recording waits while this many batches are unfinished, which bounds the queue.
 const MAX_RUNNING: usize = 8;
 /// The background thread's period.
@@ -111,7 +113,7 @@ impl Queue {
         let shared = &*self.shared;
         shared.driver.check()?;
         let mut state = lock(&shared.state);
-        while state.pending.list.len() >= BATCH_COMMANDS {
+        while state.pending.list.len() >= BATCH_COMMANDS || state.pending.weight >= BATCH_WEIGHT {
             shared.retire(&mut state)?;
             if state.running.len() < MAX_RUNNING {
                 shared.submit(&mut state)?;
@@ -136,6 +138,14 @@ impl Queue {
             shared.wake_flusher.notify_one();
         }
         shared.driver.check()
+    }
+
+    /// Notes that the commands just recorded are this share of a stretch.
+    pub(super) fn weigh(&self, share: f32) {
+        if share * BATCH_COMMANDS as f32 > BATCH_WEIGHT {
+            let pending = &mut lock(&self.shared.state).pending;
+            pending.weight += if pending.list.is_empty() { 0.0 } else { share };
+        }
     }
 
     /// Submits all that is queued, and returns the serial to wait for.

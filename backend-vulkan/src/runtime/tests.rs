@@ -67,7 +67,14 @@ fn pieces_start_at_granules_and_keep_their_skew() {
             Lane { memory: Memory::Host(old.as_mut_ptr()), stride, access: Access::Write },
         ];
         let (skew, mut next) = (lanes[1].skew(gpu.limits()), 0);
-        let walk = Walk { rows, lanes: &lanes, granule, max_rows: 20_000, progress: None };
+        let walk = Walk {
+            rows,
+            lanes: &lanes,
+            granule,
+            max_rows: 20_000,
+            progress: None,
+            work: Work::LIGHT,
+        };
         let mut swap = |piece: &Piece| {
             assert_eq!((piece.first, piece.first % granule), (next, 0));
             assert!(piece.rows <= 20_000 && piece.ranges[1].address().is_multiple_of(256));

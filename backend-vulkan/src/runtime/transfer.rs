@@ -11,7 +11,7 @@ use zipwise_core::memory::{Bytes, Storage};
 use super::commands::MAX_UPDATE;
 use super::copy::{BULK_BYTES, Exchange};
 use super::slab::Place;
-use super::{Access, Buffer, Lane, Walk};
+use super::{Access, Buffer, Lane, Walk, Work};
 
 /// The bytes of plain values.
 pub(crate) fn as_bytes<T: Pod>(values: &[T]) -> &Bytes {
@@ -80,7 +80,14 @@ impl Buffer {
             Lane::device(self, offset, 1, on_device),
         ];
         let skew = lanes[1].skew(self.gpu.limits());
-        let walk = Walk { rows: bytes, lanes: &lanes, granule: 1, max_rows: bytes, progress: None };
+        let walk = Walk {
+            rows: bytes,
+            lanes: &lanes,
+            granule: 1,
+            max_rows: bytes,
+            progress: None,
+            work: Work::LIGHT,
+        };
         self.gpu.walk_in_runs(&walk, Some(1), &mut |piece| {
             let chunk = piece.ranges[0].slice(0, piece.rows);
             let array = piece.ranges[1].slice(skew, piece.rows);

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 use zipwise_core::call::{Memory, Operand, Progress};
 use zipwise_core::error::{ErrorKind, Result, error};
 
+use super::pace::Stretches;
 use super::ring::Ring;
-use super::{Buffer, Gpu, Limits, Range};
+use super::{Buffer, Gpu, Limits, Range, Work};
 
 /// What a piece's commands do with a lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +68,7 @@ pub(crate) struct Walk<'a> {
     /// The most rows in a piece, unless one granule is more.
     pub(crate) max_rows: usize,
     pub(crate) progress: Option<&'a Progress>,
+    pub(crate) work: Work<'a>,
 }
 
 /// Consecutive rows, ready to be bound.
@@ -116,8 +118,15 @@ impl Gpu {
             most = ring.insert(Ring::new(self, walk, run, granule, most)?).rows();
         }
 
+        let mut stretches = Stretches::new(self, walk.work, walk.rows)?;
         let mut first = 0;
         while first < walk.rows {
+            let left = walk.rows - first;
+            if first > 0 && stretches.room() < granule.min(left) {
+                stretches.next()?;
+            }
+            let room = stretches.room();
+            let most = if left <= room { most } else { most.min(room & !(granule - 1)) };
             let rows = walk.piece_rows(first, granule, most);
             let chunks = match &mut ring {
                 Some(ring) => ring.load(first, rows)?,
@@ -127,8 +136,10 @@ impl Gpu {
             if let Some(ring) = &mut ring {
                 ring.launch()?;
             }
+            stretches.add(rows);
             first += rows;
         }
+        stretches.finish();
         ring.map_or(Ok(()), Ring::finish)
     }
 
