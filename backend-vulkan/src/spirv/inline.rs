@@ -192,9 +192,9 @@ impl<'s> Inliner<'s, '_> {
             Op::Row | Op::Cell { .. } | Op::Read { .. } | Op::Param(_) => {
                 self.environment().leaf(ty, op)
             }
-            Op::Fetch { table, offset, align } => {
+            Op::Fetch { table, at: offset, align, .. } => {
                 let offset = (active & !self.faulted()).select(get(offset), 0);
-                self.environment().fetch(ty, table, offset, align)
+                self.environment().fetch(ty, table, offset, align.into())
             }
             Op::Load(var, index) => self.vars[var.0 as usize].load(get(index)),
             Op::Unary(Unary::Usual, a) => {

@@ -59,29 +59,42 @@ fn float(b: &Builder, value: Value) -> Option<f64> {
     })
 }
 
-fn fits(range: Range, ty: Ty) -> bool {
+/// Whether `ty` holds every number in `range`.
+pub(super) fn fits(range: Range, ty: Ty) -> bool {
     ty.range().0 <= range.0 && range.1 <= ty.range().1
+}
+
+/// The result, before any wrapping, of `op` on two integers or bools of type `ty`. There is none for
+/// a division by zero.
+pub(super) fn compute(op: Binary, ty: Ty, left: i128, right: i128) -> Option<i128> {
+    use Binary::*;
+    let amount = right as u32 % ty.bits();
+    Some(match op {
+        Add => left + right,
+        Sub => left - right,
+        Mul => left.wrapping_mul(right),
+        MulHigh => left.wrapping_mul(right) >> ty.bits(),
+        Div => left.checked_div(right)?,
+        Rem => left.checked_rem(right)?,
+        And => left & right,
+        Or => left | right,
+        Xor => left ^ right,
+        Shl => left << amount,
+        Shr => left >> amount,
+        Min => left.min(right),
+        Max => left.max(right),
+        Eq => (left == right).into(),
+        Ne => (left != right).into(),
+        Lt => (left < right).into(),
+        Le => (left <= right).into(),
+    })
 }
 
 fn binary(b: &mut Builder, ty: Ty, op: Binary, x: Value, y: Value) -> Option<Value> {
     use Binary::*;
     match (op, b.as_const(x), b.as_const(y)) {
         (_, Some(left), Some(right)) => {
-            let (left, right) = (b.ty(x).number(left), b.ty(y).number(right));
-            let amount = right as u32 % ty.bits();
-            let number = match op {
-                Add => left + right,
-                Sub => left - right,
-                Mul => left.wrapping_mul(right),
-                Div => left.checked_div(right)?,
-                Rem => left.checked_rem(right)?,
-                And => left & right,
-                Or => left | right,
-                Xor => left ^ right,
-                Shl => left << amount,
-                Shr => left >> amount,
-                MulHigh | Min | Max | Eq | Ne | Lt | Le => return None,
-            };
+            let number = compute(op, b.ty(x), b.ty(x).number(left), b.ty(y).number(right))?;
             Some(b.constant(ty, number as u64))
         }
         (Add | Sub | Or | Xor | Shl | Shr, _, Some(0)) | (Mul | Div, _, Some(1)) => Some(x),
@@ -126,7 +139,7 @@ impl Builder {
 }
 
 /// The range of the result before any wrapping.
-fn binary_range(op: Binary, ty: Ty, x: Range, y: Range) -> Option<Range> {
+pub(super) fn binary_range(op: Binary, ty: Ty, x: Range, y: Range) -> Option<Range> {
     let truth = |always: bool, never: bool| Some((always.into(), (!never).into()));
     let apart = x.1 < y.0 || y.1 < x.0;
     let equal = x.0 == x.1 && x == y;
@@ -140,6 +153,7 @@ fn binary_range(op: Binary, ty: Ty, x: Range, y: Range) -> Option<Range> {
         }
         Binary::Div if x.0 >= 0 && y.0 > 0 => Some((x.0 / y.1, x.1 / y.0)),
         Binary::Rem if y.0 > 0 => Some((x.0.clamp(1 - y.1, 0), x.1.clamp(0, y.1 - 1))),
+        Binary::MulHigh if x.0 >= 0 && y.0 >= 0 => Some((0, x.1.checked_mul(y.1)? >> ty.bits())),
         Binary::And => [x, y].iter().filter(|r| r.0 >= 0).map(|r| (0, r.1)).min(),
         Binary::Shr if y.0 == y.1 && y.0 < ty.bits().into() => Some((x.0 >> y.0, x.1 >> y.0)),
         Binary::Or | Binary::Xor if x.0 >= 0 && y.0 >= 0 => {

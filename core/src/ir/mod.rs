@@ -213,6 +213,26 @@ impl Function {
         search(&self.body, &mut test)
     }
 
+    /// The values that it computes, each after its operands.
+    pub fn computed(&self) -> Vec<Value> {
+        let mut values = Vec::new();
+        self.any_stmt(|stmt| {
+            values.extend(if let Stmt::Let(value) = *stmt { Some(value) } else { None });
+            false
+        });
+        values
+    }
+
+    /// Whether `test` holds for the type and operation of a value that it computes.
+    pub fn any_op(&self, mut test: impl FnMut(Ty, Op) -> bool) -> bool {
+        self.any_stmt(|stmt| matches!(*stmt, Stmt::Let(x) if test(self.ty(x), self.op(x))))
+    }
+
+    /// Whether it reads a table.
+    pub fn fetches(&self) -> bool {
+        self.any_op(|_, op| matches!(op, Op::Fetch { .. }))
+    }
+
     /// Whether it has a check.
     pub fn can_fault(&self) -> bool {
         self.any_stmt(|stmt| matches!(stmt, Stmt::Check { .. }))

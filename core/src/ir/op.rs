@@ -29,14 +29,21 @@ pub enum Op {
     /// A captured scalar: the zero-extended bits in this parameter word, and for 8-byte types the
     /// high half in the next.
     Param(u32),
-    /// A scalar in a table. It is in bounds unless a check has failed.
+    /// The scalar `at * scale + skip` bytes into a table. It is in bounds unless a check has failed.
+    ///
+    /// A trace counts in bytes. A backend gets `scale` equal to `align`, and so reads the units of
+    /// that size from number `at` on.
     Fetch {
         /// An index into the program's tables.
         table: u32,
-        /// A `U64`: the byte offset from the table's start.
-        offset: Value,
-        /// A power of two that divides both the offset and the table's start.
-        align: u32,
+        /// A `U64` or a `U32`.
+        at: Value,
+        /// A power of two, at most `align`.
+        scale: u8,
+        /// Less than `scale`.
+        skip: u8,
+        /// A power of two, up to 16, that divides both `at * scale` and the table's start.
+        align: u8,
     },
     /// `var[index]`, where `index` is a `U32`. It is in bounds unless a check has failed.
     Load(Var, Value),
@@ -188,12 +195,36 @@ impl Binary {
 }
 
 impl Op {
+    /// The scalar at a `U64` byte `offset` in a table. `align` divides that and the table's start.
+    pub fn fetch(table: u32, offset: Value, align: u32) -> Op {
+        Op::Fetch { table, at: offset, scale: 1, skip: 0, align: align.min(16) as u8 }
+    }
+
+    /// The same operation, with each value that it reads replaced.
+    pub fn with_operands(self, mut new: impl FnMut(Value) -> Value) -> Op {
+        match self {
+            Op::Const(_) | Op::Input(_) | Op::Row | Op::Param(_) => self,
+            Op::Cell { .. } | Op::Read { .. } => self,
+            Op::Fetch { table, at, scale, skip, align } => {
+                Op::Fetch { table, at: new(at), scale, skip, align }
+            }
+            Op::Load(var, index) => Op::Load(var, new(index)),
+            Op::Unary(op, a) => Op::Unary(op, new(a)),
+            Op::Binary(op, a, b) => Op::Binary(op, new(a), new(b)),
+            Op::MulAdd(a, b, c) => Op::MulAdd(new(a), new(b), new(c)),
+            Op::Select(a, b, c) => Op::Select(new(a), new(b), new(c)),
+            Op::Cast(a) => Op::Cast(new(a)),
+            Op::Bitcast(a) => Op::Bitcast(new(a)),
+            Op::Approx(op, a, b) => Op::Approx(op, new(a), new(b)),
+        }
+    }
+
     /// The values that it reads.
     pub fn operands(self) -> impl Iterator<Item = Value> {
         let operands = match self {
             Op::Const(_) | Op::Input(_) | Op::Row | Op::Param(_) => [None; 3],
             Op::Cell { .. } | Op::Read { .. } => [None; 3],
-            Op::Fetch { offset: a, .. } | Op::Load(_, a) => [Some(a), None, None],
+            Op::Fetch { at: a, .. } | Op::Load(_, a) => [Some(a), None, None],
             Op::Unary(_, a) | Op::Cast(a) | Op::Bitcast(a) => [Some(a), None, None],
             Op::Binary(_, a, b) | Op::Approx(_, a, b) => [Some(a), Some(b), None],
             Op::MulAdd(a, b, c) | Op::Select(a, b, c) => [Some(a), Some(b), Some(c)],

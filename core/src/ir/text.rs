@@ -130,7 +130,9 @@ impl Printer<'_> {
             Op::Read { column, leaf } => return format!("column {column}.{leaf}"),
             Op::Param(word) => return format!("param {word}"),
             Op::Load(var, index) => return self.item(var, index),
-            Op::Fetch { table, .. } => format!("table {table} at byte"),
+            Op::Fetch { table, at, scale, skip, .. } => {
+                return format!("table {table} at byte {} * {scale} + {skip}", self.operand(at));
+            }
             Op::Unary(op, _) => lower(op),
             Op::Binary(op, ..) => lower(op),
             Op::Approx(op, ..) => format!("approximate {}", lower(op)),

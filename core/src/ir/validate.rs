@@ -115,10 +115,11 @@ impl Checker<'_> {
                 self.is_row && leaf.is_some_and(|leaf| leaf.1 == ty)
             }
             Op::Param(word) => word + ty.bytes().div_ceil(4) <= program.param_words,
-            Op::Fetch { table, align, .. } => {
+            Op::Fetch { table, scale, skip, align, .. } => {
                 (table as usize) < program.tables.len()
                     && align.is_power_of_two()
-                    && types[0] == Ty::U64
+                    && (skip < scale && scale <= align)
+                    && matches!(types[0], Ty::U32 | Ty::U64)
             }
             Op::Load(var, index) => self.item(var, index)? == ty,
             Op::Unary(op, _) => op.result(types[0]) == Some(ty),

@@ -4,10 +4,11 @@
 //! on captured values alone, so a thread can make them all first. If they hold, its reads need no
 //! branch, and the rows of its run share the cells that they have in common.
 
-use crate::ir::{Binary, Builder, Function, Op, Stmt, Ty, Value};
+use crate::ir::{Binary, Function, Op, Stmt, Ty, Value};
 
 use super::Cost;
-use super::rewrite::{assume, with_operands};
+use super::copy::{Copier, Rewrite, replacing};
+use super::depends::Depends;
 
 /// The two functions that stand for a stencil away from its edges.
 pub struct Interior {
@@ -25,13 +26,14 @@ impl Interior {
         if row.has_loop() {
             return None;
         }
-        let origins = origins(row);
+        let (depends, position) =
+            (Depends::of(row), Depends { position: true, ..Depends::default() });
         let fetches =
             |stmt: &Stmt| matches!(*stmt, Stmt::Let(x) if matches!(row.op(x), Op::Fetch { .. }));
         let mut guards = Vec::new();
         row.any_stmt(|stmt| {
             if let Stmt::If { cond, then, .. } = stmt
-                && origins[cond.0 as usize] == Origin::Position
+                && depends[cond.0 as usize] == position
                 && is_bounds_test(row, *cond)
                 && then.iter().any(fetches)
             {
@@ -40,42 +42,13 @@ impl Interior {
             false
         });
         (!guards.is_empty()).then(|| {
-            let (test, row) = (all_of(row, &guards), assume(row, &guards));
+            let test = all_of(row, &depends, &guards);
+            let row = replacing(row, |copier, value| {
+                guards.contains(&value).then(|| copier.builder.constant(Ty::Bool, 1))
+            });
             Interior { test, cost: Cost::of(&row), row }
         })
     }
-}
-
-/// The most variable thing that a value is computed from.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Origin {
-    Call,
-    Position,
-    Memory,
-}
-
-/// The values that `row` computes, each after its operands.
-fn computed(row: &Function) -> Vec<Value> {
-    let mut values = Vec::new();
-    row.any_stmt(|stmt| {
-        values.extend(if let Stmt::Let(value) = *stmt { Some(value) } else { None });
-        false
-    });
-    values
-}
-
-fn origins(row: &Function) -> Vec<Origin> {
-    let mut origins = vec![Origin::Call; row.values.len()];
-    for value in computed(row) {
-        let op = row.op(value);
-        let of_operands = op.operands().map(|operand| origins[operand.0 as usize]).max();
-        origins[value.0 as usize] = match op {
-            Op::Row | Op::Cell { .. } => Origin::Position,
-            Op::Input(_) | Op::Read { .. } | Op::Fetch { .. } | Op::Load(..) => Origin::Memory,
-            _ => of_operands.unwrap_or(Origin::Call),
-        };
-    }
-    origins
 }
 
 /// Whether `cond` holds coordinates against captured sizes, as `(x as u32) < width` does.
@@ -90,21 +63,14 @@ fn is_bounds_test(row: &Function, cond: Value) -> bool {
 }
 
 /// A function that gives whether all of `conditions` hold.
-fn all_of(row: &Function, conditions: &[Value]) -> Function {
-    let (origins, mut builder) = (origins(row), Builder::default());
-    let mut all = builder.constant(Ty::Bool, 1);
-    let mut copies = vec![all; row.values.len()];
-    for value in
-        computed(row).into_iter().filter(|value| origins[value.0 as usize] < Origin::Memory)
-    {
-        let op = with_operands(row.op(value), |operand| match row.op(operand) {
-            Op::Const(bits) => builder.constant(row.ty(operand), bits),
-            _ => copies[operand.0 as usize],
-        });
-        copies[value.0 as usize] = builder.emit(row.ty(value), op);
-    }
-    for cond in conditions {
-        all = builder.binary(Binary::And, all, copies[cond.0 as usize]);
-    }
-    Function { results: vec![all], ..builder.finish() }.pruned()
+fn all_of(row: &Function, depends: &[Depends], conditions: &[Value]) -> Function {
+    let mut copier = Copier::with_vars(row, std::iter::empty());
+    let known =
+        |value: &Value| !depends[value.0 as usize].memory && !depends[value.0 as usize].variable;
+    row.computed().into_iter().filter(known).for_each(|value| copier.statement(&Stmt::Let(value)));
+    let all = conditions.iter().fold(copier.builder.constant(Ty::Bool, 1), |all, &cond| {
+        let cond = copier.get(cond);
+        copier.builder.binary(Binary::And, all, cond)
+    });
+    Function { results: vec![all], ..copier.builder.finish() }.pruned()
 }

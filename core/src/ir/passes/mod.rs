@@ -1,12 +1,35 @@
 //! Analyses and rewrites of the IR. None of them knows a device, or changes a result or a fault.
+//!
+//! A traced program goes through the rewrites in this order. [`Family`] applies them.
+//!
+//! | Pass | Does |
+//! | --- | --- |
+//! | `unroll` | unrolls short loops |
+//! | `eager` | turns a cheap `&&` or `\|\|` into one expression, which `ranges` can read |
+//! | `uniform` | moves products and reciprocals of captured integers to the host |
+//! | `fetches` | counts table positions in units, and makes neighbouring scalars share one |
+//! | `narrow` | uses the `ranges` of integers: 32-bit arithmetic, fewer checks, no `division` |
 
+mod copy;
 mod cost;
+mod depends;
+mod division;
+mod eager;
+mod family;
+mod fetches;
 mod interior;
+mod narrow;
+mod pattern;
 mod payload;
 mod prune;
-mod rewrite;
+mod ranges;
+mod sizes;
+mod uniform;
+mod unroll;
 
 pub use cost::Cost;
+pub use family::{Arguments, Assumptions, Family};
 pub use interior::Interior;
+pub use pattern::{Line, Pattern};
 pub use payload::Payload;
-pub use rewrite::unroll;
+pub use unroll::unroll;

@@ -44,10 +44,8 @@ impl Payload {
         let test = reaches(row, &columns);
         let sizes = || program.columns.iter().map(|column| u64::from(column.layout.size));
         let bytes: u64 = sizes().zip(&columns).map(|(size, &is)| size * u64::from(is)).sum();
-        let fetches =
-            |stmt: &Stmt| matches!(*stmt, Stmt::Let(x) if matches!(test.op(x), Op::Fetch { .. }));
         let cost = Cost::of(&test);
-        let cheap = !cost.heavy && cost.operations <= MAX_OPERATIONS && !test.any_stmt(fetches);
+        let cheap = !cost.heavy && cost.operations <= MAX_OPERATIONS && !test.fetches();
         (cheap && 4 * bytes >= sizes().sum()).then_some(Payload { columns, test })
     }
 }

@@ -127,17 +127,17 @@ impl Address {
         let (table, offset, align) = (self.table(), self.offset, self.align);
         with(|Tracer { builder: b, tables, .. }| match b.as_const(table) {
             Some(NO_TABLE) => b.constant(ty, 0),
-            Some(table) => b.emit(ty, Op::Fetch { table: table as u32, offset, align }),
+            Some(table) => b.emit(ty, Op::fetch(table as u32, offset, align)),
             None => {
                 tables.at_first_fetch.get_or_insert(tables.stored.len());
                 if let [table] = tables.stored[..] {
-                    return b.emit(ty, Op::Fetch { table, offset, align });
+                    return b.emit(ty, Op::fetch(table, offset, align));
                 }
                 let found = b.var(ty, 1);
                 for &candidate in &tables.stored {
                     let is_it = b.binary_const(Binary::Eq, table, candidate.into());
                     b.open_if(is_it);
-                    let value = b.emit(ty, Op::Fetch { table: candidate, offset, align });
+                    let value = b.emit(ty, Op::fetch(candidate, offset, align));
                     b.set(found, value);
                     b.close();
                 }
