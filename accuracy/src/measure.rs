@@ -18,8 +18,6 @@ pub(crate) struct Finding {
     worst: (f64, [f64; 3]),
     /// How many of the device's results differ from the CPU's, and the arguments of one.
     differing: (u64, [f64; 3]),
-    /// How many more differ because the device flushed a subnormal.
-    pub(crate) flushed: u64,
 }
 
 impl Finding {
@@ -28,28 +26,10 @@ impl Finding {
         Finding { worst: (ulps, arguments.map(T::widen)), ..Finding::default() }
     }
 
-    /// Compares two results. A device that `flushes` may differ where it met a subnormal.
-    pub(crate) fn comparison<T: Real>(
-        function: &Function<T>,
-        arguments: [T; 3],
-        [cpu, device]: [T; 2],
-        flushes: bool,
-    ) -> Finding {
-        let (arguments, value) = (arguments.map(T::widen), cpu.widen());
-        if cpu.bits() == device.bits() || value.is_nan() && device.widen().is_nan() {
-            return Finding::default();
-        }
-        // These have a step on the way that can be subnormal.
-        let (step, least) = match function.name {
-            "powi" => (value.recip(), T::LEAST_NORMAL),
-            "div_euclid" | "rem_euclid" => (arguments[0] % arguments[1], T::LEAST_NORMAL),
-            "as_other_float" => (value, f32::LEAST_NORMAL),
-            _ => (value, T::LEAST_NORMAL),
-        };
-        let mut seen = arguments[..function.arity].iter().chain([&value]);
-        let excused = is_flushable(step, least) || seen.any(|&x| is_flushable(x, T::LEAST_NORMAL));
-        let flushed = u64::from(flushes && excused);
-        Finding { differing: (1 - flushed, arguments), flushed, ..Finding::default() }
+    /// Compares two results.
+    pub(crate) fn comparison<T: Real>(arguments: [T; 3], [cpu, device]: [T; 2]) -> Finding {
+        let same = cpu.bits() == device.bits() || cpu.widen().is_nan() && device.widen().is_nan();
+        Finding { differing: (u64::from(!same), arguments.map(T::widen)), ..Finding::default() }
     }
 
     pub(crate) fn and(self, other: Finding) -> Finding {
@@ -57,7 +37,6 @@ impl Finding {
         Finding {
             worst: if other.worst.0 > self.worst.0 { other.worst } else { self.worst },
             differing: (self.differing.0 + other.differing.0, shown),
-            flushed: self.flushed + other.flushed,
         }
     }
 
@@ -74,9 +53,6 @@ impl Finding {
             text +=
                 &format!("; {count} results differ from the CPU's, one at {}", shown(arguments));
         }
-        if self.flushed > 0 {
-            text += &format!("; {} flushed", self.flushed);
-        }
         Verdict { passed: self.worst.0 <= function.bound && self.differing.0 == 0, text }
     }
 }
@@ -91,11 +67,6 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", if self.passed { "ok    " } else { "FAILED" }, self.text)
     }
-}
-
-/// Whether flushing to zero can change `x`, or the sum or product that rounded up to it.
-fn is_flushable(x: f64, least_normal: f64) -> bool {
-    x != 0.0 && x.abs() <= least_normal
 }
 
 /// Seeded arguments, on the host, the CPU and a device.
@@ -124,13 +95,12 @@ impl<T: Real> Samples<T> {
             (function.run)(dev, columns, &mut out)?;
             out.to_vec()
         });
-        let flushes = self.columns[1].0.info().flushes_subnormals;
         let rows = (&self.rows, on_cpu?, on_device?).into_par_iter();
         let findings = rows.map(|(&row, cpu, device)| {
             let mut truth = Truth::default();
             (function.truth)(row, &mut truth);
             let error = Finding::error(truth.error(cpu), row);
-            error.and(Finding::comparison(function, row, [cpu, device], flushes))
+            error.and(Finding::comparison(row, [cpu, device]))
         });
         Ok(findings.reduce(Finding::default, Finding::and))
     }

@@ -116,15 +116,9 @@ fn measure_binades(
 fn compare(function: &Function<f32>, first: u32, on_device: &Block) -> zipwise::Result<Finding> {
     let mut on_cpu = Block::new(&Device::cpu(), BINADE)?;
     on_cpu.run(function, first)?;
-    let flushes = on_device.dev.info().flushes_subnormals;
     let rows = (on_cpu.results.to_vec()?, on_device.results.to_vec()?).into_par_iter().enumerate();
     let findings = rows.map(|(at, results)| {
-        Finding::comparison(
-            function,
-            [f32::from_bits(first | at as u32); 3],
-            results.into(),
-            flushes,
-        )
+        Finding::comparison([f32::from_bits(first | at as u32); 3], results.into())
     });
     Ok(findings.reduce(Finding::default, Finding::and))
 }

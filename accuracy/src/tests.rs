@@ -41,18 +41,10 @@ fn exact_operations_give_the_bits_of_plain_rust() {
 }
 
 #[test]
-fn the_integer_lowerings_are_exact_even_for_subnormals() {
-    fn check<T: Listed>(dev: &Device) {
-        let samples = Samples::<T>::new(dev, COUNT.into()).unwrap();
-        for function in named("div rem sqrt mul_add") {
-            let finding = samples.measure(&function).unwrap();
-            let verdict = finding.verdict(&function);
-            assert!(verdict.passed && finding.flushed == 0, "{verdict}");
-        }
-    }
+fn the_emulations_for_any_device_are_exact() {
     let dev = testing::open_with_floats(&options(), FloatMethod::Integer).unwrap();
-    check::<f32>(&dev);
-    check::<f64>(&dev);
+    assert!(sample(&dev, COUNT, &f32::exact()).unwrap());
+    assert!(sample::<f64>(&dev, COUNT, &named("add sub mul div rem sqrt mul_add")).unwrap());
 }
 
 #[test]
@@ -70,8 +62,8 @@ fn the_lowerings_for_other_devices_are_exact_too() {
 #[test]
 fn a_row_whose_guess_was_wrong_is_computed_again() {
     let dev = testing::open_with_floats(&options(), FloatMethod::Refined).unwrap();
-    // None of these leads to a subnormal, which a device may flush.
-    let arguments = [0.0, -0.0, 2.0, -2.0, 1e-30, 1e30, 88.0, -200.0, f32::INFINITY, f32::NAN];
+    let arguments =
+        [0.0, -0.0, 2.0, -2.0, 1e-30, 1e30, 88.0, -95.0, 1e-40, f32::INFINITY, f32::NAN];
     let rows: Vec<_> = arguments.into_iter().flat_map(|x| [[x, 3.0], [0.5, x]]).collect();
     let report = dev.cross_check(|dev| {
         let mut updated = rows.clone();

@@ -18,7 +18,7 @@ mod tiling;
 
 pub use algorithms::{Pending, Prefix};
 pub use runtime::{
-    Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Injection, Limits, Options,
-    Subgroup,
+    Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Independence, Injection,
+    Limits, Offer, Options, Subgroup,
 };
 pub use spirv::FloatMethod;

@@ -106,12 +106,6 @@ impl fmt::Display for Report {
         if *differing > self.shown.len() {
             write!(f, "\n  and {} more", differing - self.shown.len())?;
         }
-        if device.info().flushes_subnormals {
-            write!(
-                f,
-                "\n{device} flushes subnormal floats to zero, so results that depend on one may differ"
-            )?;
-        }
         Ok(())
     }
 }

@@ -38,8 +38,7 @@ pub struct DeviceInfo {
     pub vulkan_index: Option<usize>,
     /// Kernels may use `f64`.
     pub supports_f64: bool,
-    /// It may turn subnormal floats into zero, so a result that depends on one may differ from
-    /// the CPU's.
+    /// Always false: subnormal floats are exact on every device, except under fast math.
     pub flushes_subnormals: bool,
     /// Its arrays are in host memory, so transfers are not staged.
     pub shares_host_memory: bool,
@@ -112,7 +111,7 @@ impl DeviceInfo {
             driver: description.driver.clone(),
             vulkan_index: Some(description.index),
             supports_f64: limits.f64,
-            flushes_subnormals: !limits.float32.keeps_subnormals,
+            flushes_subnormals: false,
             shares_host_memory: gpu.shares_host_memory(),
             limits: Some(DeviceLimits {
                 memory_bytes: description.memory,
@@ -152,7 +151,6 @@ impl fmt::Display for DeviceInfo {
             None => line("ZIPWISE_DEVICE", &"cpu")?,
         }
         line("f64", &yes_no(self.supports_f64))?;
-        line("subnormals", &if self.flushes_subnormals { "may be flushed" } else { "kept" })?;
         let Some(limits) = &self.limits else { return Ok(()) };
         line("shares host memory", &yes_no(self.shares_host_memory))?;
         line("memory", &Size(limits.memory_bytes))?;

@@ -66,8 +66,13 @@ pub(super) fn open(request: &Request, options: &Options) -> Result<Device> {
     if *request == Request::Cpu {
         return Ok(Device::cpu());
     }
-    let gpu = open_gpu(request, options, Adapter::open)?;
+    let gpu = open_gpu(request, options, open_shared)?;
     Ok(Device::new(Backend::Vulkan(gpu), "it is the best Vulkan device"))
+}
+
+/// The process's device on `adapter`, if kernels can run there and be exact.
+fn open_shared(adapter: &Adapter) -> Result<Gpu> {
+    adapter.open()?.qualified()
 }
 
 /// The best device that answers `request` and that `open` accepts.
@@ -98,7 +103,7 @@ pub(super) fn hardware_or_cpu(options: &Options) -> Device {
         AdapterKind::Software => {
             Err(error(ErrorKind::NoDevice, "a software driver, slower than the CPU backend"))
         }
-        _ => adapter.open(),
+        _ => open_shared(adapter),
     };
     let gpu = Adapter::all(options).map_err(|cause| cause.to_string()).and_then(|adapters| {
         first_usable(adapters.iter(), open_hardware)
@@ -119,7 +124,7 @@ pub(super) fn survey() -> (Vec<Device>, Vec<PassedOver>) {
         Err(cause) => {
             passed_over.push(PassedOver { name: "Vulkan".into(), reason: cause.to_string() })
         }
-        Ok(adapters) => adapters.iter().for_each(|adapter| match adapter.open() {
+        Ok(adapters) => adapters.iter().for_each(|adapter| match open_shared(adapter) {
             Ok(gpu) => devices.push(Device::new(Backend::Vulkan(gpu), "it was asked for")),
             Err(cause) => passed_over.push(pass_over(adapter, &cause)),
         }),

@@ -2,7 +2,6 @@
 
 use zipwise_core::error::Result;
 pub use zipwise_cpu::Code;
-use zipwise_vulkan::Adapter;
 pub use zipwise_vulkan::{Failure, FloatMethod, Injection, Limits, Options};
 
 use super::select::{self, Request};
@@ -13,7 +12,7 @@ use super::{Backend, Device};
 pub fn open(options: &Options) -> Result<Device> {
     let named = Request::from_env()?.map(|(request, _)| request);
     let request = named.filter(|request| *request != Request::Cpu).unwrap_or(Request::Vulkan);
-    let gpu = select::open_gpu(&request, options, Adapter::open_separate)?;
+    let gpu = select::open_gpu(&request, options, |adapter| adapter.open_separate()?.qualified())?;
     Ok(Device::new(Backend::Vulkan(gpu), "a test asked for it"))
 }
 

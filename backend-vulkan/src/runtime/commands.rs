@@ -133,7 +133,10 @@ impl Gpu {
         }
         let uses = dispatch.bindings.iter().chain(dispatch.addressed);
         self.context().queue.record(uses, start, |commands| commands.dispatch(dispatch))?;
-        self.context().counters.dispatches.fetch_add(1, Ordering::Relaxed);
+        self.context()
+            .counters
+            .dispatches
+            .fetch_add(dispatch.pipeline.0.counted.into(), Ordering::Relaxed);
         // LLVM adds exit handlers as it compiles. They would run before ours, and pull its state
         // from under lavapipe, so no compilation may outlast the call.
         let compiles_late = &dispatch.pipeline.0.compiles_late;

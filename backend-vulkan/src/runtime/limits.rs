@@ -19,6 +19,8 @@ pub struct Limits {
     pub max_range: usize,
     /// Bytes in one allocation.
     pub max_allocation: usize,
+    /// Allocations at one time.
+    pub max_allocations: usize,
     /// Workgroups along each axis of one dispatch.
     pub max_groups: [u32; 3],
     /// Threads in a one-dimensional workgroup.
@@ -45,33 +47,50 @@ pub struct Limits {
     pub scalar_layout: bool,
     /// The Vulkan memory model, with device scope.
     pub memory_model: bool,
-    /// Execution modes for `f32`.
-    pub float32: FloatControls,
-    /// Execution modes for `f64`.
-    pub float64: FloatControls,
-    /// `f32` and `f64` may differ in how they treat subnormals.
-    pub independent_subnormals: bool,
-    /// Whether `f32` can have another rounding mode than `f64`.
-    pub independent_rounding: bool,
+    /// Execution modes for floats.
+    pub floats: FloatControls,
     /// Subgroups in compute shaders.
     pub subgroup: Subgroup,
     /// The driver may silently stop a long loop.
     pub caps_loops: bool,
     /// The driver runs shaders on the CPU.
     pub software: bool,
+    /// The driver translates shaders to Metal, with SPIRV-Cross.
+    pub metal: bool,
     /// The PCI or Khronos vendor ID.
     pub vendor_id: u32,
 }
 
-/// The execution modes that a shader may ask for, for one float width.
+/// The execution modes for floats that a shader may ask for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FloatControls {
     /// `RoundingModeRTE`.
-    pub round_to_even: bool,
-    /// `SignedZeroInfNanPreserve`.
-    pub keeps_specials: bool,
+    pub rounding: Offer,
     /// `DenormPreserve`.
-    pub keeps_subnormals: bool,
+    pub subnormals: Offer,
+    /// `SignedZeroInfNanPreserve`.
+    pub specials: Offer,
+}
+
+/// The widths that one execution mode is there for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Offer {
+    /// For 16, 32 and 64 bits.
+    pub widths: [bool; 3],
+    /// Which of them may differ in it.
+    pub independence: Independence,
+}
+
+/// Which float widths may have an execution mode without the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Independence {
+    /// Each.
+    #[default]
+    All,
+    /// That of 32 bits. The other two go together.
+    Single,
+    /// All three go together.
+    None,
 }
 
 /// Subgroup sizes, and the families of operations that compute shaders may use.
@@ -107,6 +126,7 @@ impl Limits {
             max_storage_buffers: 4,
             max_range: 128 << 20,
             max_allocation: 1 << 30,
+            max_allocations: 4096,
             max_groups: [65_535; 3],
             max_group_size: 128,
             shared_bytes: 16 << 10,
@@ -120,13 +140,11 @@ impl Limits {
             atomics64: false,
             scalar_layout: false,
             memory_model: false,
-            float32: FloatControls::default(),
-            float64: FloatControls::default(),
-            independent_subnormals: false,
-            independent_rounding: false,
+            floats: FloatControls::default(),
             subgroup: Subgroup { size: 1, min_size: 1, max_size: 1, ..Subgroup::default() },
             caps_loops: false,
             software: false,
+            metal: false,
             vendor_id: 0,
         }
     }
@@ -142,12 +160,13 @@ impl Limits {
     }
 
     /// These features, with sizes no greater than those of `cap`.
-    pub(super) fn lowered_to(self, cap: &Limits) -> Limits {
+    pub(crate) fn lowered_to(self, cap: &Limits) -> Limits {
         Limits {
             max_sets: self.max_sets.min(cap.max_sets),
             max_storage_buffers: self.max_storage_buffers.min(cap.max_storage_buffers),
             max_range: self.max_range.min(cap.max_range).min(cap.max_allocation),
             max_allocation: self.max_allocation.min(cap.max_allocation),
+            max_allocations: self.max_allocations.min(cap.max_allocations),
             max_groups: [0, 1, 2].map(|axis| self.max_groups[axis].min(cap.max_groups[axis])),
             max_group_size: self.max_group_size.min(cap.max_group_size),
             shared_bytes: self.shared_bytes.min(cap.shared_bytes),
@@ -164,12 +183,6 @@ impl Limits {
         let allocation = allocation.min(p.max_buffer_size.unwrap_or(u64::MAX));
         // A driver may pad a buffer's memory, and the padded size must still fit.
         let max_allocation = (allocation.min(isize::MAX as u64) as usize) & !0xffff;
-        let controls =
-            |even: Option<bool>, specials: Option<bool>, subnormals: Option<bool>| FloatControls {
-                round_to_even: even == Some(true),
-                keeps_specials: specials == Some(true),
-                keeps_subnormals: subnormals == Some(true),
-            };
         Limits {
             max_sets: p.max_bound_descriptor_sets,
             max_storage_buffers: (p.max_per_stage_descriptor_storage_buffers)
@@ -177,6 +190,7 @@ impl Limits {
                 .min(p.max_per_stage_resources),
             max_range: (p.max_storage_buffer_range as usize & !15).min(max_allocation),
             max_allocation,
+            max_allocations: p.max_memory_allocation_count as usize,
             max_groups: p.max_compute_work_group_count,
             max_group_size: p
                 .max_compute_work_group_invocations
@@ -193,25 +207,54 @@ impl Limits {
             atomics64: enabled.shader_buffer_int64_atomics,
             scalar_layout: enabled.scalar_block_layout,
             memory_model: enabled.vulkan_memory_model && enabled.vulkan_memory_model_device_scope,
-            float32: controls(
-                p.shader_rounding_mode_rte_float32,
-                p.shader_signed_zero_inf_nan_preserve_float32,
-                p.shader_denorm_preserve_float32,
-            ),
-            float64: controls(
-                p.shader_rounding_mode_rte_float64,
-                p.shader_signed_zero_inf_nan_preserve_float64,
-                p.shader_denorm_preserve_float64,
-            ),
-            independent_rounding: (p.rounding_mode_independence)
-                .is_some_and(|independence| independence != ShaderFloatControlsIndependence::None),
-            independent_subnormals: (p.denorm_behavior_independence)
-                .is_some_and(|independence| independence != ShaderFloatControlsIndependence::None),
+            floats: FloatControls::of(device),
             subgroup: Subgroup::of(device, enabled),
             caps_loops: p.driver_id == Some(DriverId::MesaLLVMpipe),
             software: p.device_type == PhysicalDeviceType::Cpu,
+            metal: p.driver_id == Some(DriverId::MoltenVK),
             vendor_id: p.vendor_id,
         }
+    }
+}
+
+impl FloatControls {
+    fn of(device: &PhysicalDevice) -> FloatControls {
+        let p = device.properties();
+        let offer = |widths: [Option<bool>; 3], independence| Offer {
+            widths: widths.map(|offered| offered == Some(true)),
+            independence: match independence {
+                Some(ShaderFloatControlsIndependence::All) => Independence::All,
+                Some(ShaderFloatControlsIndependence::Float32Only) => Independence::Single,
+                _ => Independence::None,
+            },
+        };
+        let rounding = [
+            p.shader_rounding_mode_rte_float16,
+            p.shader_rounding_mode_rte_float32,
+            p.shader_rounding_mode_rte_float64,
+        ];
+        let subnormals = [
+            p.shader_denorm_preserve_float16,
+            p.shader_denorm_preserve_float32,
+            p.shader_denorm_preserve_float64,
+        ];
+        let specials = [
+            p.shader_signed_zero_inf_nan_preserve_float16,
+            p.shader_signed_zero_inf_nan_preserve_float32,
+            p.shader_signed_zero_inf_nan_preserve_float64,
+        ];
+        FloatControls {
+            rounding: offer(rounding, p.rounding_mode_independence),
+            subnormals: offer(subnormals, p.denorm_behavior_independence),
+            specials: offer(specials, Some(ShaderFloatControlsIndependence::All)),
+        }
+    }
+}
+
+impl Offer {
+    /// Whether `f32` can go without the mode while `f64` has it.
+    pub(crate) fn frees_single(self) -> bool {
+        self.independence != Independence::None
     }
 }
 

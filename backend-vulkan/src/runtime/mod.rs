@@ -30,6 +30,7 @@ mod spare;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod trial;
 mod walk;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -39,7 +40,7 @@ pub(crate) use buffer::{Buffer, Kept, Range};
 pub(crate) use commands::Dispatch;
 pub use driver::{Failure, Injection};
 pub use gpu::Gpu;
-pub use limits::{FloatControls, Limits, Subgroup};
+pub use limits::{FloatControls, Independence, Limits, Offer, Subgroup};
 pub use options::Options;
 pub(crate) use pace::{Pace, Work};
 #[cfg(feature = "shader")]

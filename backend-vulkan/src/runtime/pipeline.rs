@@ -43,6 +43,7 @@ pub(super) struct Compiled {
     pub(super) layout: vk::PipelineLayout,
     /// The layout of each set, and its number of bindings.
     pub(super) sets: Vec<(vk::DescriptorSetLayout, u32)>,
+    pub(super) counted: bool,
     /// The driver has yet to compile it, on a thread of its own, when it first runs.
     pub(super) compiles_late: AtomicBool,
 }
@@ -99,7 +100,13 @@ impl Gpu {
         let handles = layout.set_layouts().iter().map(|set| set.handle());
         let sets = handles.zip(desc.sets.iter().copied()).collect();
         let compiles_late = AtomicBool::new(limits.software);
-        Ok(Pipeline(Arc::new(Compiled { pipeline, layout: layout.handle(), sets, compiles_late })))
+        Ok(Pipeline(Arc::new(Compiled {
+            pipeline,
+            layout: layout.handle(),
+            sets,
+            counted: desc.counted,
+            compiles_late,
+        })))
     }
 }
 

@@ -144,6 +144,11 @@ impl Pool {
         (state.total(), state.peak)
     }
 
+    pub(super) fn forget_peak(&self) {
+        let mut state = lock(&self.state);
+        state.peak = state.total();
+    }
+
     fn blocks_per_slab(&self, state: &State, place: Place, size: usize) -> usize {
         if size > SMALL {
             return 1;

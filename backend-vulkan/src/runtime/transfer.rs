@@ -29,12 +29,16 @@ enum Direction {
 impl Buffer {
     /// The value at byte `offset`, once the commands that use this buffer have run.
     pub(crate) fn read_value<T: Pod>(&self, offset: usize) -> Result<T> {
-        let mut value = T::zeroed();
-        // SAFETY: `value` is valid to write, and any bytes are a valid `T`.
+        let mut value = [T::zeroed()];
+        self.read_values(offset, &mut value).map(|()| value[0])
+    }
+
+    /// [`Buffer::read_value`] for consecutive values.
+    pub(crate) fn read_values<T: Pod>(&self, offset: usize, out: &mut [T]) -> Result<()> {
+        // SAFETY: the pointer and length are those of a unique slice, and any bytes are a valid `T`.
         unsafe {
-            self.transfer(offset, (&raw mut value).cast(), size_of::<T>(), Direction::ToHost)?
-        };
-        Ok(value)
+            self.transfer(offset, out.as_mut_ptr().cast(), size_of_val(out), Direction::ToHost)
+        }
     }
 
     /// # Safety

@@ -3,7 +3,8 @@
 use rspirv::spirv::Op;
 use zipwise_core::ir::{Ty, Unary};
 
-use super::{Val, wide};
+use super::module::ids;
+use super::{Val, float, wide};
 
 impl<'s> Val<'s> {
     /// Rust's `as`, to any number type.
@@ -16,7 +17,7 @@ impl<'s> Val<'s> {
             (false, false) => self.int_to_int(to),
             (false, true) => self.int_to_float(to),
             (true, false) => self.float_to_int(to),
-            (true, true) => s.op(Op::FConvert, to, &[self]),
+            (true, true) => float::convert(self, to),
         }
     }
 
@@ -26,6 +27,7 @@ impl<'s> Val<'s> {
             _ if self.ty == to => self,
             Some(bits) => self.shader.constant(to, bits),
             None if self.ty.is_int() && to.is_int() => self.cast(to),
+            None if to == Ty::F64 => self.shader.emit(Op::Bitcast, to, ids(&[self.undivided()])),
             None => self.shader.op(Op::Bitcast, to, &[self]),
         }
     }

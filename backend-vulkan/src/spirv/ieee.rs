@@ -5,7 +5,8 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
-use super::opaque::{bound, operand};
+use super::float::Leeway;
+use super::opaque::bound;
 use super::{Val, float};
 
 pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
@@ -15,9 +16,9 @@ pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
         Unary::Abs if float::has_native_signs(a) => s.glsl(Glsl::FAbs, &[a]),
         Unary::Neg => (a.bits() ^ sign_bit(a)).bitcast(a.ty),
         Unary::Abs => (a.bits() & a.bits().like(a.ty.mask() >> 1)).bitcast(a.ty),
-        Unary::Sqrt => float::sqrt(a, None),
-        Unary::Floor => round(Glsl::Floor, a),
-        Unary::Ceil => round(Glsl::Ceil, a),
+        Unary::Sqrt => float::sqrt(a, Leeway::default()),
+        Unary::Floor => round(Glsl::Floor, float::roundable(a)),
+        Unary::Ceil => round(Glsl::Ceil, float::roundable(a)),
         Unary::Trunc => round(Glsl::Trunc, a),
         Unary::RoundEven => round(Glsl::RoundEven, a),
         _ => unreachable!("{op:?} of a float"),
@@ -26,16 +27,10 @@ pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
 
 pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let s = a.shader;
-    let plain = |op| s.op(op, a.ty, &[operand(a), operand(b)]);
-    let compare = |op| s.op(op, Ty::Bool, &[bound(a), bound(b)]);
+    let compare = |op| s.op(op, Ty::Bool, &float::comparable(a, b).map(bound));
     let negative = |x: Val<'s>| x.bitcast(Ty::int(x.ty.bytes() as usize, true)).lt(0);
     let or_a_if_nan = |take_a: Val<'s>| (take_a | s.op(Op::IsNan, Ty::Bool, &[b])).select(a, b);
     match op {
-        Binary::Add => plain(Op::FAdd),
-        Binary::Sub => plain(Op::FSub),
-        Binary::Mul => plain(Op::FMul),
-        Binary::Div => float::div(a, b, None),
-        Binary::Rem => float::rem(a, b),
         Binary::Min if s.target.fast_math => s.glsl(Glsl::NMin, &[a, b]),
         Binary::Max if s.target.fast_math => s.glsl(Glsl::NMax, &[a, b]),
         Binary::Min => or_a_if_nan(a.lt(b) | (a.eq(b) & negative(a))),
@@ -44,7 +39,7 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
         Binary::Ne => compare(Op::FUnordNotEqual),
         Binary::Lt => compare(Op::FOrdLessThan),
         Binary::Le => compare(Op::FOrdLessThanEqual),
-        _ => unreachable!("{op:?} of floats"),
+        _ => float::arithmetic(op, a, b, Leeway::default()),
     }
 }
 
@@ -55,8 +50,13 @@ fn sign_bit(a: Val<'_>) -> Val<'_> {
 /// Rounds to an integer. The result has the sign of `a`, and large values and NaN are unchanged.
 fn round(op: Glsl, a: Val<'_>) -> Val<'_> {
     let s = a.shader;
-    let broken = op == Glsl::RoundEven && a.ty == Ty::F64 && s.target.limits.software;
-    let rounded = if broken { round_even_by_floor(a) } else { s.glsl(op, &[a]) };
+    let broken = s.target.limits.software && matches!(op, Glsl::RoundEven | Glsl::Trunc);
+    let rounded = match op {
+        Glsl::RoundEven if broken => round_even_by_floor(a),
+        // Without AVX-512, lavapipe's own leaves an `f64` above 2^24 as it is.
+        Glsl::Trunc if broken => s.glsl(Glsl::Floor, &[a.unary(Unary::Abs)]),
+        _ => s.glsl(op, &[a]),
+    };
     if s.target.fast_math && !broken {
         return rounded;
     }
@@ -66,11 +66,13 @@ fn round(op: Glsl, a: Val<'_>) -> Val<'_> {
     has_fraction.select(signed.bitcast(a.ty), a)
 }
 
-/// lavapipe 22.3's own `RoundEven` of the `f64` -1.5 is -1.
+/// lavapipe's own `RoundEven` is wrong for vectors wider than the processor's: that of -1.5 is -1.
 fn round_even_by_floor(a: Val<'_>) -> Val<'_> {
     let s = a.shader;
     let [half, one] = [0.5, 1.0].map(|number| s.float(a.ty, number));
     let below = s.glsl(Glsl::Floor, &[a]);
-    let (middle, odd) = (below + half, s.glsl(Glsl::Floor, &[below * half]).ne(below * half));
+    let relaxed = |op, a, b| float::arithmetic(op, a, b, Leeway { guess: None, relaxed: true });
+    let [middle, halved] = [Binary::Add, Binary::Mul].map(|op| relaxed(op, below, half));
+    let odd = s.glsl(Glsl::Floor, &[halved]).ne(halved);
     (a.gt(middle) | (a.eq(middle) & odd)).select(below + one, below)
 }

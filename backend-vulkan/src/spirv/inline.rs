@@ -2,7 +2,7 @@
 
 use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value};
 
-use super::float::Guess;
+use super::float::{Guess, Leeway};
 use super::variable::Variable;
 use super::{Branches, Shader, Val, float, opaque};
 
@@ -80,6 +80,7 @@ impl Shader<'_> {
             inputs,
             environment,
             guess,
+            relaxed: float::relaxed_values(function),
             has_wide_ints: function.values.iter().any(|&(ty, op)| is_wide(ty, op)),
             vars: Variable::all(self, function),
             values: vec![Default::default(); function.values.len()],
@@ -114,6 +115,7 @@ struct Inliner<'s, 'f> {
     inputs: &'f [Val<'s>],
     environment: Option<&'f dyn Environment<'s>>,
     guess: Option<Guess<'s>>,
+    relaxed: Vec<bool>,
     has_wide_ints: bool,
     vars: Vec<Variable<'s>>,
     values: Vec<std::cell::Cell<Option<Val<'s>>>>,
@@ -186,6 +188,10 @@ impl<'s> Inliner<'s, '_> {
     fn compute(&self, value: Value, active: Val<'s>) -> Val<'s> {
         let (ty, op) = self.function.values[value.0 as usize];
         let get = |value| self.get(value);
+        let leeway = Leeway { guess: self.guess, relaxed: self.relaxed[value.0 as usize] };
+        if let Some(result) = float::compute(ty, op, get, leeway) {
+            return result;
+        }
         match op {
             Op::Const(_) => get(value),
             Op::Input(at) => self.inputs[at as usize],
@@ -200,10 +206,6 @@ impl<'s> Inliner<'s, '_> {
             Op::Unary(Unary::Usual, a) => {
                 self.shader.bool(self.guess.inspect(|guess| guess.assume(get(a))).is_some())
             }
-            Op::Unary(Unary::Sqrt, a) => float::sqrt(get(a), self.guess),
-            Op::Binary(Binary::Div, a, b) if ty.is_float() => {
-                float::div(get(a), get(b), self.guess)
-            }
             Op::Unary(op, a) => get(a).unary(op),
             Op::Binary(op @ (Binary::And | Binary::Or | Binary::Xor), a, b)
                 if self.environment.is_some() =>
@@ -216,14 +218,13 @@ impl<'s> Inliner<'s, '_> {
                 a.binary(op, b)
             }
             Op::Binary(op, a, b) => get(a).binary(op, get(b)),
-            Op::MulAdd(a, b, c) => float::mul_add(get(a), get(b), get(c)),
             Op::Select(cond, a, b) => get(cond).select(get(a), get(b)),
             Op::Cast(a) if ty.is_float() && get(a).ty.is_int() => {
                 opaque::converted(get(a)).cast(ty)
             }
             Op::Cast(a) => get(a).cast(ty),
             Op::Bitcast(a) => get(a).bitcast(ty),
-            Op::Approx(function, a, b) => float::approx(function, get(a), get(b)),
+            Op::MulAdd(..) | Op::Approx(..) => unreachable!("{op:?} is float arithmetic"),
         }
     }
 }

@@ -59,7 +59,20 @@ fn is_exact_zero(a: Val<'_>) -> bool {
 pub(super) fn operand(a: Val<'_>) -> Val<'_> {
     let target = a.shader.target;
     let may_be_zero = is_exact_zero(a) || (a.known.is_none() && !target.fast_math);
-    if target.limits.software && may_be_zero { hidden(a) } else { a }
+    let is_risky = if target.limits.software { may_be_zero } else { is_exact_zero(a) };
+    if is_risky && !is_nvidia(a.shader) { hidden(a) } else { a }
+}
+
+/// The shift that joins two words, where a bit cast must not. With 16 lanes, lavapipe 26 overruns an
+/// array on its stack as it compiles that.
+pub(super) fn word_bits<'s>(s: &'s Shader<'s>) -> Option<Val<'s>> {
+    let limits = s.target.limits;
+    (limits.software && limits.subgroup.size > 8).then(|| hidden(s.u32(32)))
+}
+
+/// The -0 of `a`'s type.
+pub(super) fn negative_zero(a: Val<'_>) -> Val<'_> {
+    hidden(a.shader.float(a.ty, -0.0))
 }
 
 /// The operands of the driver's own `/`. If NVIDIA 580 knows both `f64`s while compiling, and their
@@ -79,11 +92,10 @@ pub(super) fn bound(a: Val<'_>) -> Val<'_> {
     if below_abs && avoids_idioms(s) && !s.target.fast_math { hidden(a) } else { a }
 }
 
-/// A value that is one of several that a condition chooses from. lavapipe 22.3 gives -0
+/// A value that is one of several that a condition chooses from. Mesa 22.3's drivers give -0
 /// for `if c { 0.0 } else { -1.0 }`, and NVIDIA 580 gives 0 for `if c { -0.0 } else { 1.0 }`.
 pub(super) fn choice(a: Val<'_>) -> Val<'_> {
-    let s = a.shader;
-    let is_risky = s.target.limits.software || (avoids_idioms(s) && a.known != Some(0));
+    let is_risky = !is_nvidia(a.shader) || a.known != Some(0);
     if is_exact_zero(a) && is_risky { mixed(a, CHOICES) } else { a }
 }
 

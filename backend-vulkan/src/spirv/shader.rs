@@ -97,7 +97,10 @@ impl<'a> Shader<'a> {
             return Err(error(ErrorKind::Unsupported, message));
         }
         module.mode(ExecutionMode::LocalSize, &[self.target.threads, 1, 1]);
-        set_float_controls(&mut module, self.target);
+        for (capability, mode, bits) in super::float::modes(&limits.floats, self.target.floats) {
+            module.require(capability);
+            module.mode(mode, &[bits]);
+        }
         Ok(module.assemble())
     }
 
@@ -333,29 +336,5 @@ impl<'a> Shader<'a> {
         let mut module = self.module();
         module.perform(Op::Branch, ids(&[target]));
         module.label(next);
-    }
-}
-
-/// Asks for as much of IEEE 754 as the device offers.
-fn set_float_controls(module: &mut Module, Target { limits, floats, .. }: Target) {
-    let widths = [(Ty::F32, &limits.float32), (Ty::F64, &limits.float64)];
-    let all_keep_subnormals = widths.iter().all(|(_, controls)| controls.keeps_subnormals);
-    for (ty, controls) in widths {
-        let rounding = controls.round_to_even && floats.asks_for_rounding(ty);
-        let subnormals =
-            controls.keeps_subnormals && (limits.independent_subnormals || all_keep_subnormals);
-        let modes = [
-            (rounding, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
-            (subnormals, Capability::DenormPreserve, ExecutionMode::DenormPreserve),
-            (
-                controls.keeps_specials,
-                Capability::SignedZeroInfNanPreserve,
-                ExecutionMode::SignedZeroInfNanPreserve,
-            ),
-        ];
-        for (_, capability, mode) in modes.into_iter().filter(|mode| mode.0) {
-            module.require(capability);
-            module.mode(mode, &[ty.bits()]);
-        }
     }
 }

@@ -4,7 +4,7 @@
 //! many 64-bit idioms to hide each of them. So a driver sees 64 bits only in a sum, a difference or
 //! a product of two words: that is how to get its instructions that carry.
 
-use rspirv::spirv::Op;
+use rspirv::spirv::{Op, Word};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
 use super::module::ids;
@@ -27,6 +27,21 @@ impl<'s> Val<'s> {
         match (low.known, high.known) {
             (Some(low_bits), Some(high)) => low.shader.constant(Ty::U64, high << 32 | low_bits),
             _ => low.shader.pair([low, high]),
+        }
+    }
+
+    /// An unsigned integer of 32 bits, or any of 64, as one 64-bit scalar of SPIR-V.
+    pub(super) fn undivided(self) -> Word {
+        let s = self.shader;
+        let ty = s.module().uint(64);
+        let compute = |op, operands: &[Word]| s.module().compute(op, ty, ids(operands));
+        match opaque::word_bits(s) {
+            _ if self.ty.bytes() < 8 => compute(Op::UConvert, &[self.id]),
+            None => compute(Op::Bitcast, &[self.id]),
+            Some(bits) => {
+                let [low, high] = self.halves().map(Val::undivided);
+                compute(Op::BitwiseOr, &[low, compute(Op::ShiftLeftLogical, &[high, bits.id])])
+            }
         }
     }
 }
@@ -70,8 +85,8 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     }
     let (ty, [a0, a1], [b0, b1]) = (a.ty, a.halves(), b.halves());
     match op {
-        Binary::Add => whole(Op::IAdd, Op::Bitcast, [a, b]).cast(ty),
-        Binary::Sub => whole(Op::ISub, Op::Bitcast, [a, b]).cast(ty),
+        Binary::Add => whole(Op::IAdd, [a, b]).cast(ty),
+        Binary::Sub => whole(Op::ISub, [a, b]).cast(ty),
         Binary::Mul => {
             let [low, high] = product(a0, b0).halves();
             joined([low, high + a0 * b1 + a1 * b0], ty)
@@ -94,14 +109,11 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     }
 }
 
-/// The `U64` result of a 64-bit instruction, whose operands `widen` makes.
-fn whole(op: Op, widen: Op, operands: [Val<'_>; 2]) -> Val<'_> {
-    let s = operands[0].shader;
-    let mut module = s.module();
-    let ty = module.uint(64);
-    let operands = operands.map(|operand| module.compute(widen, ty, ids(&[operand.id])));
-    let result = module.compute(op, ty, ids(&operands));
-    drop(module);
+/// The `U64` result of a 64-bit instruction.
+fn whole(op: Op, operands: [Val<'_>; 2]) -> Val<'_> {
+    let (s, operands) = (operands[0].shader, operands.map(Val::undivided));
+    let ty = s.module().uint(64);
+    let result = s.module().compute(op, ty, ids(&operands));
     s.emit(Op::Bitcast, Ty::U64, ids(&[result]))
 }
 
@@ -110,7 +122,7 @@ fn product<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
     if a.known == Some(0) || b.known == Some(0) {
         return a.shader.constant(Ty::U64, 0);
     }
-    whole(Op::IMul, Op::UConvert, [a, b])
+    whole(Op::IMul, [a, b])
 }
 
 fn mul_high<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {

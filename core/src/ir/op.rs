@@ -103,6 +103,11 @@ pub enum Unary {
     /// A bool that is nearly always true, or `false` where a backend prefers. It opens a shortcut
     /// that gives the same result as the long way.
     Usual,
+    /// A float itself. Arithmetic on it, and on all that is computed from it or loaded from a variable
+    /// that it was stored in, is *relaxed*: it may take a subnormal operand or result for zero.
+    Relax,
+    /// A float itself, which is no longer relaxed.
+    Restore,
 }
 
 /// Operations on two values. Float results are correctly rounded.
@@ -171,6 +176,7 @@ impl Unary {
             Neg => (operand != Ty::Bool).then_some(operand),
             Not => (!operand.is_float()).then_some(operand),
             Abs | Sqrt | Floor | Ceil | Trunc | RoundEven => operand.is_float().then_some(operand),
+            Relax | Restore => operand.is_float().then_some(operand),
             CountOnes | LeadingZeros | TrailingZeros => operand.is_int().then_some(Ty::U32),
             ReverseBits => operand.is_int().then_some(operand),
             Usual => (operand == Ty::Bool).then_some(operand),

@@ -3,8 +3,9 @@
 use zipwise_macros::kernel_fn;
 
 use super::fitted::{HALF_PI, asin_series, atan_series};
-use super::format::SIGN;
+use super::format::{SIGN, unless_subnormal};
 use super::{F, pair};
+use crate::math::relaxed::plain::Plain as _;
 
 /// `quarters * π/2 + t + t * excess`, for 0, 1 or 2 quarters.
 #[kernel_fn(plain)]
@@ -28,7 +29,7 @@ fn small_arc(x: F) -> (bool, F, F) {
 pub(crate) fn asin(x: F) -> F {
     let (steep, t, excess) = small_arc(x);
     let (quarters, t) = if steep { (1.0, -t) } else { (0.0, t) };
-    turned(quarters, t, excess).copysign(x)
+    unless_subnormal(x, turned(quarters, t, excess).copysign(x))
 }
 
 /// The arccosine.
@@ -53,7 +54,7 @@ pub(crate) fn atan(x: F) -> F {
     let steep = x.abs() > 1.0;
     let inverse = 1.0 / if steep { x.abs() } else { 1.0 };
     let (quarters, slope) = if steep { (1.0, -inverse) } else { (0.0, x.abs()) };
-    turned_by_slope(quarters, slope).copysign(x)
+    unless_subnormal(x, turned_by_slope(quarters, slope).copysign(x))
 }
 
 /// The angle of the point `(x, y)`.
@@ -63,9 +64,10 @@ pub(crate) fn atan2(y: F, x: F) -> F {
     let (short, long) = if steep { (x.abs(), y.abs()) } else { (y.abs(), x.abs()) };
     // Two zeros or two infinities have an angle, but no quotient.
     let tied = if long == 0.0 { 0.0 } else { 1.0 };
-    let ratio = short / long;
+    let ratio = (short.restored() / long.restored()).relaxed();
     let slope = (if short == long { tied } else { ratio }).copysign(x);
     let end = if x.to_bits() & SIGN == 0 { 0.0 } else { 2.0 };
     let (quarters, slope) = if steep { (1.0, -slope) } else { (end, slope) };
-    turned_by_slope(quarters, slope).copysign(y)
+    let angle = turned_by_slope(quarters, slope);
+    (if quarters < 1.0 { unless_subnormal(slope, angle) } else { angle }).copysign(y)
 }

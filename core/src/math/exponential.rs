@@ -3,7 +3,9 @@
 use zipwise_macros::kernel_fn;
 
 use super::fitted::{LN_2, LOG2_E, exp_series, exp2_series};
-use super::format::{BIAS, EXPONENT, FRACTION_BITS, ROUNDER, bounded, nearest, power_of_two};
+use super::format::{
+    BIAS, EXPONENT, FRACTION_BITS, ROUNDER, bounded, exact_product, nearest, power_of_two,
+};
 use super::{F, pair};
 use crate::math::driver::plain::Plain as _;
 
@@ -26,7 +28,7 @@ const CARRIER: F = ROUNDER + (2 * BIAS) as F;
 fn scaled(x: F, carried: F) -> F {
     let first = (carried.to_bits() << (FRACTION_BITS - 1)) & EXPONENT;
     let second = (carried.to_bits() << FRACTION_BITS).wrapping_sub(first);
-    x * F::from_bits(first) * F::from_bits(second)
+    exact_product(x * F::from_bits(first), F::from_bits(second))
 }
 
 /// `(x, carrier)` for [`finished`]. A `normal` result needs neither the bound nor the biases.

@@ -3,6 +3,7 @@
 use zipwise_macros::kernel_fn;
 
 use super::{F, U};
+use crate::math::relaxed::plain::Plain as _;
 
 /// The size of a float in bits.
 pub(super) const BITS: u32 = U::BITS;
@@ -57,6 +58,18 @@ pub(super) fn is_positive_finite(x: F) -> bool {
     (x > 0.0) & (x < F::INFINITY)
 }
 
+/// `x * y` within relaxed arithmetic, where a subnormal factor or result matters.
+#[kernel_fn(plain)]
+pub(super) fn exact_product(x: F, y: F) -> F {
+    (x.restored() * y.restored()).relaxed()
+}
+
+/// The value of a function that starts as `x`, given one that may have been flushed.
+#[kernel_fn(plain)]
+pub(super) fn unless_subnormal(x: F, value: F) -> F {
+    if x.abs() < F::MIN_POSITIVE { x } else { value }
+}
+
 /// `(k, f)` such that a positive finite `x` is `2^k * (1 + f)`, with `1 + f` from √½ to √2.
 #[kernel_fn(plain)]
 pub(super) fn split_octave(x: F) -> (F, F) {
@@ -66,14 +79,15 @@ pub(super) fn split_octave(x: F) -> (F, F) {
 /// [`split_octave`], given whether `x` is subnormal.
 #[kernel_fn(plain)]
 pub(super) fn split_octave_of(x: F, subnormal: bool) -> (F, F) {
-    let normal = if subnormal { x * SUBNORMAL_SCALE } else { x };
+    let normal = if subnormal { F::from_bits(x.to_bits() | RAISED.to_bits()) - RAISED } else { x };
     let offset = if subnormal { SUBNORMAL_ROUNDER } else { BIASED_ROUNDER };
     let shifted = normal.to_bits().wrapping_add(ONE - SQRT_HALF);
     let k = F::from_bits(ROUNDER.to_bits() + (shifted >> FRACTION_BITS)) - offset;
     (k, F::from_bits((shifted & FRACTION) + SQRT_HALF) - 1.0)
 }
 
-const SUBNORMAL_SCALE: F = two_to(FRACTION_BITS as i32);
+/// With a subnormal's bits in its significand, it grows by `2^FRACTION_BITS` times that number.
+const RAISED: F = two_to(FRACTION_BITS as i32 + 1 - BIAS);
 const SUBNORMAL_ROUNDER: F = BIASED_ROUNDER + FRACTION_BITS as F;
 
 /// The high word of `a * b`.

@@ -3,7 +3,7 @@
 use zipwise_macros::kernel_fn;
 
 use super::format::{BIAS, BITS, EXPONENT, FRACTION_BITS, SIGN, funnel, mul_high};
-use super::words::{SPARE, approximate_root, inverse, is_ordinary, magnitude, pack, unpack};
+use super::words::{SPARE, approximate_root, inverse, is_ordinary, magnitude, pack, unit, unpack};
 use super::{F, U};
 
 /// `x / y`.
@@ -137,7 +137,8 @@ pub(crate) fn fused(x: F, y: F, z: F) -> F {
     let value = pack(large.0 ^ flip, large.1 + 3 - (skipped + shift) as i32, significand);
 
     if !(is_ordinary(x) & is_ordinary(y)) {
-        x * y + z
+        let product = unit(x) * unit(y);
+        if (magnitude(product) == 0) & is_ordinary(z) { z } else { product + z }
     } else if magnitude(z) >= EXPONENT {
         z
     } else if high == 0 {

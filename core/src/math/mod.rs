@@ -13,6 +13,7 @@ mod double;
 mod driver;
 mod halfway;
 mod random;
+mod relaxed;
 mod routine;
 mod single;
 

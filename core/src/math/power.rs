@@ -5,7 +5,8 @@ use zipwise_macros::kernel_fn;
 use super::exponential::exp_of_pair;
 use super::fitted::{CBRT_2, inverse_cbrt_estimate};
 use super::format::{
-    BIAS, EXPONENT, ONE, is_positive_finite, nearest, power_of_two, split_octave, two_to,
+    BIAS, EXPONENT, ONE, exact_product, is_positive_finite, nearest, power_of_two, split_octave,
+    two_to,
 };
 use super::logarithm::{ln_extended, unless_special};
 use super::{F, U, pair};
@@ -14,7 +15,9 @@ use super::{F, U, pair};
 #[kernel_fn(plain)]
 pub(crate) fn powf(x: F, y: F) -> F {
     let (high, low) = ln_extended(x.abs());
-    let (exponent, lost) = pair::product(unless_special(x.abs(), high), y);
+    // A flushed factor would make NaN of an infinite logarithm.
+    let factor = if y.abs() < F::MIN_POSITIVE { F::MIN_POSITIVE.copysign(y) } else { y };
+    let (exponent, lost) = pair::product(unless_special(x.abs(), high), factor);
     signed_power(x, y, exp_of_pair((exponent, low.mul_add(y, lost))))
 }
 
@@ -90,9 +93,10 @@ pub(crate) fn hypot(x: F, y: F) -> F {
     let (long, short) = if x < y { (y, x) } else { (x, y) };
     let octave = (long.to_bits() & EXPONENT).max(SCALES[0]).min(SCALES[1]);
     let scale = F::from_bits(2 * ONE - octave);
-    let (long, short) = (long * scale, short * scale);
+    let (long, short) = (exact_product(long, scale), exact_product(short, scale));
     let (long, short) = (pair::product(long, long), pair::product(short, short));
     let (high, low) = pair::ordered_sum(long.0, short.0);
-    let length = pair::rounded(pair::root((high, low + (long.1 + short.1)))) * F::from_bits(octave);
+    let length = pair::rounded(pair::root((high, low + (long.1 + short.1))));
+    let length = exact_product(length, F::from_bits(octave));
     if (x == F::INFINITY) | (y == F::INFINITY) { F::INFINITY } else { length }
 }

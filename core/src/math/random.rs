@@ -97,15 +97,13 @@ impl Philox {
     /// and is never further out than 6.8.
     pub fn normal_f32(&mut self) -> f32 {
         let tail = (self.next_u32() as f32 + 0.5) * WORD_STEP;
-        let radius = (-2.0 * single::logarithm::ln(tail)).sqrt();
-        radius * single::circular::cos_of_turns(self.uniform_f32())
+        single::gaussian::normal(tail, self.uniform_f32())
     }
 
     /// A normal number with mean 0 and variance 1, by Box and Muller's method. It takes four words,
     /// and is never further out than 8.6.
     pub fn normal_f64(&mut self) -> f64 {
         let tail = 1.0 - self.uniform_f64();
-        let radius = (-2.0 * double::logarithm::ln(tail)).sqrt();
-        radius * double::circular::cos_of_turns(self.uniform_f64())
+        double::gaussian::normal(tail, self.uniform_f64())
     }
 }

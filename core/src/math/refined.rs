@@ -33,7 +33,8 @@ pub(crate) fn divide(x: F, y: F, estimate: F) -> (F, bool) {
     let rough = x * inverse;
     // It is NaN if an operand is infinite, `y` is zero, or `rough` overflowed.
     let quotient = (-y).mul_add(rough, x).mul_add(inverse, rough);
-    (quotient, (x.abs() >= LEAST) & (y.abs() <= GREATEST) & (quotient.abs() >= LEAST))
+    let divisor = (y.abs() >= F::MIN_POSITIVE) & (y.abs() <= GREATEST);
+    (quotient, (x.abs() >= LEAST) & divisor & (quotient.abs() >= LEAST))
 }
 
 /// `x.sqrt()`, given an estimate of its reciprocal.
@@ -48,7 +49,7 @@ pub(crate) fn square_root(x: F, estimate: F) -> (F, bool) {
 #[kernel_fn(plain, kernel_only)]
 pub(crate) fn reciprocal(y: F, estimate: F) -> (F, bool) {
     let inverse = improved(y, estimate);
-    (inverse, inverse.abs() >= LEAST)
+    (inverse, (y.abs() >= F::MIN_POSITIVE) & (inverse.abs() >= LEAST))
 }
 
 /// `x / y`, given any estimate of `1 / y`.

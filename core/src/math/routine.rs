@@ -1,10 +1,10 @@
-//! Exact `/`, `%`, `sqrt` and `mul_add`, as IR for a backend whose own are inexact.
+//! Exact arithmetic, as IR for a backend whose own is inexact or flushes subnormals.
 
 use std::sync::OnceLock;
 
 use super::{double, single};
 use crate::element::Typed;
-use crate::ir::{Function, Role, Ty};
+use crate::ir::{Function, Role, Ty, Unary};
 use crate::lang::lookup::find;
 use crate::lang::trace::expr::Expr;
 use crate::lang::trace::{self, Node};
@@ -24,7 +24,12 @@ impl Routine {
         let program = trace::program(false, &|| {
             trace::row(Vec::new());
             trace::function(Role::Routine, &vec![shape; self.arity()], |inputs| {
-                self.record(ty, &inputs)
+                // No routine leaves a subnormal to the device's arithmetic.
+                let relaxed = |input: &Node| {
+                    let input = input.scalar(shape);
+                    Node::Scalar(trace::build(|b| b.unary(Unary::Relax, input)))
+                };
+                self.record(ty, &Vec::from_iter(inputs.iter().map(relaxed)))
             });
         });
         program.expect("a routine is plain arithmetic").function(Role::Routine).clone()
@@ -74,6 +79,10 @@ macro_rules! routines {
 }
 
 routines! {
+    /// `x + y`, for tiny numbers that are not both zero.
+    TinySum = subnormal::sum[0, 1],
+    /// `x * y`.
+    IntegerProduct = subnormal::product[0, 1],
     /// `x / y`.
     IntegerDivide = integer::divide[0, 1],
     /// `x % y`.

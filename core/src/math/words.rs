@@ -2,7 +2,7 @@
 
 use zipwise_macros::kernel_fn;
 
-use super::format::{BIAS, BITS, EXPONENT, FRACTION_BITS, SIGN, mul_high};
+use super::format::{BIAS, BITS, EXPONENT, FRACTION_BITS, ONE, SIGN, mul_high};
 use super::{F, U};
 
 /// The bits of a word that a significand leaves free.
@@ -18,6 +18,12 @@ pub(super) fn magnitude(x: F) -> U {
 #[kernel_fn(plain, kernel_only)]
 pub(super) fn is_ordinary(x: F) -> bool {
     magnitude(x) - 1 < EXPONENT - 1
+}
+
+/// `x`, or 1 with its sign if it is ordinary. A product with a zero, an infinity or NaN stays as it is.
+#[kernel_fn(plain, kernel_only)]
+pub(super) fn unit(x: F) -> F {
+    if is_ordinary(x) { F::from_bits(x.to_bits() & SIGN | ONE) } else { x }
 }
 
 /// The biased exponent of an ordinary `x`, and its significand shifted to the top of a word.

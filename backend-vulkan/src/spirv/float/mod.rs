@@ -1,27 +1,46 @@
-//! The float operations that drivers compute inexactly: `/`, `%`, `sqrt`, `mul_add`, and the
-//! functions of fast math.
+//! Exact float arithmetic on drivers whose own is not: they approximate `/`, `%`, `sqrt` and
+//! `mul_add`, and flush subnormals.
 //!
-//! Each exact one has several lowerings, and a [`FloatPolicy`] says which to use on a device.
+//! Each operation has several lowerings, and a [`FloatPolicy`] says which to use on a device.
 
 mod contract;
+mod findings;
+mod modes;
 mod policy;
 mod probe;
 mod speculate;
+mod subnormal;
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
-use zipwise_core::ir::{Approx, Ty};
+use zipwise_core::ir::{self, Approx, Binary, Ty, Unary, Value};
 use zipwise_core::math::Routine;
 
 use super::Val;
-use super::opaque::{operand, quotient};
+use super::opaque::{negative_zero, operand, quotient};
 pub(crate) use contract::contract;
+pub(super) use modes::modes;
 pub use policy::FloatMethod;
 pub(crate) use policy::FloatPolicy;
-use policy::{Fusion, Lowering};
+use policy::{Fusion, Kept, Lowering};
 pub(super) use speculate::{Guess, is_worth_guessing};
+pub(super) use subnormal::relaxed_values;
+
+/// What an operation need not care about. The default is exact for all operands.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Leeway<'s> {
+    /// It may assume that its operands are ordinary.
+    pub(super) guess: Option<Guess<'s>>,
+    /// It may flush subnormals.
+    pub(super) relaxed: bool,
+}
 
 fn lowering(a: Val) -> Lowering {
     a.shader.target.floats.lowering(a.ty)
+}
+
+/// The operations on `a` that need no help with subnormals.
+fn kept(a: Val, relaxed: bool) -> Kept {
+    if relaxed || a.shader.target.floats.may_flush { Kept::ALL } else { lowering(a).kept }
 }
 
 /// Whether the driver's `/` and `sqrt` are good enough. Those for `f64` may have the precision of
@@ -33,6 +52,72 @@ fn is_fast(a: Val) -> bool {
 /// Whether to use the driver's negation and `abs`.
 pub(super) fn has_native_signs(a: Val) -> bool {
     a.shader.target.fast_math || lowering(a).signs
+}
+
+/// The result of `op`, if it is arithmetic on floats. `get` gives its operands.
+pub(super) fn compute<'s>(
+    ty: Ty,
+    op: ir::Op,
+    get: impl Fn(Value) -> Val<'s>,
+    leeway: Leeway<'s>,
+) -> Option<Val<'s>> {
+    use Binary::{Add, Div, Mul, Rem, Sub};
+    Some(match op {
+        _ if !ty.is_float() => return None,
+        ir::Op::Unary(Unary::Relax | Unary::Restore, a) => get(a),
+        ir::Op::Unary(Unary::Sqrt, a) => sqrt(get(a), leeway),
+        ir::Op::Binary(op @ (Add | Sub | Mul | Div | Rem), a, b) => {
+            arithmetic(op, get(a), get(b), leeway)
+        }
+        ir::Op::MulAdd(a, b, c) => mul_add([a, b, c].map(get), leeway),
+        ir::Op::Approx(function, a, b) => approx(function, get(a), get(b)),
+        _ => return None,
+    })
+}
+
+/// `+`, `-`, `*`, `/` or `%`.
+pub(super) fn arithmetic<'s>(op: Binary, a: Val<'s>, b: Val<'s>, leeway: Leeway<'s>) -> Val<'s> {
+    let kept = kept(a, leeway.relaxed);
+    match op {
+        Binary::Add | Binary::Sub if kept.sums => driver(op, a, b),
+        Binary::Add | Binary::Sub => subnormal::sum(a, b, op == Binary::Sub, driver(op, a, b)),
+        Binary::Mul if kept.products => driver(op, a, b),
+        Binary::Mul => subnormal::product(a, b, driver(op, a, b)),
+        Binary::Div => div(a, b, leeway),
+        Binary::Rem => rem(a, b),
+        _ => unreachable!("{op:?} is no arithmetic"),
+    }
+}
+
+/// The driver's own `+`, `-`, `*` or `/`.
+fn driver<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
+    let s = a.shader;
+    let plain = |op| s.op(op, a.ty, &[operand(a), operand(b)]);
+    match op {
+        Binary::Add => plain(Op::FAdd),
+        Binary::Sub => plain(Op::FSub),
+        // SPIRV-Cross writes a product that must not be contracted as `fma(a, b, 0)`, losing -0.
+        Binary::Mul if s.target.limits.metal => s.glsl(Glsl::Fma, &[a, b, negative_zero(a)]),
+        Binary::Mul => plain(Op::FMul),
+        _ => s.op(Op::FDiv, a.ty, &quotient(a, b)),
+    }
+}
+
+/// The operands for the driver's comparison of `a` and `b`.
+pub(super) fn comparable<'s>(a: Val<'s>, b: Val<'s>) -> [Val<'s>; 2] {
+    if kept(a, false).comparisons { [a, b] } else { subnormal::comparable(a, b) }
+}
+
+/// The operand for the driver's `floor` or `ceil` of `a`.
+pub(super) fn roundable(a: Val<'_>) -> Val<'_> {
+    if kept(a, false).rounding { a } else { subnormal::roundable(a) }
+}
+
+/// An `F32` as an `F64`, or the reverse.
+pub(super) fn convert(a: Val<'_>, to: Ty) -> Val<'_> {
+    let native = a.shader.op(Op::FConvert, to, &[a]);
+    let single = if to == Ty::F32 { native } else { a };
+    if kept(single, false).conversions { native } else { subnormal::converted(a, native) }
 }
 
 fn results<'s>(routine: Routine, arguments: &[Val<'s>]) -> Vec<Val<'s>> {
@@ -56,17 +141,11 @@ fn refine<'s>(
         guess.assume(holds);
         return value;
     }
-    let result = value.shader.var(value);
-    value.shader.when(!holds, || result.set(exact()));
-    result.get()
-}
-
-fn driver_div<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
-    a.shader.op(Op::FDiv, a.ty, &quotient(a, b))
+    subnormal::unless(!holds, value, exact)
 }
 
 fn driver_recip(a: Val<'_>) -> Val<'_> {
-    driver_div(a.shader.float(a.ty, 1.0), a)
+    driver(Binary::Div, a.shader.float(a.ty, 1.0), a)
 }
 
 /// `1 / a`, if `a` is a constant power of two and both are normal.
@@ -79,15 +158,17 @@ fn exact_inverse(a: Val<'_>) -> Option<Val<'_>> {
     (is_power && in_range).then(|| a.shader.float(a.ty, value.recip()))
 }
 
-pub(super) fn div<'s>(a: Val<'s>, b: Val<'s>, guess: Option<Guess<'s>>) -> Val<'s> {
+fn div<'s>(a: Val<'s>, b: Val<'s>, leeway: Leeway<'s>) -> Val<'s> {
     if let Some(inverse) = exact_inverse(b) {
-        return a * inverse;
+        return arithmetic(Binary::Mul, a, inverse, leeway);
     }
+    let native = || driver(Binary::Div, a, b);
     let exact = || call(Routine::IntegerDivide, &[a, b]);
-    let refined = |routine, arguments: &[Val<'s>]| refine(routine, arguments, guess, exact);
+    let refined = |routine, arguments: &[Val<'s>]| refine(routine, arguments, leeway.guess, exact);
     match lowering(a).divide {
-        _ if is_fast(a) => driver_div(a, b),
-        FloatMethod::Native => driver_div(a, b),
+        _ if is_fast(a) => native(),
+        FloatMethod::Native if kept(a, leeway.relaxed).quotients => native(),
+        FloatMethod::Native => subnormal::quotient(a, b, native()),
         FloatMethod::Refined if a.known == a.shader.float(a.ty, 1.0).known => {
             refined(Routine::RefinedReciprocal, &[b, driver_recip(b)])
         }
@@ -97,23 +178,25 @@ pub(super) fn div<'s>(a: Val<'s>, b: Val<'s>, guess: Option<Guess<'s>>) -> Val<'
     }
 }
 
-pub(super) fn rem<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
+fn rem<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let exact = || call(Routine::IntegerRemainder, &[a, b]);
     match lowering(a).fusion {
         Fusion::Native => {
-            refine(Routine::VerifiedRemainder, &[a, b, driver_div(a, b)], None, exact)
+            refine(Routine::VerifiedRemainder, &[a, b, driver(Binary::Div, a, b)], None, exact)
         }
-        Fusion::Widened | Fusion::Integer => exact(),
+        Fusion::Emulated => exact(),
     }
 }
 
-pub(super) fn sqrt<'s>(a: Val<'s>, guess: Option<Guess<'s>>) -> Val<'s> {
+pub(super) fn sqrt<'s>(a: Val<'s>, leeway: Leeway<'s>) -> Val<'s> {
     let driver = |op| a.shader.glsl(op, &[a]);
+    let native = || call(Routine::GuardedRoot, &[a, driver(Glsl::Sqrt)]);
     let exact = || call(Routine::IntegerRoot, &[a]);
-    let refined = |routine| refine(routine, &[a, driver(Glsl::InverseSqrt)], guess, exact);
+    let refined = |routine| refine(routine, &[a, driver(Glsl::InverseSqrt)], leeway.guess, exact);
     match lowering(a).root {
         _ if is_fast(a) => driver(Glsl::Sqrt),
-        FloatMethod::Native => call(Routine::GuardedRoot, &[a, driver(Glsl::Sqrt)]),
+        FloatMethod::Native if kept(a, leeway.relaxed).roots => native(),
+        FloatMethod::Native => subnormal::root(a, native()),
         FloatMethod::Refined => refined(Routine::RefinedRoot),
         FloatMethod::Verified => refined(Routine::VerifiedRoot),
         FloatMethod::Integer => exact(),
@@ -121,15 +204,19 @@ pub(super) fn sqrt<'s>(a: Val<'s>, guess: Option<Guess<'s>>) -> Val<'s> {
 }
 
 /// Exact under fast math too: the library's own functions depend on it.
-pub(super) fn mul_add<'s>(a: Val<'s>, b: Val<'s>, c: Val<'s>) -> Val<'s> {
-    match lowering(a).fusion {
-        Fusion::Native => a.shader.glsl(Glsl::Fma, &[a, b, c].map(operand)),
-        Fusion::Widened => call(Routine::WidenedMulAdd, &[a, b, c]),
-        Fusion::Integer => call(Routine::IntegerMulAdd, &[a, b, c]),
+fn mul_add<'s>(operands: [Val<'s>; 3], leeway: Leeway<'s>) -> Val<'s> {
+    let [a, ..] = operands;
+    let Lowering { fusion, widens, .. } = lowering(a);
+    let exact = if widens { Routine::WidenedMulAdd } else { Routine::IntegerMulAdd };
+    let native = || a.shader.glsl(Glsl::Fma, &operands.map(operand));
+    match fusion {
+        Fusion::Native if kept(a, leeway.relaxed).fused => native(),
+        Fusion::Native => subnormal::fused(operands, native(), exact),
+        Fusion::Emulated => call(exact, &operands),
     }
 }
 
-pub(super) fn approx<'s>(function: Approx, a: Val<'s>, b: Val<'s>) -> Val<'s> {
+fn approx<'s>(function: Approx, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let (op, arity) = match function {
         Approx::Exp => (Glsl::Exp, 1),
         Approx::Exp2 => (Glsl::Exp2, 1),

@@ -28,6 +28,8 @@ mod pair;
 pub(super) mod power;
 #[path = "../refined.rs"]
 pub(super) mod refined;
+#[path = "../subnormal.rs"]
+pub(super) mod subnormal;
 pub(super) mod widened;
 #[path = "../words.rs"]
 mod words;

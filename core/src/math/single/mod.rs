@@ -28,5 +28,7 @@ mod pair;
 pub(super) mod power;
 #[path = "../refined.rs"]
 pub(super) mod refined;
+#[path = "../subnormal.rs"]
+pub(super) mod subnormal;
 #[path = "../words.rs"]
 mod words;

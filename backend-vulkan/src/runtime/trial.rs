@@ -1,0 +1,47 @@
+//! Shaders that try a device out, and leave no trace in its counters.
+
+use zipwise_core::error::Result;
+use zipwise_core::memory::Storage;
+
+use super::{Dispatch, Gpu, PipelineDesc, as_bytes};
+
+impl Gpu {
+    /// Runs `trial` on a device that nobody uses yet, and forgets the memory that it took.
+    pub(crate) fn on_trial<T>(&self, trial: impl FnOnce() -> Result<T>) -> Result<T> {
+        let unused = self.stats().peak_bytes_held == 0;
+        let outcome = trial()?;
+        if unused {
+            self.trim()?;
+            self.context().pool.forget_peak();
+        }
+        Ok(outcome)
+    }
+
+    /// Runs a valid module whose only binding holds `data`, and leaves there what that then holds.
+    pub(crate) fn run_once(
+        &self,
+        name: &str,
+        spirv: &[u32],
+        groups: u32,
+        data: &mut [u64],
+    ) -> Result<()> {
+        let entry = self.entry_point_of(spirv)?;
+        let pipeline = self.pipeline(&PipelineDesc {
+            entry,
+            name,
+            sets: &[1],
+            push_bytes: 0,
+            counted: false,
+        })?;
+        let buffer = self.readback(size_of_val(data))?;
+        buffer.write(0, as_bytes(data))?;
+        self.dispatch(&Dispatch {
+            pipeline: &pipeline,
+            bindings: &[buffer.whole()],
+            addressed: &[],
+            push: &[],
+            groups: [groups, 1, 1],
+        })?;
+        buffer.read_values(0, data)
+    }
+}
