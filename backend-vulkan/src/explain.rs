@@ -5,51 +5,61 @@ use std::fmt::{self, Display, Formatter};
 use zipwise_core::call::{Job, Memory};
 use zipwise_core::error::Result;
 
-use crate::kernel::{Call, Pass};
-use crate::map;
+use crate::launch::Call;
+use crate::layout::BindingLayout;
+use crate::primitives::map::{self, Split};
 use crate::runtime::{Access, Gpu, Lane};
+use crate::tuning::Tiling;
 
 impl Gpu {
     /// The bindings, tiling and IR of `job` as a map: one line for each operand, then the program.
     pub fn explain(&self, job: &Job) -> Result<String> {
         let call = Call::new(self, job)?;
-        let mut lanes = call.columns();
+        let mut lanes = call.columns.clone();
         // Outputs are described as new arrays would be, and are never accessed.
         lanes.extend(call.traced.program.outputs.iter().map(|layout| Lane {
             memory: Memory::Host(std::ptr::null_mut()),
             stride: layout.size as usize,
             access: Access::Write,
         }));
-        Ok(Explanation { call: &call, pass: map::pass(&call, &lanes) }.to_string())
+        let launcher = map::launcher(&call, &lanes);
+        let (layout, first_param) = launcher.describe(&Split::default())?;
+        let (tiling, can_fail) = (launcher.pass.tiling, launcher.can_fail());
+        Ok(Explanation { call: &call, layout, first_param, tiling, can_fail }.to_string())
     }
 }
 
 struct Explanation<'a> {
     call: &'a Call<'a>,
-    pass: Pass<'a>,
+    layout: BindingLayout,
+    first_param: u32,
+    tiling: Tiling,
+    can_fail: bool,
 }
 
 impl Display for Explanation<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (program, frame) = (&self.call.traced.program, self.call.frame(&self.pass));
-        let binding = |slot: usize| frame.layout.slots[slot].1;
-        let inputs = program.columns.len();
-        for at in 0..inputs {
-            writeln!(f, "input {at}: {}", binding(at))?;
+        let program = self.call.program();
+        let mut bindings = self.layout.slots.iter().map(|slot| slot.1);
+        let mut binding = || bindings.next().expect("each buffer has a slot");
+        for at in 0..program.columns.len() {
+            writeln!(f, "input {at}: {}", binding())?;
         }
         for at in 0..program.outputs.len() {
-            writeln!(f, "output {at}: {}", binding(inputs + at))?;
+            writeln!(f, "output {at}: {}", binding())?;
         }
-        for (at, table) in frame.tables.iter().enumerate() {
-            let paged = if table.paged { ", a page table of device addresses" } else { "" };
-            writeln!(f, "table {at}: {}{paged}", binding(table.slot))?;
+        for (at, bound) in self.call.bound_tables().enumerate() {
+            match bound {
+                true => writeln!(f, "table {at}: {}", binding())?,
+                false => writeln!(f, "table {at}: device address, or a page table of them")?,
+            }
         }
-        match frame.record {
-            Some(slot) => writeln!(f, "faults: {}", binding(slot))?,
-            None => writeln!(f, "faults: none possible")?,
+        match self.can_fail {
+            true => writeln!(f, "faults: {}", binding())?,
+            false => writeln!(f, "faults: none possible")?,
         }
         let pushed =
-            frame.layout.pushed_words.saturating_sub(frame.params).min(program.param_words);
+            self.layout.pushed_words.saturating_sub(self.first_param).min(program.param_words);
         write!(f, "captured values: {} bytes in push constants", 4 * pushed)?;
         if pushed < program.param_words {
             write!(f, ", {} bytes in a buffer", 4 * (program.param_words - pushed))?;
@@ -58,6 +68,6 @@ impl Display for Explanation<'_> {
         for (at, _) in payload.enumerate().filter(|(_, is)| **is) {
             write!(f, "\na reduction loads input {at} only where a row reads it")?;
         }
-        write!(f, "\ntiling: {}\n\n{program}", self.pass.tiling)
+        write!(f, "\ntiling: {}\n\n{program}", self.tiling)
     }
 }

@@ -2,21 +2,20 @@
 //!
 //! Its API serves the `zipwise` crate and may change in any release: depend on that instead.
 
-mod algorithms;
 mod explain;
 #[cfg(feature = "shader")]
 pub mod foreign;
-mod kernel;
+mod launch;
 mod layout;
-mod map;
-mod reduce;
+mod primitives;
 mod runtime;
 mod spirv;
 #[cfg(test)]
 mod testing;
-mod tiling;
+mod tuning;
+mod workgroup;
 
-pub use algorithms::{Pending, Prefix};
+pub use primitives::Prefix;
 pub use runtime::{
     Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Independence, Injection,
     Limits, Offer, Options, Subgroup,

@@ -7,13 +7,14 @@ use zipwise_core::call::{Job, Operand};
 use zipwise_core::element::row;
 use zipwise_core::error::Result;
 use zipwise_core::lang::trace;
+use zipwise_core::memory::RawArray;
 use zipwise_core::memory::bind::{Bind, Data};
 use zipwise_core::plan::{Steps, trace_row};
 use zipwise_cpu::Pieces;
 use zipwise_vulkan::{Gpu, Prefix};
 
 use crate::device::Backend;
-use crate::run::{Setup, Store, host_starts};
+use crate::run::{RawArrays, Setup, Store, host_starts};
 
 /// What a GPU needs to run a plan and a terminal's kernels.
 pub(super) struct Recipe<'a> {
@@ -31,6 +32,21 @@ impl Recipe<'_> {
         run(&setup.job(self.key, self.parts, &|| trace::program(self.fast_math, self.record)))
     }
 
+    /// Runs `prefix` on a GPU, into new arrays of `shapes`.
+    pub(super) fn arrays(
+        &self,
+        (gpu, setup): (&Gpu, &Setup<'_>),
+        prefix: Prefix,
+        shapes: &row::Shapes,
+    ) -> Result<RawArrays> {
+        let (len, columns) = self.with_job(setup, |job| gpu.scan(job, prefix))?;
+        Ok(shapes
+            .iter()
+            .zip(columns)
+            .map(|(shape, column)| RawArray::on_device(shape, len, column))
+            .collect())
+    }
+
     /// Runs `prefix` on a GPU.
     ///
     /// # Safety
@@ -43,9 +59,9 @@ impl Recipe<'_> {
         store: &mut Store<'_>,
     ) -> Result<()> {
         self.with_job(setup, |job| {
-            let pending = gpu.prefix(job, prefix)?;
+            let (rows, columns) = gpu.scan(job, prefix)?;
             // SAFETY: the outputs may be written.
-            store(pending.rows(), &|outputs| pending.write(&unsafe { operands(outputs) }))
+            store(rows, &|outputs| gpu.copy_into(&columns, &unsafe { operands(outputs) }))
         })
     }
 }
@@ -73,6 +89,14 @@ pub(super) unsafe fn store_pieces(
         unsafe { pieces.write(&host_starts(outputs), skipped) };
         Ok(())
     })
+}
+
+/// Computes the kept rows of `plan` into new arrays of a GPU.
+pub(crate) fn compact_arrays<P: Steps>(on: (&Gpu, &Setup<'_>), plan: &P) -> Result<RawArrays> {
+    row::assert_values::<P::Columns>();
+    let record = &|| trace_row(plan);
+    let recipe = Recipe { key: typeid::of::<P>(), parts: &[plan], fast_math: P::FAST_MATH, record };
+    recipe.arrays(on, Prefix::Compact, &row::shapes::<P::Columns>())
 }
 
 /// Computes the kept rows of `plan`.

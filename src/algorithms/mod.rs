@@ -6,7 +6,7 @@ mod positions;
 mod scan;
 mod sort;
 
-pub(crate) use counted::compact;
+pub(crate) use counted::{compact, compact_arrays};
 pub(crate) use methods::methods;
 pub(crate) use positions::{histogram, scatter};
 pub(crate) use scan::{by_key, exclusive_scan, scan, unique_by_key};

@@ -86,27 +86,25 @@ fn scan_into<P: Steps, K: Combines<P::Columns>>(
     let setup = Setup::open(dev, &mut plan, &[&kernel])?;
     let (rows, skipped) = (setup.rows(), usize::from(prefix == Prefix::ExclusiveScan));
     let combine = |left, right| kernel.combine(left, right);
-    new_arrays(dev, &row::shapes::<P::Columns>(), &|store| match dev.backend() {
-        Backend::Vulkan(gpu) => {
-            let record = &|| {
-                trace_row(&plan);
-                kernel.record();
-            };
-            let (key, parts) = (typeid::of::<(Scan, P, K)>(), &[&plan as &dyn Bind, &kernel]);
-            let recipe = Recipe { key, parts, fast_math: P::FAST_MATH, record };
-            // SAFETY: `store` makes arrays for these columns.
-            unsafe { recipe.run((gpu, &setup), prefix, store) }
+    let shapes = row::shapes::<P::Columns>();
+    if let Backend::Vulkan(gpu) = dev.backend() {
+        let record = &|| {
+            trace_row(&plan);
+            kernel.record();
+        };
+        let (key, parts) = (typeid::of::<(Scan, P, K)>(), &[&plan as &dyn Bind, &kernel]);
+        let recipe = Recipe { key, parts, fast_math: P::FAST_MATH, record };
+        return recipe.arrays((gpu, &setup), prefix, &shapes);
+    }
+    // SAFETY: the setup has prepared the plan, and `store` makes arrays for its columns.
+    new_arrays(dev, &shapes, &|store| unsafe {
+        if const { P::FILTERED } {
+            store_pieces(&zipwise_cpu::scan_filtered(&plan, rows, combine)?, skipped, store)
+        } else {
+            store(rows.len, &|to| {
+                zipwise_cpu::scan(&plan, rows, combine, (&host_starts(to), skipped))
+            })
         }
-        // SAFETY: as above, and the setup has prepared the plan.
-        Backend::Cpu => unsafe {
-            if const { P::FILTERED } {
-                store_pieces(&zipwise_cpu::scan_filtered(&plan, rows, combine)?, skipped, store)
-            } else {
-                store(rows.len, &|to| {
-                    zipwise_cpu::scan(&plan, rows, combine, (&host_starts(to), skipped))
-                })
-            }
-        },
     })
 }
 
@@ -119,18 +117,8 @@ pub(crate) fn by_key<P: Steps, K: Kernel<P::Columns, Output: Key>, C: Combines<P
 ) -> Result<Arrays<P::Columns>> {
     row::assert_values::<P::Columns>();
     let setup = Setup::open(dev, &mut plan, &[&key, &kernel])?;
-    let arrays = new_arrays(dev, &row::shapes::<P::Columns>(), &|store| {
-        let Backend::Vulkan(gpu) = dev.backend() else {
-            let (key, combine) = (|row| key.call(row), |left, right| kernel.combine(left, right));
-            // SAFETY: the setup has prepared the plan, and `store` makes arrays for its columns.
-            return unsafe {
-                store_pieces(
-                    &zipwise_cpu::scan_runs(&plan, setup.rows(), key, combine, per_run)?,
-                    0,
-                    store,
-                )
-            };
-        };
+    let shapes = row::shapes::<P::Columns>();
+    let arrays = if let Backend::Vulkan(gpu) = dev.backend() {
         let record = &|| {
             trace_row(&plan);
             trace_key(&key);
@@ -138,11 +126,22 @@ pub(crate) fn by_key<P: Steps, K: Kernel<P::Columns, Output: Key>, C: Combines<P
         };
         let (key, parts) = (typeid::of::<(Scan, P, K, C)>(), &[&plan as &dyn Bind, &key, &kernel]);
         let prefix = if per_run == PerRun::Scan { Prefix::ScanByKey } else { Prefix::ReduceByKey };
-        // SAFETY: `store` makes arrays for these columns.
-        unsafe {
-            Recipe { key, parts, fast_math: P::FAST_MATH, record }.run((gpu, &setup), prefix, store)
-        }
-    })?;
+        Recipe { key, parts, fast_math: P::FAST_MATH, record }.arrays(
+            (gpu, &setup),
+            prefix,
+            &shapes,
+        )
+    } else {
+        let (key, combine) = (|row| key.call(row), |left, right| kernel.combine(left, right));
+        // SAFETY: the setup has prepared the plan, and `store` makes arrays for its columns.
+        new_arrays(dev, &shapes, &|store| unsafe {
+            store_pieces(
+                &zipwise_cpu::scan_runs(&plan, setup.rows(), key, combine, per_run)?,
+                0,
+                store,
+            )
+        })
+    }?;
     // SAFETY: there is a full array for each column.
     Ok(unsafe { typed_arrays::<P::Columns>(arrays) })
 }

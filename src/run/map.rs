@@ -14,7 +14,7 @@ use zipwise_core::plan::{Steps, trace_row};
 use zipwise_vulkan::Gpu;
 
 use super::setup::{Setup, Targets, check_lengths};
-use crate::algorithms::compact;
+use crate::algorithms::{compact, compact_arrays};
 use crate::device::{Backend, Device};
 
 /// A host buffer for each column.
@@ -129,7 +129,10 @@ pub(crate) fn collect<P: Steps>(dev: &Device, mut plan: P) -> Result<Arrays<P::C
     let setup = Setup::open(dev, &mut plan, &[])?;
     // SAFETY: the arrays are made for these columns.
     let compute = |store: &mut Store<'_>| unsafe { compute(&setup, &plan, store) };
-    let arrays = new_arrays(dev, &row::shapes::<P::Columns>(), &compute)?;
+    let arrays = match dev.backend() {
+        Backend::Vulkan(gpu) if P::FILTERED => compact_arrays((gpu, &setup), &plan)?,
+        _ => new_arrays(dev, &row::shapes::<P::Columns>(), &compute)?,
+    };
     // SAFETY: there is a full array for each column.
     Ok(unsafe { typed_arrays::<P::Columns>(arrays) })
 }

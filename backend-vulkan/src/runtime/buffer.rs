@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use smallvec::SmallVec;
-use zipwise_core::error::{ErrorKind, Result, error};
+use zipwise_core::error::{Error, ErrorKind, Result, error};
 use zipwise_core::memory::Storage;
 
 use super::Gpu;
@@ -33,16 +33,7 @@ pub(crate) struct Range<'a> {
 impl Buffer {
     pub(super) fn new(gpu: &Gpu, place: Place, bytes: usize) -> Result<Buffer> {
         gpu.check()?;
-        Buffer::take_blocks(gpu, place, bytes).map_err(|cause| match cause.kind() {
-            ErrorKind::OutOfMemory => error(
-                ErrorKind::OutOfMemory,
-                format_args!(
-                    "out of memory: cannot allocate {bytes} bytes for {}: {cause}",
-                    gpu.name()
-                ),
-            ),
-            _ => cause,
-        })
+        Buffer::take_blocks(gpu, place, bytes).map_err(|cause| out_of_memory(gpu, bytes, cause))
     }
 
     fn take_blocks(gpu: &Gpu, place: Place, bytes: usize) -> Result<Buffer> {
@@ -65,6 +56,10 @@ impl Buffer {
     /// The buffer behind an array of a Vulkan device.
     pub(crate) fn of(storage: &dyn Storage) -> &Buffer {
         (storage as &dyn Any).downcast_ref().expect("the array's device was checked")
+    }
+
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// Its bytes: a multiple of 16, and never 0.
@@ -135,6 +130,20 @@ impl Buffer {
     /// The serial of the last batch that uses any of it.
     pub(super) fn last_use(&self) -> u64 {
         self.blocks.iter().map(Block::last_use).max().unwrap_or(0)
+    }
+}
+
+/// The error for `bytes` that could not be allocated.
+pub(super) fn out_of_memory(gpu: &Gpu, bytes: usize, cause: Error) -> Error {
+    match cause.kind() {
+        ErrorKind::OutOfMemory => error(
+            ErrorKind::OutOfMemory,
+            format_args!(
+                "out of memory: cannot allocate {bytes} bytes for {}: {cause}",
+                gpu.name()
+            ),
+        ),
+        _ => cause,
     }
 }
 

@@ -8,6 +8,7 @@ use zipwise_core::call::Stats;
 use zipwise_core::error::Result;
 use zipwise_core::memory::{Bytes, Storage};
 
+use super::buffer::out_of_memory;
 use super::driver::Driver;
 use super::pool::Pool;
 use super::queue::Queue;
@@ -192,6 +193,16 @@ impl Gpu {
     /// Pooled host memory that shaders can bind, and that the host reads without a copy command.
     pub(crate) fn readback(&self, bytes: usize) -> Result<Buffer> {
         Buffer::new(self, Place::Host, bytes)
+    }
+
+    /// An error if `bytes` more of device memory cannot be had now.
+    pub(crate) fn admit(&self, bytes: usize) -> Result<()> {
+        self.context().pool.admit(bytes).map_err(|cause| out_of_memory(self, bytes, cause))
+    }
+
+    /// Starts all work queued so far.
+    pub(crate) fn flush(&self) -> Result<()> {
+        self.context().queue.flush().map(drop)
     }
 
     /// Device memory that holds `bytes`.

@@ -167,10 +167,25 @@ impl<'s> Place<'s> {
 
     /// Applies a relaxed atomic, such as `AtomicIAdd`, to a `U32`, and gives what it held before.
     pub(crate) fn atomic(self, op: Op, value: Val<'s>) -> Val<'s> {
-        let s = self.shader;
-        let shared = self.class == StorageClass::Workgroup;
+        self.shader.emit(op, self.ty, self.atomic_operands(Some(value)))
+    }
+
+    /// Reads a `U32` that other threads may be writing.
+    pub(crate) fn get_atomically(self) -> Val<'s> {
+        self.shader.emit(Op::AtomicLoad, self.ty, self.atomic_operands(None))
+    }
+
+    /// Writes a `U32` that other threads may be reading.
+    pub(crate) fn set_atomically(self, value: Val<'s>) {
+        let operands = self.atomic_operands(Some(value));
+        self.shader.module().perform(Op::AtomicStore, operands);
+    }
+
+    fn atomic_operands(self, value: Option<Val<'s>>) -> Vec<Operand> {
+        let (s, shared) = (self.shader, self.class == StorageClass::Workgroup);
         let scope = s.u32(if shared { Scope::Workgroup } else { Scope::Device } as u32);
-        s.emit(op, self.ty, ids(&[self.pointer, scope.id, s.u32(0).id, value.id]))
+        let words = [self.pointer, scope.id, s.u32(0).id].into_iter();
+        words.chain(value.map(|value| value.id)).map(Operand::IdRef).collect()
     }
 
     fn member(self, index: Val<'s>) -> Place<'s> {

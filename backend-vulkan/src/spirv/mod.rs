@@ -15,6 +15,7 @@ mod module;
 mod opaque;
 mod rows;
 mod shader;
+mod subgroup;
 mod validate;
 mod value;
 mod variable;

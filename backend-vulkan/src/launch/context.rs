@@ -1,0 +1,185 @@
+//! One call of a terminal, on the shader's side.
+
+use std::sync::Arc;
+
+use zipwise_core::ir::{Layout, Op, Program, Role, Ty};
+
+use super::arguments::{Constant, Slot, Unread};
+use super::faults::{ThreadFault, detect_cut_loops};
+use super::run::Run;
+use super::tables::PlacedTable;
+use super::{Traced, arguments};
+use crate::spirv::{Environment, Rows, Shader, Val};
+
+arguments! {
+    /// What every pass gets from its call.
+    pub(super) struct Frame<'a> => FrameVals {
+        /// The first item of the dispatch, and the end of its piece.
+        start: u32,
+        end: u32,
+        /// The position of the piece.
+        first: usize,
+        lanes: &'a [LaneArgs<'a>],
+        /// For each grid, the cell of the piece's first row.
+        cells: &'a [CellArgs],
+        tables: &'a [PlacedTable<'a>],
+        record: Option<RecordArgs<'a>>,
+        params: Unread<'a>,
+    }
+}
+
+arguments! {
+    pub(super) struct LaneArgs<'a> => LaneVals {
+        buffer: Slot<'a>,
+        /// The offset of the piece's first element.
+        skew: u32,
+        /// How far its runs are past a unit.
+        residue: Constant,
+    }
+}
+
+arguments! {
+    pub(super) struct CellArgs => CellVals {
+        x: u32,
+        y: u32,
+    }
+}
+
+arguments! {
+    pub(super) struct RecordArgs<'a> => RecordVals {
+        buffer: Slot<'a>,
+        /// The number of the dispatch.
+        dispatch: u32,
+        /// How far the loop that detects cut loops counts.
+        canary_trips: u32,
+    }
+}
+
+/// What the shader of a [`Pass`](super::Pass) can reach of its job. *Items* are `U32` positions within
+/// the launch's piece.
+pub(crate) struct Context<'s> {
+    pub(crate) shader: &'s Shader<'s>,
+    pub(crate) traced: Arc<Traced>,
+    pub(super) frame: FrameVals<'s>,
+    fault: Option<ThreadFault<'s>>,
+    loops_may_be_cut: bool,
+}
+
+impl<'s> Context<'s> {
+    pub(super) fn new(
+        shader: &'s Shader<'s>,
+        traced: Arc<Traced>,
+        frame: FrameVals<'s>,
+        source: bool,
+    ) -> Self {
+        let traits = traced.traits(source);
+        let fault = traits.checks.then(|| ThreadFault::new(shader));
+        let loops_may_be_cut = traits.loops && shader.target.limits.caps_loops;
+        Context { shader, traced, frame, fault, loops_may_be_cut }
+    }
+
+    pub(crate) fn program(&self) -> &Program {
+        &self.traced.program
+    }
+
+    /// Whether the driver may end loops early, so that no loop may hold a barrier.
+    pub(crate) fn loops_may_be_cut(&self) -> bool {
+        self.loops_may_be_cut
+    }
+
+    /// `count` elements of a lane from `item` on. `count` divides the length of the pass's runs,
+    /// and `item` is the pass's head plus a multiple of `count`.
+    pub(crate) fn lane<'l>(
+        &self,
+        lane: usize,
+        layout: &'l Layout,
+        item: Val<'s>,
+        count: u32,
+    ) -> Rows<'s, 'l> {
+        let LaneVals { buffer, skew, residue } = self.frame.lanes[lane];
+        Rows { buffer, layout, offset: item * layout.size + skew, residue, count }
+    }
+
+    /// Loads `count` source rows from `item` on, under the rules of [`Context::lane`].
+    pub(crate) fn source(&self, item: Val<'s>, count: u32) -> Run<'s, '_> {
+        Run::load(self, item, count, &[])
+    }
+
+    /// [`Context::source`] for each of `items`. Columns that only some rows read are loaded last,
+    /// and only for the runs that have such a row.
+    pub(crate) fn sources(&self, items: &[Val<'s>], count: u32) -> Vec<Run<'s, '_>> {
+        let payload = self.traced.payload.as_ref();
+        let later = payload.map_or(&[][..], |payload| &payload.columns);
+        let mut runs: Vec<_> =
+            items.iter().map(|&item| Run::load(self, item, count, later)).collect();
+        if let Some(payload) = payload {
+            Run::load_payload(&mut runs, payload);
+        }
+        runs
+    }
+
+    /// The results of one of the terminal's own functions, which are garbage unless `active`. A
+    /// fault in it belongs to `item`.
+    pub(crate) fn call(
+        &self,
+        role: Role,
+        inputs: &[Val<'s>],
+        active: Val<'s>,
+        item: Val<'s>,
+    ) -> Vec<Val<'s>> {
+        let function = self.program().function(role);
+        let outcome = self.shader.inline(function, inputs, Some(self), active);
+        self.blame(item);
+        outcome.results
+    }
+
+    /// For a pass whose threads take runs in turn: ranks each fault by its run, of `run` items.
+    pub(crate) fn rank_faults_by_run(&self, run: u32) {
+        self.fault.iter().for_each(|fault| fault.runs.set(Some((self.frame.start, run))));
+    }
+
+    pub(super) fn blame(&self, item: Val<'s>) {
+        self.fault.iter().for_each(|fault| fault.blame(item));
+    }
+
+    /// The `U64` position of the piece's first item.
+    pub(crate) fn first(&self) -> Val<'s> {
+        self.frame.first
+    }
+
+    /// The first item of the dispatch.
+    pub(crate) fn start(&self) -> Val<'s> {
+        self.frame.start
+    }
+
+    /// Ends the shader. Of the threads that fault, the lowest in rank must have the lowest item.
+    pub(super) fn report_faults(&self) {
+        let Some(RecordVals { buffer, dispatch, canary_trips }) = self.frame.record else { return };
+        if let Some(fault) = &self.fault {
+            fault.report(buffer, dispatch, self.first());
+        }
+        if self.loops_may_be_cut {
+            detect_cut_loops(buffer, canary_trips);
+        }
+    }
+}
+
+impl<'s> Environment<'s> for Context<'s> {
+    fn leaf(&self, ty: Ty, op: Op) -> Val<'s> {
+        let Op::Param(word) = op else { unreachable!("only a row function may use {op:?}") };
+        let params = self.frame.params;
+        if ty.bytes() == 8 { params.wide(word) } else { params.get(word) }.read_as(ty)
+    }
+
+    fn fetch(&self, ty: Ty, table: u32, offset: Val<'s>, align: u32) -> Val<'s> {
+        self.frame.tables[table as usize].fetch(ty, offset, align)
+    }
+
+    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+        self.fault.as_ref().expect("the pass can fault").check(failed, site, details);
+    }
+
+    fn faulted(&self) -> Val<'s> {
+        self.fault.as_ref().map_or(self.shader.bool(false), ThreadFault::happened)
+    }
+}

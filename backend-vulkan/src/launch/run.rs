@@ -1,0 +1,170 @@
+//! Consecutive source rows in one thread.
+
+use zipwise_core::ir::passes::Payload;
+use zipwise_core::ir::{Axis, Function, Op, Ty};
+
+use super::Context;
+use crate::spirv::{Environment, Outcome, Rows, Val};
+
+/// Source rows whose columns are loaded. Compute each with [`Run::next_row`], then
+/// [`Run::store_updates`].
+#[derive(Clone)]
+pub(crate) struct Run<'s, 'c> {
+    context: &'c Context<'s>,
+    item: Val<'s>,
+    count: u32,
+    /// Whether all its rows are known to be in the interior.
+    in_interior: bool,
+    /// By column, row and leaf.
+    columns: Vec<Vec<Vec<Val<'s>>>>,
+    /// By row, update and leaf. There is one entry for each row computed so far.
+    updates: Vec<Vec<Vec<Val<'s>>>>,
+    /// The next row's cell in each grid.
+    cells: Vec<Cell<'s>>,
+}
+
+#[derive(Clone, Copy)]
+struct Cell<'s> {
+    x: Val<'s>,
+    y: Val<'s>,
+    width: Val<'s>,
+}
+
+impl<'s, 'c> Run<'s, 'c> {
+    /// Loads the columns that are not marked in `later`.
+    pub(super) fn load(
+        context: &'c Context<'s>,
+        item: Val<'s>,
+        count: u32,
+        later: &[bool],
+    ) -> Self {
+        let frame = &context.frame;
+        let columns = context.program().columns.iter().enumerate();
+        let columns = columns.map(|(at, column)| match later.get(at) {
+            Some(true) => Vec::new(),
+            _ => context.lane(at, &column.layout, item, count).load(),
+        });
+        let cells = frame.cells.iter().zip(&context.traced.widths).map(|(first, &width)| {
+            let (width, along) = (frame.params.get(width), first.x + item);
+            let down = along / width;
+            Cell { x: along - down * width, y: first.y + down, width }
+        });
+        Run {
+            context,
+            item,
+            count,
+            in_interior: false,
+            columns: columns.collect(),
+            updates: Vec::new(),
+            cells: cells.collect(),
+        }
+    }
+
+    /// Loads the payload of each run that reads it. The others get zeros.
+    pub(super) fn load_payload(runs: &mut [Self], payload: &Payload) {
+        let reads = |run: &Self| {
+            let (mut tested, no) = (run.clone(), run.context.shader.bool(false));
+            (0..run.count).fold(no, |reads, _| reads | tested.step(&payload.test).0[0])
+        };
+        let reads: Vec<_> = runs.iter().map(reads).collect();
+        for (run, reads) in runs.iter_mut().zip(reads) {
+            let columns = run.context.program().columns.iter().enumerate();
+            for (at, column) in columns.filter(|&(at, _)| payload.columns[at]) {
+                let rows = run.context.lane(at, &column.layout, run.item, run.count);
+                run.columns[at] = rows.load_if(reads);
+            }
+        }
+    }
+
+    /// For a stencil: whether all rows are in its interior and in one line of each grid, and the
+    /// run to compute if so.
+    pub(crate) fn interior(&self) -> Option<(Val<'s>, Self)> {
+        let test = &self.context.traced.interior.as_ref()?.test;
+        let interior = Run { in_interior: true, ..self.clone() };
+        let in_line = self.cells.iter().map(|cell| (cell.x + self.count).le(cell.width));
+        let mut tested = interior.clone();
+        let inside = (0..self.count).map(|_| tested.step(test).0[0]);
+        Some((in_line.chain(inside).reduce(|a, b| a & b)?, interior))
+    }
+
+    /// Computes the next row: its results, and whether it is kept.
+    pub(crate) fn next_row(&mut self) -> (Vec<Val<'s>>, Val<'s>) {
+        let (context, item) = (self.context, self.current());
+        let interior = context.traced.interior.as_ref().filter(|_| self.in_interior);
+        let row = self.step(interior.map_or(&context.program().row, |interior| &interior.row));
+        context.blame(item);
+        row
+    }
+
+    fn step(&mut self, function: &Function) -> (Vec<Val<'s>>, Val<'s>) {
+        let s = self.context.shader;
+        let Outcome { results, keep, updates } = s.inline(function, &[], Some(self), s.bool(true));
+        self.updates.push(updates);
+        for Cell { x, y, width } in &mut self.cells {
+            *x = *x + 1;
+            if !self.in_interior {
+                let wraps = x.eq(*width);
+                (*x, *y) = (wraps.select(s.u32(0), *x), *y + wraps.cast(Ty::U32));
+            }
+        }
+        (results, keep)
+    }
+
+    /// Its first item.
+    pub(crate) fn item(&self) -> Val<'s> {
+        self.item
+    }
+
+    /// The number of its rows.
+    pub(crate) fn count(&self) -> u32 {
+        self.count
+    }
+
+    /// Writes the columns that are updated in place, once every row is computed.
+    pub(crate) fn store_updates(self) {
+        self.store_updates_with(|rows, elements| rows.store(elements));
+    }
+
+    /// [`Run::store_updates`] with another way to store the leaves of each element.
+    pub(crate) fn store_updates_with(self, store: impl Fn(Rows<'s, '_>, &[&[Val<'s>]])) {
+        let program = self.context.program();
+        for (at, update) in program.row.updates.iter().enumerate() {
+            let (lane, count) = (update.column as usize, self.updates.len() as u32);
+            let rows = self.context.lane(lane, &program.columns[lane].layout, self.item, count);
+            store(rows, &Vec::from_iter(self.updates.iter().map(|row| &row[at][..])));
+        }
+    }
+
+    fn current(&self) -> Val<'s> {
+        self.item + self.updates.len() as u32
+    }
+}
+
+impl<'s> Environment<'s> for Run<'s, '_> {
+    fn leaf(&self, ty: Ty, op: Op) -> Val<'s> {
+        match op {
+            Op::Row => self.context.first() + self.current().cast(Ty::U64),
+            Op::Read { column, leaf } => {
+                self.columns[column as usize][self.updates.len()][leaf as usize]
+            }
+            Op::Cell { axis, width } => {
+                let grid = self.context.traced.widths.binary_search(&width);
+                let cell = self.cells[grid.expect("every grid is listed")];
+                if axis == Axis::X { cell.x } else { cell.y }.cast(ty)
+            }
+            _ => self.context.leaf(ty, op),
+        }
+    }
+
+    fn fetch(&self, ty: Ty, table: u32, offset: Val<'s>, align: u32) -> Val<'s> {
+        self.context.fetch(ty, table, offset, align)
+    }
+
+    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+        self.context.check(failed, site, details);
+    }
+
+    fn faulted(&self) -> Val<'s> {
+        self.context.faulted()
+    }
+}

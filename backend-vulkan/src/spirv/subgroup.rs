@@ -1,0 +1,62 @@
+//! Subgroups: the threads that a device runs in step. All threads of one must reach these together.
+
+use rspirv::spirv::{
+    BuiltIn, Capability, Decoration, GroupOperation, MemorySemantics, Op, Scope, StorageClass,
+};
+use zipwise_core::ir::Ty;
+
+use super::module::ids;
+use super::shader::Global;
+use super::{Shader, Val};
+
+impl<'s> Shader<'s> {
+    /// This subgroup's index in its workgroup.
+    pub(crate) fn subgroup(&self) -> Val<'_> {
+        self.subgroup_built_in(BuiltIn::SubgroupId)
+    }
+
+    /// This thread's index in its subgroup.
+    pub(crate) fn subgroup_thread(&self) -> Val<'_> {
+        self.subgroup_built_in(BuiltIn::SubgroupLocalInvocationId)
+    }
+
+    /// A bit for each thread of the subgroup, in `words` `U32`s: whether its `vote` is true.
+    pub(crate) fn ballot(&'s self, vote: Val<'s>, words: u32) -> Vec<Val<'s>> {
+        let operands = ids(&[self.subgroup_scope(Capability::GroupNonUniformBallot), vote.id]);
+        let vector = self.module().uvec(4);
+        let votes = self.module().compute(Op::GroupNonUniformBallot, vector, operands);
+        (0..words).map(|at| self.component(votes, at)).collect()
+    }
+
+    /// The sum of the `U32` `value` over the threads of the subgroup up to this one.
+    pub(crate) fn subgroup_sum_through(&'s self, value: Val<'s>) -> Val<'s> {
+        let mut operands =
+            ids(&[self.subgroup_scope(Capability::GroupNonUniformArithmetic), value.id]);
+        operands.insert(1, GroupOperation::InclusiveScan.into());
+        self.emit(Op::GroupNonUniformIAdd, Ty::U32, operands)
+    }
+
+    /// Waits for the subgroup, and makes its writes to shared memory visible to it.
+    pub(crate) fn subgroup_barrier(&self) {
+        let scope = self.subgroup_scope(Capability::GroupNonUniform);
+        let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        let semantics = self.u32(semantics.bits()).id;
+        self.module().perform(Op::ControlBarrier, ids(&[scope, scope, semantics]));
+    }
+
+    fn subgroup_scope(&self, needs: Capability) -> u32 {
+        self.module().require(needs);
+        self.u32(Scope::Subgroup as u32).id
+    }
+
+    fn subgroup_built_in(&self, which: BuiltIn) -> Val<'_> {
+        let variable = self.global(Global::BuiltIn(which), |module| {
+            module.require(Capability::GroupNonUniform);
+            let word = module.uint(32);
+            let variable = module.variable(StorageClass::Input, word);
+            module.decorate(variable, Decoration::BuiltIn, Some(which.into()));
+            variable
+        });
+        self.emit(Op::Load, Ty::U32, ids(&[variable]))
+    }
+}
