@@ -7,14 +7,14 @@ use zipwise_core::error::Result;
 
 use crate::launch::Call;
 use crate::layout::BindingLayout;
-use crate::primitives::map::{self, Split};
+use crate::primitives::map::{self, Shares};
 use crate::runtime::{Access, Gpu, Lane};
 use crate::tuning::Tiling;
 
 impl Gpu {
     /// The bindings, tiling and IR of `job` as a map: one line for each operand, then the program.
     pub fn explain(&self, job: &Job) -> Result<String> {
-        let call = Call::new(self, job)?;
+        let call = Call::unstarted(self, job)?;
         let mut lanes = call.columns.clone();
         // Outputs are described as new arrays would be, and are never accessed.
         lanes.extend(call.traced.program.outputs.iter().map(|layout| Lane {
@@ -23,8 +23,8 @@ impl Gpu {
             access: Access::Write,
         }));
         let launcher = map::launcher(&call, &lanes);
-        let (layout, first_param) = launcher.describe(&Split::default())?;
-        let (tiling, can_fail) = (launcher.pass.tiling, launcher.can_fail());
+        let (layout, first_param) = launcher.describe(&Shares::default())?;
+        let (tiling, can_fail) = (launcher.pass.0.tiling, launcher.can_fail());
         Ok(Explanation { call: &call, layout, first_param, tiling, can_fail }.to_string())
     }
 }

@@ -12,6 +12,7 @@ mod cross_check;
 mod device_faults;
 mod gathers;
 mod grids;
+mod indexing;
 #[cfg(feature = "arrow")]
 mod interop_arrow;
 #[cfg(feature = "ndarray")]

@@ -4,16 +4,20 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::atomic::AtomicU32;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
-use zipwise_core::call::Job;
+use parking_lot::{Mutex, RwLock};
+use smallvec::SmallVec;
+use zipwise_core::call::{Job, Memory};
 use zipwise_core::error::Result;
-use zipwise_core::ir::passes::{Cost, Interior, Payload, unroll};
+use zipwise_core::ir::passes::{
+    Arguments, Assumptions, Cost, Family, Interior, Pattern, Payload, drop_converters,
+};
 use zipwise_core::ir::{self, Function, Op, Program};
 
-use super::Kernel;
+use super::{Kernel, faults};
 use crate::runtime::{Gpu, Kept, Pace};
-use crate::spirv::{FloatPolicy, contract};
+use crate::spirv::{FloatPolicy, contract, converts_halves};
 
 type Kernels<K> = HashMap<K, Arc<Kernel>>;
 
@@ -33,18 +37,17 @@ impl Variants {
         build: impl FnOnce() -> Result<Kernel>,
     ) -> Result<Arc<Kernel>> {
         let known = || {
-            let all = self.kernels.read().unwrap_or_else(PoisonError::into_inner);
+            let all = self.kernels.read();
             all.iter().find_map(|kernels| kernels.downcast_ref::<Kernels<K>>())?.get(&key).cloned()
         };
         if let Some(kernel) = known() {
             return Ok(kernel);
         }
-        let _building = self.building.lock().unwrap_or_else(PoisonError::into_inner);
+        let _building = self.building.lock();
         if let Some(kernel) = known() {
             return Ok(kernel);
         }
-        let (kernel, mut all) =
-            (Arc::new(build()?), self.kernels.write().unwrap_or_else(PoisonError::into_inner));
+        let (kernel, mut all) = (Arc::new(build()?), self.kernels.write());
         match all.iter_mut().find_map(|kernels| kernels.downcast_mut::<Kernels<K>>()) {
             Some(kernels) => _ = kernels.insert(key, kernel.clone()),
             None => all.push(Box::new(Kernels::from([(key, kernel.clone())]))),
@@ -76,10 +79,20 @@ impl Traits {
     }
 }
 
-/// The program of a type of job, and the kernels made from it.
+/// The words that a program's parameters read.
+pub(crate) type Params = SmallVec<[u32; 32]>;
+
+/// One form of the program of a type of job, and the kernels made from it.
 pub(crate) struct Traced {
     pub(crate) program: Program,
     pub(crate) floats: FloatPolicy,
+    pub(crate) pattern: Pattern,
+    /// If its last table is filled before each call: the program that does so, and its rows.
+    pub(super) lookup: Option<(Arc<Traced>, usize)>,
+    /// Whether a row only notes that it has failed, and is computed again to learn how.
+    pub(super) replays: bool,
+    /// For each column, whether a row needs its element in registers.
+    pub(super) loaded: Vec<bool>,
     pub(crate) interior: Option<Interior>,
     pub(crate) payload: Option<Payload>,
     row: Traits,
@@ -96,23 +109,60 @@ pub(crate) struct Traced {
     pub(crate) last_yield: AtomicU32,
 }
 
-#[derive(Default)]
-struct Programs(RwLock<HashMap<TypeId, Arc<Traced>>>);
+/// A type of job, and the forms of its program that calls have needed.
+struct Forms {
+    family: Family,
+    floats: FloatPolicy,
+    known: RwLock<HashMap<Assumptions, Arc<Traced>>>,
+}
 
-impl Traced {
-    pub(super) fn of(gpu: &Gpu, job: &Job) -> Result<Arc<Traced>> {
+#[derive(Default)]
+struct Programs(RwLock<HashMap<TypeId, Arc<Forms>>>);
+
+impl Forms {
+    fn of(gpu: &Gpu, job: &Job) -> Result<Arc<Forms>> {
         let programs = gpu.state::<Programs>();
-        let known =
-            programs.0.read().unwrap_or_else(PoisonError::into_inner).get(&job.key).cloned();
-        if let Some(traced) = known {
-            return Ok(traced);
+        if let Some(forms) = programs.0.read().get(&job.key) {
+            return Ok(forms.clone());
         }
         let mut program = (job.trace)()?;
         let floats = FloatPolicy::of(gpu, &program)?;
         contract(&mut program, floats);
-        let traced = Arc::new(Traced::new(program, floats));
-        let mut programs = programs.0.write().unwrap_or_else(PoisonError::into_inner);
-        Ok(programs.entry(job.key).or_insert(traced).clone())
+        if converts_halves(gpu.limits(), floats, program.fast_math) {
+            program.all_functions_mut().for_each(drop_converters);
+        }
+        let forms = Forms { family: Family::new(program), floats, known: RwLock::default() };
+        Ok(programs.0.write().entry(job.key).or_insert(Arc::new(forms)).clone())
+    }
+
+    fn get(&self, assumed: Assumptions) -> Arc<Traced> {
+        if let Some(traced) = self.known.read().get(&assumed) {
+            return traced.clone();
+        }
+        let Forms { family, floats, .. } = self;
+        let table = |(program, len)| (Arc::new(Traced::new(program, *floats)), len);
+        let traced = Traced {
+            pattern: family.pattern,
+            lookup: family.table_form(assumed).map(table),
+            ..Traced::new(family.form(assumed), *floats)
+        };
+        self.known.write().entry(assumed).or_insert(Arc::new(traced)).clone()
+    }
+}
+
+impl Traced {
+    /// The form of `job`'s program that suits its arguments, and the parameter words of that form.
+    pub(super) fn of(gpu: &Gpu, job: &Job) -> Result<(Arc<Traced>, Params)> {
+        let (forms, args) = (Forms::of(gpu, job)?, &job.args);
+        let mut params = Params::from_slice(&args.params);
+        params.extend(forms.family.derived_words(&args.params));
+        let table = &|at: u32| {
+            let operand = args.tables[at as usize];
+            let start = if let Memory::Device(_, offset) = operand.memory() { offset } else { 0 };
+            start..start + operand.bytes()
+        };
+        let arguments = Arguments { positions: 0..args.rows as u64, params: &params, table };
+        Ok((forms.get(forms.family.assumptions(&arguments)), params))
     }
 
     /// The traits of the terminal's own functions, and with `source` of the row function too.
@@ -120,18 +170,23 @@ impl Traced {
         if source { self.row.and(self.functions) } else { self.functions }
     }
 
-    fn new(mut program: Program, floats: FloatPolicy) -> Traced {
-        for function in program.all_functions_mut() {
-            if let Some(unrolled) = unroll(function) {
-                *function = unrolled;
-            }
-        }
+    fn new(program: Program, floats: FloatPolicy) -> Traced {
         debug_assert_eq!(ir::validate(&program), Ok(()), "{program}");
         let width = |&(_, op)| if let Op::Cell { width, .. } = op { Some(width) } else { None };
         let mut widths: Vec<_> = program.row.values.iter().filter_map(width).collect();
         widths.sort_unstable();
         widths.dedup();
+        let mut loaded: Vec<_> = program.columns.iter().map(|column| column.updated).collect();
+        for value in program.row.computed() {
+            if let Op::Read { column, .. } = program.row.op(value) {
+                loaded[column as usize] = true;
+            }
+        }
         Traced {
+            loaded,
+            pattern: Pattern::default(),
+            lookup: None,
+            replays: faults::is_worth_replaying(&program.row),
             interior: Interior::of(&program.row),
             payload: Payload::of(&program),
             row: Traits::of(&program.row),

@@ -8,9 +8,10 @@ use zipwise_core::call::{Args, Job, Progress};
 use zipwise_core::error::{Error, Result};
 use zipwise_core::ir::Program;
 
+use super::cache::Params;
 use super::faults::Records;
 use super::tables::PlacedTable;
-use super::{Launcher, Pass, Stage, Traced};
+use super::{Launcher, Pass, Stage, Traced, lookup};
 use crate::runtime::{Access, Gpu, Lane};
 
 /// A job whose program is known and whose tables are on the device.
@@ -21,25 +22,44 @@ pub(crate) struct Call<'a> {
     pub(crate) columns: Vec<Lane<'a>>,
     pub(crate) traced: Arc<Traced>,
     pub(crate) progress: Option<&'a Progress>,
-    pub(super) params: &'a [u32],
+    pub(crate) params: Params,
     pub(super) tables: Vec<PlacedTable<'a>>,
     pub(super) records: Records,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(gpu: &'a Gpu, job: &'a Job) -> Result<Self> {
-        let Args { rows, columns, tables: captured, params } = &job.args;
+        let call = Call::unstarted(gpu, job)?;
+        if let (Some((traced, len)), Some(PlacedTable::Uploaded(table))) =
+            (&call.traced.lookup, call.tables.last())
+        {
+            let filler = Call::of_form(gpu, traced.clone(), call.params.clone());
+            lookup::fill(&Call { rows: *len, ..filler }, table)?;
+        }
+        Ok(call)
+    }
+
+    /// A call that has run nothing, and may only be described.
+    pub(crate) fn unstarted(gpu: &'a Gpu, job: &'a Job) -> Result<Self> {
+        let Args { rows, columns, tables: captured, .. } = &job.args;
         let call = Call::without_values(gpu, job)?;
-        let Traced { program, constants, .. } = &*call.traced;
-        let tables = program.tables.iter().zip(constants);
-        let tables = tables.map(|(table, kept)| PlacedTable::new(gpu, table, kept, captured));
+        let Traced { program, constants, lookup, .. } = &*call.traced;
+        let tables =
+            program.tables.iter().zip(constants).enumerate().map(
+                |(at, (table, kept))| match lookup {
+                    Some((_, len)) if at + 1 == program.tables.len() => {
+                        gpu.buffer(len * table.stride as usize).map(PlacedTable::Uploaded)
+                    }
+                    _ => PlacedTable::new(gpu, table, kept, captured),
+                },
+            );
         let tables = tables.collect::<Result<_>>()?;
         let columns = program.columns.iter().zip(columns).map(|(column, operand)| {
             let access = if column.updated { Access::Update } else { Access::Read };
             Lane::new(operand, column.layout.size as usize, access)
         });
         let columns = columns.collect();
-        Ok(Call { rows: *rows, columns, progress: job.progress, params, tables, ..call })
+        Ok(Call { rows: *rows, columns, progress: job.progress, tables, ..call })
     }
 
     /// A call without code. The passes that run none of the user's belong to it, so that all kernels
@@ -54,16 +74,13 @@ impl<'a> Call<'a> {
 
     fn without_values(gpu: &'a Gpu, job: &Job) -> Result<Self> {
         gpu.check()?;
-        Ok(Call {
-            gpu,
-            rows: 0,
-            columns: Vec::new(),
-            traced: Traced::of(gpu, job)?,
-            progress: None,
-            params: &[],
-            tables: Vec::new(),
-            records: Records::default(),
-        })
+        let (traced, params) = Traced::of(gpu, job)?;
+        Ok(Call::of_form(gpu, traced, params))
+    }
+
+    fn of_form(gpu: &'a Gpu, traced: Arc<Traced>, params: Params) -> Self {
+        let (columns, tables, records) = Default::default();
+        Call { gpu, rows: 0, columns, traced, progress: None, params, tables, records }
     }
 
     pub(crate) fn program(&self) -> &Program {

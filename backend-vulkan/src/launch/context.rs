@@ -42,6 +42,8 @@ arguments! {
     pub(super) struct CellArgs => CellVals {
         x: u32,
         y: u32,
+        /// For [`Val::div_rem`] by the width.
+        reciprocal: u32,
     }
 }
 
@@ -61,8 +63,9 @@ pub(crate) struct Context<'s> {
     pub(crate) shader: &'s Shader<'s>,
     pub(crate) traced: Arc<Traced>,
     pub(super) frame: FrameVals<'s>,
-    fault: Option<ThreadFault<'s>>,
+    pub(super) fault: Option<ThreadFault<'s>>,
     loops_may_be_cut: bool,
+    source: bool,
 }
 
 impl<'s> Context<'s> {
@@ -75,7 +78,7 @@ impl<'s> Context<'s> {
         let traits = traced.traits(source);
         let fault = traits.checks.then(|| ThreadFault::new(shader));
         let loops_may_be_cut = traits.loops && shader.target.limits.caps_loops;
-        Context { shader, traced, frame, fault, loops_may_be_cut }
+        Context { shader, traced, frame, fault, loops_may_be_cut, source }
     }
 
     pub(crate) fn program(&self) -> &Program {
@@ -138,6 +141,12 @@ impl<'s> Context<'s> {
         self.fault.iter().for_each(|fault| fault.runs.set(Some((self.frame.start, run))));
     }
 
+    /// Whether rows leave the details of a fault to a replay. Where loops may be cut, that could use
+    /// up the driver's rounds.
+    pub(super) fn replays(&self) -> bool {
+        self.source && self.traced.replays && !self.loops_may_be_cut
+    }
+
     pub(super) fn blame(&self, item: Val<'s>) {
         self.fault.iter().for_each(|fault| fault.blame(item));
     }
@@ -156,6 +165,9 @@ impl<'s> Context<'s> {
     pub(super) fn report_faults(&self) {
         let Some(RecordVals { buffer, dispatch, canary_trips }) = self.frame.record else { return };
         if let Some(fault) = &self.fault {
+            if self.replays() {
+                fault.replay(|item| Run::load(self, item, 1, &[]).replay());
+            }
             fault.report(buffer, dispatch, self.first());
         }
         if self.loops_may_be_cut {
@@ -171,8 +183,12 @@ impl<'s> Environment<'s> for Context<'s> {
         if ty.bytes() == 8 { params.wide(word) } else { params.get(word) }.read_as(ty)
     }
 
-    fn fetch(&self, ty: Ty, table: u32, offset: Val<'s>, align: u32) -> Val<'s> {
-        self.frame.tables[table as usize].fetch(ty, offset, align)
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
+        self.frame.tables[table as usize].load(unit, index)
+    }
+
+    fn item(&self, _: Ty, _: u32, _: Val<'s>) -> Val<'s> {
+        unreachable!("only a row function reads columns")
     }
 
     fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {

@@ -1,6 +1,7 @@
 //! How the first fault of the lowest failing row gets from a shader to the host.
 //!
-//! A thread keeps its first fault in variables, without branching. At its end, a thread that has one
+//! A thread keeps its first fault in variables, without branching. Where rows check indices, it keeps
+//! only the row, and at its end *replays* that to learn the rest. A thread that has a fault then
 //! offers it to a *record* in device memory. Each byte of the fault goes to a word of its own by
 //! `atomicMin`, below the thread's *rank*, so the lowest rank wins every word, and 32-bit atomics
 //! suffice. A rank is the thread's index, or else that of the run that faulted. Dispatches that
@@ -11,7 +12,8 @@ use std::rc::Rc;
 
 use zipwise_core::error::fault::{Fault, Site};
 use zipwise_core::error::{ErrorKind, Result, error};
-use zipwise_core::ir::Ty;
+use zipwise_core::ir::passes::Cost;
+use zipwise_core::ir::{Function, Op, Stmt, Ty};
 
 use crate::runtime::{self, Gpu};
 use crate::spirv::{Buffer, Opcode, Place, Shader, Val};
@@ -27,6 +29,20 @@ const OWNER: u32 = 0;
 const LOOP_CUT: u32 = 1;
 /// The bytes of the item and the two details, 8 each, and of the site, 4.
 const PAYLOAD: u32 = 2;
+const PAYLOAD_BYTES: u32 = 28;
+
+/// The site of a fault that a replay has yet to find.
+const UNKNOWN_SITE: u32 = u32::MAX;
+/// A longer row is not compiled a second time for a replay.
+const MAX_REPLAYED_OPERATIONS: u32 = 1000;
+
+/// Whether the checks of `row` have details, which take five instructions each to keep.
+pub(super) fn is_worth_replaying(row: &Function) -> bool {
+    let has_details = |stmt: &Stmt| matches!(stmt, Stmt::Check { details, .. } if !matches!(row.op(details[0]), Op::Const(_)));
+    row.fetches()
+        && row.any_stmt(has_details)
+        && Cost::of(row).operations <= MAX_REPLAYED_OPERATIONS
+}
 
 /// A series of dispatches whose threads, taken in order, cover ascending rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -131,6 +147,22 @@ impl<'s> ThreadFault<'s> {
         self.happened.set(self.happened() | failed);
     }
 
+    /// Notes that the row `item` has a fault if `failed` is true. [`ThreadFault::replay`] finds which.
+    pub(super) fn note(&self, failed: Val<'s>, item: Val<'s>) {
+        self.site.set(self.happened().select(self.site.get(), UNKNOWN_SITE));
+        self.happened.set(self.happened() | failed);
+        self.blame(item);
+    }
+
+    /// Has `row` repeat its checks for the item of a fault that was only noted.
+    pub(super) fn replay(&self, row: impl FnOnce(Val<'s>)) {
+        let s = self.happened().shader;
+        s.when(self.happened() & self.site.get().eq(UNKNOWN_SITE), || {
+            self.happened.set(s.bool(false));
+            row(self.item.get());
+        });
+    }
+
     /// If the fault happened since the last call, it belongs to `item`.
     pub(super) fn blame(&self, item: Val<'s>) {
         self.item.set(self.blamed.get().select(self.item.get(), item));
@@ -140,24 +172,27 @@ impl<'s> ThreadFault<'s> {
     /// Offers the fault, if there is one, to `record`. Items count from the `U64` `first`.
     pub(super) fn report(&self, record: Buffer<'s>, dispatch: Val<'s>, first: Val<'s>) {
         let s = first.shader;
-        let offer = |at, value| record.word(s.u32(at)).atomic(Opcode::AtomicUMin, value);
+        let offer = |at, value| record.word(at).atomic(Opcode::AtomicUMin, value);
         s.when(self.happened(), || {
             let wide = [
                 first + self.item.get().cast(Ty::U64),
                 self.details[0].get(),
                 self.details[1].get(),
             ];
-            let words = wide.into_iter().flat_map(Val::halves).chain([self.site.get()]);
+            let words =
+                Vec::from_iter(wide.into_iter().flat_map(Val::halves).chain([self.site.get()]));
             let of_run = |(start, run): (Val<'s>, u32)| (self.item.get() - start) >> run.ilog2();
             let rank = self.runs.get().map_or_else(|| s.global_thread(), of_run) << 8;
-            let bytes = words.flat_map(|word| (0..4).map(move |at| (word >> (8 * at)) & 0xff));
-            let ranked: Vec<_> = bytes.map(|byte| rank | byte).collect();
-            s.when(offer(OWNER, dispatch).ge(dispatch), || {
-                // A thread that has already lost stops here, so a million faults stay cheap.
-                s.when(offer(PAYLOAD, ranked[0]).ge(rank), || {
-                    for (at, &word) in (PAYLOAD..).zip(&ranked).skip(1) {
-                        offer(at, word);
-                    }
+            s.when(offer(s.u32(OWNER), dispatch).ge(dispatch), || {
+                let next = s.var(s.u32(0));
+                s.repeat_rolled(|| {
+                    let at = next.get();
+                    let pick = |word, (nth, &other)| (at >> 2).eq(nth).select(other, word);
+                    let word = (0..).zip(&words).fold(words[0], pick);
+                    let best = offer(at + PAYLOAD, rank | ((word >> (at << 3)) & 0xff));
+                    // A thread that has lost stops at once, so a million faults stay cheap.
+                    s.break_if(best.lt(rank) | at.eq(PAYLOAD_BYTES - 1));
+                    next.set(at + 1);
                 });
             });
         });

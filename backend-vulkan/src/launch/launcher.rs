@@ -159,7 +159,11 @@ impl<'a, P: Pass> Launcher<'a, P> {
         };
         let cell = |&word: &u32| {
             let width = (params[word as usize] as usize).max(1);
-            CellArgs { x: (piece.first % width) as u32, y: (piece.first / width) as u32 }
+            CellArgs {
+                x: (piece.first % width) as u32,
+                y: (piece.first / width) as u32,
+                reciprocal: u32::MAX / width as u32,
+            }
         };
         let lanes: SmallVec<[_; 8]> = self.lanes.iter().enumerate().map(lane).collect();
         let cells: SmallVec<[_; 2]> = traced.widths.iter().map(cell).collect();

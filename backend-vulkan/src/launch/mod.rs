@@ -12,6 +12,7 @@ mod call;
 mod context;
 mod faults;
 mod launcher;
+mod lookup;
 mod pass;
 mod pipeline;
 mod region;

@@ -4,7 +4,7 @@ use zipwise_core::ir::passes::Payload;
 use zipwise_core::ir::{Axis, Function, Op, Ty};
 
 use super::Context;
-use crate::spirv::{Environment, Outcome, Rows, Val};
+use crate::spirv::{Environment, Outcome, Place, Rows, Val};
 
 /// Source rows whose columns are loaded. Compute each with [`Run::next_row`], then
 /// [`Run::store_updates`].
@@ -15,6 +15,8 @@ pub(crate) struct Run<'s, 'c> {
     count: u32,
     /// Whether all its rows are known to be in the interior.
     in_interior: bool,
+    /// Whether the row being computed has failed, if it leaves the details to a replay.
+    failed: Option<Place<'s>>,
     /// By column, row and leaf.
     columns: Vec<Vec<Vec<Val<'s>>>>,
     /// By row, update and leaf. There is one entry for each row computed so far.
@@ -42,18 +44,20 @@ impl<'s, 'c> Run<'s, 'c> {
         let columns = context.program().columns.iter().enumerate();
         let columns = columns.map(|(at, column)| match later.get(at) {
             Some(true) => Vec::new(),
+            _ if !context.traced.loaded[at] => Vec::new(),
             _ => context.lane(at, &column.layout, item, count).load(),
         });
         let cells = frame.cells.iter().zip(&context.traced.widths).map(|(first, &width)| {
-            let (width, along) = (frame.params.get(width), first.x + item);
-            let down = along / width;
-            Cell { x: along - down * width, y: first.y + down, width }
+            let width = frame.params.get(width);
+            let (down, x) = (first.x + item).div_rem(width, first.reciprocal);
+            Cell { x, y: first.y + down, width }
         });
         Run {
             context,
             item,
             count,
             in_interior: false,
+            failed: None,
             columns: columns.collect(),
             updates: Vec::new(),
             cells: cells.collect(),
@@ -91,9 +95,35 @@ impl<'s, 'c> Run<'s, 'c> {
     pub(crate) fn next_row(&mut self) -> (Vec<Val<'s>>, Val<'s>) {
         let (context, item) = (self.context, self.current());
         let interior = context.traced.interior.as_ref().filter(|_| self.in_interior);
-        let row = self.step(interior.map_or(&context.program().row, |interior| &interior.row));
-        context.blame(item);
+        let function = interior.map_or(&context.program().row, |interior| &interior.row);
+        let Some(fault) = context.fault.as_ref().filter(|_| context.replays()) else {
+            let row = self.step(function);
+            context.blame(item);
+            return row;
+        };
+        // A flag of its own lets the row start before the last one has ended. But after a fault no
+        // loop may run, for it might never end.
+        let s = context.shader;
+        let failed = s.var(if function.has_loop() { fault.happened() } else { s.bool(false) });
+        self.failed = Some(failed);
+        let row = self.step(function);
+        fault.note(failed.get(), item);
+        self.keep_inputs_if(failed.get());
         row
+    }
+
+    /// Undoes the updates of the last row if `cond` is true, so that a replay reads what it did.
+    fn keep_inputs_if(&mut self, cond: Val<'s>) {
+        let (row, updates) = (self.updates.len() - 1, &self.context.program().row.updates);
+        for (new, update) in self.updates[row].iter_mut().zip(updates) {
+            let old = &self.columns[update.column as usize][row];
+            new.iter_mut().zip(old).for_each(|(new, &old)| *new = cond.select(old, *new));
+        }
+    }
+
+    /// Computes the first row for its fault alone.
+    pub(super) fn replay(mut self) {
+        self.step(&self.context.program().row);
     }
 
     fn step(&mut self, function: &Function) -> (Vec<Val<'s>>, Val<'s>) {
@@ -156,15 +186,32 @@ impl<'s> Environment<'s> for Run<'s, '_> {
         }
     }
 
-    fn fetch(&self, ty: Ty, table: u32, offset: Val<'s>, align: u32) -> Val<'s> {
-        self.context.fetch(ty, table, offset, align)
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
+        self.context.fetch(table, unit, index)
+    }
+
+    fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s> {
+        let (lane, size) = (column as usize, ty.bytes());
+        let rows = self.context.lane(
+            lane,
+            &self.context.program().columns[lane].layout,
+            self.current(),
+            1,
+        );
+        match rows.buffer.load(size, (rows.offset >> size.ilog2()) + at)[..] {
+            [low, high] => Val::join(low, high).read_as(ty),
+            ref word => word[0].read_as(ty),
+        }
     }
 
     fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
-        self.context.check(failed, site, details);
+        match self.failed {
+            Some(flag) => flag.set(flag.get() | failed),
+            None => self.context.check(failed, site, details),
+        }
     }
 
     fn faulted(&self) -> Val<'s> {
-        self.context.faulted()
+        self.failed.map_or_else(|| self.context.faulted(), Place::get)
     }
 }

@@ -111,27 +111,15 @@ pub(super) enum TableView<'s> {
 }
 
 impl<'s> TableView<'s> {
-    /// The scalar at a `U64` byte offset, which is a multiple of `align`, as is the table's start.
-    pub(super) fn fetch(self, ty: Ty, offset: Val<'s>, align: u32) -> Val<'s> {
-        let unit = align.min(ty.bytes());
-        let piece = |at: u32| {
-            let (buffer, start) = self.locate(offset + at);
-            match buffer.load(unit, start >> unit.ilog2())[..] {
-                [low, high] => Val::join(low, high),
-                ref word => {
-                    word[0].cast(if ty.bytes() == 8 { Ty::U64 } else { Ty::U32 }) << (at * 8)
-                }
-            }
-        };
-        let pieces = (0..ty.bytes()).step_by(unit as usize).map(piece);
-        pieces.reduce(|a, b| a | b).expect("a scalar has bytes").read_as(ty)
-    }
-
-    /// The buffer that holds `byte`, and its `U32` offset there.
-    fn locate(self, byte: Val<'s>) -> (Buffer<'s>, Val<'s>) {
+    /// Reads the unit at a `U32` or `U64` index. The table starts at a multiple of `unit`.
+    pub(super) fn load(self, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
         match self {
-            TableView::Bound { buffer, offset } => (buffer, offset + byte.cast(Ty::U32)),
-            TableView::Addressed(view) => (view.memory(byte, 0), byte.shader.u32(0)),
+            TableView::Bound { buffer, offset } => {
+                buffer.load(unit, (offset >> unit.ilog2()) + index.cast(Ty::U32))
+            }
+            TableView::Addressed(view) => {
+                view.memory(index.cast(Ty::U64) * unit, 0).load(unit, index.shader.u32(0))
+            }
         }
     }
 }

@@ -1,9 +1,19 @@
-//! Division of 64-bit integers, by multiplication.
+//! Division by multiplication: of 64-bit integers, and by a word whose reciprocal is known.
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
 use super::Val;
+
+impl<'s> Val<'s> {
+    /// The quotient and the remainder of two `U32`s. `reciprocal` is `u32::MAX / divisor`.
+    pub(crate) fn div_rem(self, divisor: Val<'s>, reciprocal: Val<'s>) -> (Val<'s>, Val<'s>) {
+        // This falls short by 1 at most.
+        let estimate = self.binary(Binary::MulHigh, reciprocal);
+        let rest = self - estimate * divisor;
+        (estimate + rest.ge(divisor).cast(Ty::U32), rest.min(rest - divisor))
+    }
+}
 
 /// `a.wrapping_div(b)` and `a.wrapping_rem(b)`. A zero divisor gives garbage.
 pub(super) fn divide<'s>(a: Val<'s>, b: Val<'s>) -> [Val<'s>; 2] {

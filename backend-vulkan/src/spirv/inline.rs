@@ -1,22 +1,32 @@
 //! Writes an IR function into a shader.
 
+use std::cell::{Cell, RefCell};
+
 use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value};
 
 use super::float::{Guess, Leeway};
 use super::variable::Variable;
-use super::{Branches, Shader, Val, float, opaque};
+use super::{Branches, Shader, Target, Val, float, half, opaque};
 
 /// Conditionals nested deeper than this become predicates, since drivers limit nesting. A long
 /// `match` is such a nest.
 const MAX_BRANCH_NESTING: u32 = 40;
+
+/// A conditional that reads tables becomes a predicate if it has at most this many statements. A
+/// driver moves no load out of a branch, so a thread would wait for each row's reads in turn.
+const MAX_PREDICATED: usize = 64;
 
 /// What a function reaches besides its inputs.
 pub(crate) trait Environment<'s> {
     /// The value of a `Row`, `Cell`, `Read` or `Param`.
     fn leaf(&self, ty: Ty, op: Op) -> Val<'s>;
 
-    /// The scalar at a `U64` byte offset in a table.
-    fn fetch(&self, ty: Ty, table: u32, offset: Val<'s>, align: u32) -> Val<'s>;
+    /// Reads the unit of `unit` bytes at a `U32` or `U64` index in a table, as
+    /// [`Buffer::load`](super::Buffer::load) does.
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>>;
+
+    /// The value of an `Item`.
+    fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s>;
 
     /// Records a fault if `failed` is true and there has been none.
     fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]);
@@ -81,9 +91,10 @@ impl Shader<'_> {
             environment,
             guess,
             relaxed: float::relaxed_values(function),
-            has_wide_ints: function.values.iter().any(|&(ty, op)| is_wide(ty, op)),
+            has_wide_ints: function.any_op(is_wide),
             vars: Variable::all(self, function),
             values: vec![Default::default(); function.values.len()],
+            units: RefCell::default(),
         };
         inliner.block(&function.body, active);
         let never = opaque::last_read(self, inliner.vars.iter().filter_map(Variable::array));
@@ -103,7 +114,7 @@ impl Shader<'_> {
 /// Whether an operation may take 64-bit arithmetic.
 fn is_wide(ty: Ty, op: Op) -> bool {
     match op {
-        Op::Const(_) => false,
+        Op::Param(_) => false,
         Op::Binary(Binary::MulHigh, ..) => true,
         _ => ty.is_wide_int(),
     }
@@ -118,7 +129,9 @@ struct Inliner<'s, 'f> {
     relaxed: Vec<bool>,
     has_wide_ints: bool,
     vars: Vec<Variable<'s>>,
-    values: Vec<std::cell::Cell<Option<Val<'s>>>>,
+    values: Vec<Cell<Option<Val<'s>>>>,
+    /// The units that the open blocks have read: by table, index and size.
+    units: RefCell<Vec<((u32, Value, u32), Vec<Val<'s>>)>>,
 }
 
 impl<'s> Inliner<'s, '_> {
@@ -148,7 +161,7 @@ impl<'s> Inliner<'s, '_> {
 
     /// Writes statements that have an effect only where `active` is true.
     fn block(&self, block: &[Stmt], active: Val<'s>) {
-        let s = self.shader;
+        let (s, units) = (self.shader, self.units.borrow().len());
         for stmt in block {
             match *stmt {
                 Stmt::Let(value) => {
@@ -160,7 +173,9 @@ impl<'s> Inliner<'s, '_> {
                 }
                 Stmt::If { cond, ref then, ref otherwise } => {
                     let cond = opaque::condition(self.get(cond));
-                    if s.nesting() < MAX_BRANCH_NESTING && s.target.branches != Branches::Predicated
+                    if s.nesting() < MAX_BRANCH_NESTING
+                        && s.target.branches != Branches::Predicated
+                        && !self.is_short_read([then, otherwise])
                     {
                         s.branch(
                             cond,
@@ -183,6 +198,47 @@ impl<'s> Inliner<'s, '_> {
                 }
             }
         }
+        self.units.borrow_mut().truncate(units);
+    }
+
+    /// Whether a conditional is short and straight, and reads a table.
+    fn is_short_read(&self, arms: [&[Stmt]; 2]) -> bool {
+        let statements = || arms.into_iter().flatten();
+        let fetches = |stmt: &Stmt| matches!(*stmt, Stmt::Let(value) if matches!(self.function.op(value), Op::Fetch { .. }));
+        statements().count() <= MAX_PREDICATED
+            && statements().any(fetches)
+            && !statements()
+                .any(|stmt| matches!(stmt, Stmt::If { .. } | Stmt::Loop(_) | Stmt::Break))
+    }
+
+    /// The scalar that starts `skip` bytes into the unit `at` of a table. A row that is not active,
+    /// or has faulted, reads the first unit instead.
+    fn fetch(
+        &self,
+        ty: Ty,
+        key @ (table, at, unit): (u32, Value, u32),
+        skip: u32,
+        active: Val<'s>,
+    ) -> Val<'s> {
+        let load = |index| {
+            self.environment().fetch(table, unit, (active & !self.faulted()).select(index, 0))
+        };
+        if unit < ty.bytes() {
+            let word = if ty.bytes() == 8 { Ty::U64 } else { Ty::U32 };
+            let piece = |nth: u32| load(self.get(at) + nth)[0].cast(word) << (8 * unit * nth);
+            let bits = (1..ty.bytes() / unit).fold(piece(0), |bits, nth| bits | piece(nth));
+            return bits.read_as(ty);
+        }
+        let mut units = self.units.borrow_mut();
+        let known = units.iter().rposition(|known| known.0 == key).unwrap_or_else(|| {
+            units.push((key, load(self.get(at))));
+            units.len() - 1
+        });
+        match units[known].1[skip as usize / 4..] {
+            [low, high, ..] if ty.bytes() == 8 => Val::join(low, high),
+            ref words => words[0] >> (skip % 4 * 8),
+        }
+        .read_as(ty)
     }
 
     fn compute(&self, value: Value, active: Val<'s>) -> Val<'s> {
@@ -198,10 +254,11 @@ impl<'s> Inliner<'s, '_> {
             Op::Row | Op::Cell { .. } | Op::Read { .. } | Op::Param(_) => {
                 self.environment().leaf(ty, op)
             }
-            Op::Fetch { table, at: offset, align, .. } => {
-                let offset = (active & !self.faulted()).select(get(offset), 0);
-                self.environment().fetch(ty, table, offset, align.into())
+            Op::Fetch { table, at, scale, skip, align } => {
+                debug_assert_eq!(scale, align, "a fetch is counted in units");
+                self.fetch(ty, (table, at, scale.into()), skip.into(), active)
             }
+            Op::Item { column, at } => self.environment().item(ty, column, get(at)),
             Op::Load(var, index) => self.vars[var.0 as usize].load(get(index)),
             Op::Unary(Unary::Usual, a) => {
                 self.shader.bool(self.guess.inspect(|guess| guess.assume(get(a))).is_some())
@@ -223,6 +280,11 @@ impl<'s> Inliner<'s, '_> {
                 opaque::converted(get(a)).cast(ty)
             }
             Op::Cast(a) => get(a).cast(ty),
+            Op::Converted(from, exact) => {
+                let Target { limits, floats, fast_math, .. } = self.shader.target;
+                let is_native = half::converts_halves(limits, floats, fast_math);
+                if is_native { half::convert(get(from)) } else { get(exact) }
+            }
             Op::Bitcast(a) => get(a).bitcast(ty),
             Op::MulAdd(..) | Op::Approx(..) => unreachable!("{op:?} is float arithmetic"),
         }

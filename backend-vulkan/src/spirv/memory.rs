@@ -288,11 +288,10 @@ impl<'s> Buffer<'s> {
         let ty = s.module().pointer(self.class(), item);
         let (op, operands) = match self.base {
             Base::Address(address) => {
-                let (offset, mut module) = (index * unit, s.module());
+                let (start, offset) = (address.undivided(), (index * unit).undivided());
+                let mut module = s.module();
                 module.require(Capability::PhysicalStorageBufferAddresses);
                 let wide = module.uint(64);
-                let start = module.compute(Op::Bitcast, wide, ids(&[address.id]));
-                let offset = module.compute(Op::UConvert, wide, ids(&[offset.id]));
                 (Op::ConvertUToPtr, ids(&[module.compute(Op::IAdd, wide, ids(&[start, offset]))]))
             }
             Base::Descriptor { slot, set, binding } => {

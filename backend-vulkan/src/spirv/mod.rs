@@ -7,6 +7,7 @@
 mod cast;
 mod division;
 mod float;
+mod half;
 mod ieee;
 mod inline;
 mod int;
@@ -23,6 +24,7 @@ mod wide;
 
 pub use float::FloatMethod;
 pub(crate) use float::{FloatPolicy, contract};
+pub(crate) use half::converts_halves;
 pub(crate) use inline::{Environment, Outcome};
 pub(crate) use memory::{Array, Buffer, Place};
 pub(crate) use rows::{Rows, unit_of};

@@ -1,6 +1,7 @@
 //! The tiles of a map.
 
 use smallvec::SmallVec;
+use zipwise_core::ir::passes::Pattern;
 
 use super::{Cost, SHARED_BYTES, THREADS, Tiling, floor, longest_run, whole_units};
 use crate::runtime::Limits;
@@ -13,6 +14,18 @@ const STRUCT_BYTES: u64 = 128;
 /// The smallest workgroup that is worth having so that it can store together.
 const FEWEST_THREADS: u32 = 64;
 
+/// The neighbouring threads whose reads a device is taken to serve together. Only speed depends on it.
+pub(crate) const SQUAD: u32 = 32;
+/// The rows of a squad along a line, where reads cross the lines: 32 bytes of `f32`s.
+const CROSSING: u32 = 8;
+/// From this many reads by position on, those of neighbouring lines are taken to overlap.
+const NEIGHBOURS: u32 = 3;
+/// The rows of a thread in a patch, and the most bytes that they have in one operand and in all.
+const TURNS: u32 = 4;
+const TURN_BYTES: [u64; 2] = [64, 192];
+/// Wider elements are better off in runs, which are stored together.
+const PATCH_BYTES: u32 = 8;
+
 /// The elements of one operand of a map.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stride {
@@ -20,28 +33,116 @@ pub(crate) struct Stride {
     pub(crate) written: bool,
 }
 
-/// For a map whose operands have these element sizes. A run is just long enough to be whole
-/// 16-byte units in every operand, if nothing calls for less.
-pub(crate) fn tiling(operands: &[Stride], cost: Cost, limits: &Limits) -> Tiling {
+/// What a map does for each row.
+pub(crate) struct MapWork<'a> {
+    pub(crate) operands: &'a [Stride],
+    /// The cost of most rows.
+    pub(crate) cost: Cost,
+    pub(crate) pattern: Pattern,
+    /// Whether rows have a shorter way where they are clear of a grid's edges.
+    pub(crate) is_stencil: bool,
+}
+
+/// How a map's rows are shared among threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    pub(crate) tiling: Tiling,
+    pub(crate) order: Order,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Order {
+    /// A thread takes consecutive rows. With `together`, a workgroup passes its results through shared
+    /// memory: stores that are 48 bytes apart in neighbouring threads reach 0.65 of adjacent ones.
+    Runs {
+        together: bool,
+    },
+    Patches(Patch),
+}
+
+/// The rectangle of rows that a workgroup takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Patch {
+    /// Its rows along a line.
+    pub(crate) width: u32,
+    /// Those of a [`SQUAD`].
+    pub(crate) squad_width: u32,
+}
+
+/// The shape for a map.
+pub(crate) fn shape(work: &MapWork, limits: &Limits) -> Shape {
+    let threads = floor(THREADS.min(limits.max_group_size).into());
+    patches(work, threads, limits).unwrap_or_else(|| runs(work, threads, limits))
+}
+
+/// The shape for rows that read tables by their position. In a run, the reads of neighbouring threads
+/// would lie a run apart, and each would take several cache lines.
+fn patches(work: &MapWork, threads: u32, limits: &Limits) -> Option<Shape> {
+    let MapWork { operands, cost, pattern, is_stencil } = *work;
+    let widest = operands.iter().map(|operand| operand.bytes).max().unwrap_or(4);
+    let shares_lines = pattern.line.is_some() && (pattern.by_position >= NEIGHBOURS || cost.heavy);
+    let (width, squad_width) = match () {
+        () if pattern.by_position == 0 => return None,
+        () if pattern.crosses && pattern.line.is_some() => (SQUAD, CROSSING),
+        // The cells of a run overlap, which saves more where many fit one unit.
+        () if is_stencil && widest < 4 => return None,
+        () if shares_lines => (2 * SQUAD, SQUAD),
+        () if cost.heavy || widest > PATCH_BYTES => return None,
+        () => (threads, SQUAD),
+    };
+    let by_bytes =
+        longest_run(&Vec::from_iter(operands.iter().map(|x| x.bytes)), TURN_BYTES, cost, limits);
+    let tiling = Tiling { threads, run: 1, runs: TURNS.min(by_bytes) };
+    Some(Shape { tiling, order: Order::Patches(Patch { width, squad_width }) })
+}
+
+impl Patch {
+    /// Its lines.
+    pub(crate) fn height(self, tiling: Tiling) -> u32 {
+        tiling.tile() as u32 / self.width
+    }
+
+    /// The rows of a line, and the patches along and across the lines, that cover `rows` rows. Lines
+    /// are the kernel's own, of `line` rows, if that wastes few threads and keeps stores aligned.
+    pub(crate) fn cover(
+        self,
+        tiling: Tiling,
+        rows: u32,
+        line: u32,
+        limits: &Limits,
+    ) -> (u32, [u32; 2]) {
+        let patches = |pitch: u32| {
+            [pitch.div_ceil(self.width), rows.div_ceil(pitch).div_ceil(self.height(tiling))]
+        };
+        let crosses = self.squad_width < SQUAD;
+        let is_worth_it =
+            self.width < tiling.threads && line > 0 && (crosses || line.is_multiple_of(8)) && {
+                let groups = patches(line).map(u64::from).iter().product::<u64>();
+                let slack = if crosses { rows } else { rows / 4 };
+                groups * tiling.tile() as u64 <= u64::from(rows + slack)
+                    && groups <= limits.max_groups[0].into()
+            };
+        let pitch = if is_worth_it { line } else { self.width };
+        (pitch, patches(pitch))
+    }
+}
+
+/// The shape for rows that stream. A run is just long enough to be whole 16-byte units in every
+/// operand, if nothing calls for less.
+fn runs(
+    &MapWork { operands, cost, is_stencil, .. }: &MapWork,
+    threads: u32,
+    limits: &Limits,
+) -> Shape {
     let strides: SmallVec<[u32; 20]> = operands.iter().map(|operand| operand.bytes).collect();
     let widest = strides.iter().copied().max().unwrap_or(1);
     let for_widest = u64::from(widest) * u64::from(whole_units(&[widest]));
     let each = if for_widest <= STRUCT_BYTES { for_widest.max(MAP_BYTES[0]) } else { MAP_BYTES[0] };
     let run = whole_units(&strides).min(longest_run(&strides, [each, MAP_BYTES[1]], cost, limits));
-    let threads = floor(THREADS.min(limits.max_group_size).into());
-    let threads = together(operands, run, cost, limits).map_or(threads, |most| most.min(threads));
-    Tiling { threads, run, runs: 1 }
-}
-
-/// Whether the workgroups of this map pass their results through shared memory. Stores that
-/// are 48 bytes apart in neighbouring threads reach 0.65 of the speed of adjacent ones.
-pub(crate) fn stores_together(
-    tiling: Tiling,
-    operands: &[Stride],
-    cost: Cost,
-    limits: &Limits,
-) -> bool {
-    together(operands, tiling.run, cost, limits).is_some()
+    let together = together(operands, run, cost, limits).filter(|_| !is_stencil);
+    let tiling =
+        Tiling { threads: together.map_or(threads, |most| most.min(threads)), run, runs: 1 };
+    Shape { tiling, order: Order::Runs { together: together.is_some() } }
 }
 
 /// The most threads that can store runs of `run` rows together, if they should.
@@ -66,13 +167,47 @@ mod tests {
         strides.iter().enumerate().map(stride).collect()
     }
 
+    fn streaming(strides: &[u32], cost: Cost, limits: &Limits) -> Shape {
+        let (operands, pattern) = (&operands(strides), Pattern::default());
+        shape(&MapWork { operands, cost, pattern, is_stencil: false }, limits)
+    }
+
+    #[test]
+    fn patches_cover_every_row_within_the_limits_and_waste_few_threads() {
+        let line = Some(zipwise_core::ir::passes::Line::Param(0));
+        let patterns = [(1, None, false), (5, line, false), (1, line, true)];
+        for (limits, (by_position, line, crosses)) in
+            vendors().iter().flat_map(|l| patterns.map(|p| (l, p)))
+        {
+            let (operands, pattern) = (&operands(&[4]), Pattern { by_position, line, crosses });
+            let Shape { tiling, order } =
+                shape(&MapWork { operands, cost: CHEAP, pattern, is_stencil: false }, limits);
+            let Order::Patches(patch) = order else { panic!("{pattern:?} has runs") };
+            let most = (u64::from(limits.max_groups[0]) * tiling.tile() as u64).min(1 << 30) as u32;
+            for (rows, length) in [1, 5000, 1 << 20, most]
+                .into_iter()
+                .flat_map(|rows| [0, 1, 72, 1000, 4096, u32::MAX].map(|n| (rows, n)))
+            {
+                let (pitch, [across, down]) = patch.cover(tiling, rows, length, limits);
+                assert!(
+                    across * patch.width >= pitch && down * patch.height(tiling) * pitch >= rows
+                );
+                assert!(
+                    across * down
+                        <= limits.max_groups[0].min(2 * rows.div_ceil(tiling.tile() as u32))
+                );
+            }
+            assert_eq!(patch.cover(tiling, 1 << 20, 1024, limits).0 == 1024, line.is_some());
+        }
+    }
+
     #[test]
     fn several_units_for_a_thread_are_stored_together_if_they_fit() {
         for limits in vendors() {
             let together = |strides: &[u32]| {
-                let (operands, widest) = (operands(strides), strides[strides.len() - 1]);
-                let tiling = super::tiling(&operands, CHEAP, &limits);
-                let together = stores_together(tiling, &operands, CHEAP, &limits);
+                let Shape { tiling, order } = streaming(strides, CHEAP, &limits);
+                let (together, widest) =
+                    (order == Order::Runs { together: true }, strides[strides.len() - 1]);
                 assert!(!together || tiling.tile() as u32 * widest <= limits.shared_bytes);
                 together
             };
@@ -84,7 +219,7 @@ mod tests {
     #[test]
     fn a_map_moves_whole_units_where_it_can() {
         for limits in vendors() {
-            let run = |strides: &[u32]| super::tiling(&operands(strides), CHEAP, &limits).run;
+            let run = |strides: &[u32]| streaming(strides, CHEAP, &limits).tiling.run;
             assert_eq!(run(&[1, 1, 1]), 16);
             assert_eq!(run(&[4, 4, 4]), 4);
             assert_eq!(run(&[8, 8, 8]), 2);
@@ -99,7 +234,7 @@ mod tests {
     #[test]
     fn big_kernels_and_many_inputs_take_one_row_per_thread() {
         for limits in vendors() {
-            let run = |strides: &[u32], cost| super::tiling(&operands(strides), cost, &limits).run;
+            let run = |strides: &[u32], cost| streaming(strides, cost, &limits).tiling.run;
             assert_eq!(run(&[4, 4], Cost { heavy: true, ..CHEAP }), 1);
             assert_eq!(run(&[4, 4], Cost { operations: 5000, ..CHEAP }), 1);
             assert_eq!(run(&[4; 100], CHEAP), 1);

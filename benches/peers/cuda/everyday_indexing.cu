@@ -110,6 +110,26 @@ Prepared blur5(const Request& r) {
   return prepared(call, r.rows, out);
 }
 
+__global__ void heat_step(const float* __restrict__ u, float* __restrict__ out, int side, int depth) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z;
+  if (x >= side || y >= side) return;
+  auto at = [=](int x, int y, int z) { return u[(z * side + y) * side + x]; };
+  float flat = at(max(x - 1, 0), y, z) + at(min(x + 1, side - 1), y, z) + at(x, max(y - 1, 0), z) +
+               at(x, min(y + 1, side - 1), z);
+  float around = flat + at(x, y, max(z - 1, 0)) + at(x, y, min(z + 1, depth - 1));
+  out[(z * side + y) * side + x] = 0.4f * at(x, y, z) + 0.1f * around;
+}
+
+Prepared stencil_grid3(const Request& r) {
+  int side = cuboid_side(r.rows), depth = r.rows / side / side;
+  auto cells = floats(r.rows, 0), out = allocate<float>(r.rows);
+  auto call = [=] {
+    dim3 block(64, 4), grid((side + 63) / 64, (side + 3) / 4, depth);
+    heat_step<<<grid, block, 0, stream>>>(cells.get(), out.get(), side, depth);
+  };
+  return prepared(call, r.rows, out);
+}
+
 Prepared fir(const Request& r) {
   int len = 15;
   auto samples = floats(r.rows + 14, 0), weights = floats(len, 1);
@@ -132,6 +152,7 @@ Offer offer({
     {"search", search},
     {"spmv", spmv},
     {"blur5", blur5},
+    {"stencil_grid3", stencil_grid3},
     {"fir", fir},
 });
 

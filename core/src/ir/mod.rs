@@ -179,10 +179,26 @@ pub struct Program {
     pub fast_math: bool,
     /// The columns of the result. Their leaves, in order, are the results of `row`.
     pub outputs: Vec<Layout>,
-    /// Computes one row. It has no inputs, and alone may use `Row`, `Cell` and `Read`.
+    /// Computes one row. It has no inputs, and alone may use `Row`, `Cell`, `Read` and `Item`.
     pub row: Function,
     /// The terminal's own functions.
     pub functions: BTreeMap<Role, Function>,
+}
+
+impl Stmt {
+    /// Whether `test` holds for a statement of `block`, at any depth.
+    pub fn any(block: &[Stmt], test: &mut dyn FnMut(&Stmt) -> bool) -> bool {
+        block.iter().any(|stmt| {
+            test(stmt)
+                || match stmt {
+                    Stmt::If { then, otherwise, .. } => {
+                        Stmt::any(then, test) || Stmt::any(otherwise, test)
+                    }
+                    Stmt::Loop(body) => Stmt::any(body, test),
+                    _ => false,
+                }
+        })
+    }
 }
 
 impl Function {
@@ -198,19 +214,7 @@ impl Function {
 
     /// Whether `test` holds for a statement at any depth.
     pub fn any_stmt(&self, mut test: impl FnMut(&Stmt) -> bool) -> bool {
-        fn search(block: &[Stmt], test: &mut dyn FnMut(&Stmt) -> bool) -> bool {
-            block.iter().any(|stmt| {
-                test(stmt)
-                    || match stmt {
-                        Stmt::If { then, otherwise, .. } => {
-                            search(then, test) || search(otherwise, test)
-                        }
-                        Stmt::Loop(body) => search(body, test),
-                        _ => false,
-                    }
-            })
-        }
-        search(&self.body, &mut test)
+        Stmt::any(&self.body, &mut test)
     }
 
     /// The values that it computes, each after its operands.

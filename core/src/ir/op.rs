@@ -26,6 +26,13 @@ pub enum Op {
         /// An index into the leaves of the column's layout.
         leaf: u32,
     },
+    /// A scalar of this row's element in a column, before any update. No trace has one.
+    Item {
+        /// An index into the program's columns.
+        column: u32,
+        /// A `U32`: its offset in the element, in multiples of its size. It is in bounds.
+        at: Value,
+    },
     /// A captured scalar: the zero-extended bits in this parameter word, and for 8-byte types the
     /// high half in the next.
     Param(u32),
@@ -59,6 +66,9 @@ pub enum Op {
     Cast(Value),
     /// The same bits as another number type of the same size.
     Bitcast(Value),
+    /// The second value, which is the first converted from `f16` bits to an `F32`, or the reverse. A
+    /// backend that has an exact instruction for that may use it on the first.
+    Converted(Value, Value),
     /// The driver's inexact function on `F32`s, only under fast math. Functions of one argument
     /// get it twice.
     Approx(Approx, Value, Value),
@@ -214,6 +224,7 @@ impl Op {
             Op::Fetch { table, at, scale, skip, align } => {
                 Op::Fetch { table, at: new(at), scale, skip, align }
             }
+            Op::Item { column, at } => Op::Item { column, at: new(at) },
             Op::Load(var, index) => Op::Load(var, new(index)),
             Op::Unary(op, a) => Op::Unary(op, new(a)),
             Op::Binary(op, a, b) => Op::Binary(op, new(a), new(b)),
@@ -221,6 +232,7 @@ impl Op {
             Op::Select(a, b, c) => Op::Select(new(a), new(b), new(c)),
             Op::Cast(a) => Op::Cast(new(a)),
             Op::Bitcast(a) => Op::Bitcast(new(a)),
+            Op::Converted(a, b) => Op::Converted(new(a), new(b)),
             Op::Approx(op, a, b) => Op::Approx(op, new(a), new(b)),
         }
     }
@@ -230,9 +242,13 @@ impl Op {
         let operands = match self {
             Op::Const(_) | Op::Input(_) | Op::Row | Op::Param(_) => [None; 3],
             Op::Cell { .. } | Op::Read { .. } => [None; 3],
-            Op::Fetch { at: a, .. } | Op::Load(_, a) => [Some(a), None, None],
+            Op::Item { at: a, .. } | Op::Fetch { at: a, .. } | Op::Load(_, a) => {
+                [Some(a), None, None]
+            }
             Op::Unary(_, a) | Op::Cast(a) | Op::Bitcast(a) => [Some(a), None, None],
-            Op::Binary(_, a, b) | Op::Approx(_, a, b) => [Some(a), Some(b), None],
+            Op::Binary(_, a, b) | Op::Converted(a, b) | Op::Approx(_, a, b) => {
+                [Some(a), Some(b), None]
+            }
             Op::MulAdd(a, b, c) | Op::Select(a, b, c) => [Some(a), Some(b), Some(c)],
         };
         operands.into_iter().flatten()

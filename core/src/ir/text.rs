@@ -133,11 +133,13 @@ impl Printer<'_> {
             Op::Fetch { table, at, scale, skip, .. } => {
                 return format!("table {table} at byte {} * {scale} + {skip}", self.operand(at));
             }
+            Op::Item { column, .. } => format!("column {column} at scalar"),
             Op::Unary(op, _) => lower(op),
             Op::Binary(op, ..) => lower(op),
             Op::Approx(op, ..) => format!("approximate {}", lower(op)),
             Op::MulAdd(..) => "mul_add".into(),
             Op::Select(..) => "select".into(),
+            Op::Converted(..) => "converted".into(),
             Op::Cast(_) => "cast".into(),
             Op::Bitcast(_) => "bitcast".into(),
         };

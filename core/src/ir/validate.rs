@@ -114,6 +114,9 @@ impl Checker<'_> {
                 let leaf = column.and_then(|column| column.layout.leaves.get(leaf as usize));
                 self.is_row && leaf.is_some_and(|leaf| leaf.1 == ty)
             }
+            Op::Item { column, .. } => {
+                self.is_row && (column as usize) < program.columns.len() && types[0] == Ty::U32
+            }
             Op::Param(word) => word + ty.bytes().div_ceil(4) <= program.param_words,
             Op::Fetch { table, scale, skip, align, .. } => {
                 (table as usize) < program.tables.len()
@@ -128,6 +131,10 @@ impl Checker<'_> {
             Op::Select(..) => types == [Ty::Bool, ty, ty],
             Op::Cast(_) => ty != Ty::Bool,
             Op::Bitcast(_) => ty.bytes() == types[0].bytes() && ![ty, types[0]].contains(&Ty::Bool),
+            Op::Converted(..) => {
+                types == [Ty::U16, Ty::F32] && ty == Ty::F32
+                    || types == [Ty::F32, Ty::U16] && ty == Ty::U16
+            }
             Op::Approx(..) => program.fast_math && ty == Ty::F32 && types == [ty; 2],
         })
     }

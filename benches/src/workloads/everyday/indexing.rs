@@ -85,6 +85,19 @@ pub(super) fn blur5(turn: &mut Turn) -> Result<()> {
     turn.time(dev.filled(n, 0.0_f32)?, |out| indices_2d(width, height).map(blur).write(dev, out))
 }
 
+pub(super) fn stencil_grid3(turn: &mut Turn) -> Result<()> {
+    let (dev, n, cells) = (turn.dev, turn.rows, turn.column(signed)?);
+    let (side, depth) = cuboid(n);
+    let u = Grid3::new(&cells, side, side, depth, Edge::Clamp)?;
+    let step = kernel!(|x: i32, y: i32, z: i32| {
+        let flat = u.at(x - 1, y, z) + u.at(x + 1, y, z) + u.at(x, y - 1, z) + u.at(x, y + 1, z);
+        0.4 * u.at(x, y, z) + 0.1 * (flat + u.at(x, y, z - 1) + u.at(x, y, z + 1))
+    });
+    turn.time(dev.filled(n, 0.0_f32)?, |out| {
+        indices_3d(side, side, depth).map(step).write(dev, out)
+    })
+}
+
 pub(super) fn fir(turn: &mut Turn) -> Result<()> {
     let (dev, n) = (turn.dev, turn.rows);
     let signal = turn.table(n + 14, |_, bits| signed(bits))?;

@@ -38,6 +38,7 @@ pub(super) const WORKLOADS: &[Workload] = &[
     everyday!(indexing::search, 24, 8, "partition_point in a sorted table of 2^18 u32s"),
     everyday!(indexing::spmv, 22, 140, "A CSR matrix of 8 to 24 entries a row, times a vector"),
     everyday!(indexing::blur5, 26, 8, "A 5-point stencil over a Grid with clamped edges"),
+    everyday!(indexing::stencil_grid3, 24, 8, "A 7-point stencil over a Grid3 with clamped edges"),
     everyday!(indexing::fir, 26, 8, "A filter of 15 captured taps along a signal"),
     everyday!(floats::axpy_f16, 26, 6, "a·x + y, f16 in and out"),
     GELU,

@@ -19,7 +19,9 @@ impl Depends {
         let none = Depends::default();
         spread(function, Depends::or, |value, operands| match function.op(value) {
             Op::Row | Op::Cell { .. } => Depends { position: true, ..none },
-            Op::Input(_) | Op::Read { .. } | Op::Fetch { .. } => Depends { memory: true, ..none },
+            Op::Input(_) | Op::Read { .. } | Op::Item { .. } | Op::Fetch { .. } => {
+                Depends { memory: true, ..none }
+            }
             Op::Load(..) => Depends { variable: true, ..operands },
             _ => operands,
         })

@@ -40,7 +40,10 @@ fn sets_bools(function: &Function, stmt: &Stmt) -> Option<Vec<Var>> {
 
 fn is_cheap(function: &Function, value: Value) -> bool {
     let op = function.op(value);
-    let is_costly = matches!(op, Op::Fetch { .. } | Op::Binary(Binary::Div | Binary::Rem, ..));
+    let is_costly = matches!(
+        op,
+        Op::Item { .. } | Op::Fetch { .. } | Op::Binary(Binary::Div | Binary::Rem, ..)
+    );
     let is_item = matches!(op, Op::Load(var, _) if function.vars[var.0 as usize].len > 1);
     !is_costly && !is_item && op.operands().chain([value]).all(|x| !function.ty(x).is_float())
 }

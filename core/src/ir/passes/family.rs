@@ -5,8 +5,10 @@
 
 use std::sync::Mutex;
 
+use super::arrays::{hoist_copies, in_place};
 use super::eager::eager;
 use super::fetches::{self, WIDEST};
+use super::lookup::Lookup;
 use super::narrow::{Known, narrow};
 use super::ranges::{Bounds, Ranges, SMALL};
 use super::sizes::sizes;
@@ -17,6 +19,8 @@ use crate::ir::{Function, Op, Program, TableData, Ty};
 
 /// A longer function keeps its checks: the proof would take a call longer than they do.
 const MAX_PROVED_OPERATIONS: u32 = 4096;
+/// From this many rows on, a [`Lookup`] saves more than the dispatch that fills its table takes.
+const MANY_ROWS: u64 = 1 << 22;
 /// How many calls' proofs are remembered.
 const REMEMBERED: usize = 16;
 
@@ -42,6 +46,8 @@ pub struct Assumptions {
     misaligned: u64,
     /// The functions whose checks cannot fail.
     faultless: u64,
+    /// Whether the call has the rows for a [`Lookup`], if the program has one.
+    looks_up: bool,
 }
 
 /// A program, ready to take the form that a call's arguments allow.
@@ -50,6 +56,7 @@ pub struct Family {
     /// How its rows read tables.
     pub pattern: Pattern,
     derived: Derived,
+    lookup: Option<Lookup>,
     /// The first word and the type of each parameter whose value bears on indices.
     sizes: Vec<(u32, Ty)>,
     /// The tables of which wider units can be read.
@@ -81,9 +88,11 @@ impl Family {
     /// Applies the passes that no argument bears on.
     pub fn new(mut program: Program) -> Family {
         for function in program.all_functions_mut() {
+            apply(function, hoist_copies);
             apply(function, unroll);
             apply(function, eager);
         }
+        apply(&mut program.row, |row| in_place(row, &program.columns));
         let derived = Derived::hoist(&mut program);
         let mut sizes: Vec<_> = program.all_functions().flat_map(sizes).collect();
         sizes.sort_by_key(|size| size.0);
@@ -95,6 +104,7 @@ impl Family {
         Family {
             pattern: Pattern::of(&program.row),
             derived,
+            lookup: Lookup::of(&program),
             sizes,
             widened: mask((0..program.tables.len() as u32).map(|table| widened.contains(&table))),
             uses_positions: program.row.any_op(|_, op| matches!(op, Op::Row | Op::Cell { .. })),
@@ -125,6 +135,8 @@ impl Family {
             large_sizes: mask(self.sizes.iter().map(is_large)),
             misaligned: self.widened & mask(misaligned),
             faultless: if self.provable == 0 { 0 } else { self.prove(call) },
+            looks_up: self.lookup.is_some()
+                && call.positions.end - call.positions.start >= MANY_ROWS,
         }
     }
 
@@ -152,12 +164,26 @@ impl Family {
         self.sizes.binary_search_by_key(&word, |size| size.0).ok()
     }
 
+    fn lookup(&self, assumed: Assumptions) -> Option<&Lookup> {
+        self.lookup.as_ref().filter(|_| assumed.looks_up)
+    }
+
     /// The program for the calls of which `assumed` holds.
     pub fn form(&self, assumed: Assumptions) -> Program {
-        let mut program = self.program.clone();
+        self.specialised(self.lookup(assumed).map_or(&self.program, |lookup| &lookup.rest), assumed)
+    }
+
+    /// If that form takes one more captured table: the program whose rows fill it, and their number.
+    pub fn table_form(&self, assumed: Assumptions) -> Option<(Program, usize)> {
+        let Lookup { table, len, .. } = self.lookup(assumed)?;
+        Some((self.specialised(table, assumed), *len))
+    }
+
+    fn specialised(&self, general: &Program, assumed: Assumptions) -> Program {
+        let mut program = general.clone();
         let starts = &|table: u32| match bit(assumed.misaligned, table as usize) {
             Some(false) => WIDEST,
-            _ => self.program.tables[table as usize].align,
+            _ => general.tables[table as usize].align,
         };
         let param = &|word, ty: Ty| {
             let large = self.size_at(word).and_then(|at| bit(assumed.large_sizes, at));

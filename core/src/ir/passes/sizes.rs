@@ -29,7 +29,9 @@ pub(super) fn sizes(function: &Function) -> Vec<(u32, Ty)> {
                 }
                 Op::Fetch { at, .. } => link(positions, at),
                 Op::Load(var, _) => link(first_var + var.0 as usize, value),
-                Op::Binary(Binary::Xor | Binary::MulHigh, ..) | Op::Bitcast(_) => {}
+                Op::Binary(Binary::Xor | Binary::MulHigh, ..)
+                | Op::Bitcast(_)
+                | Op::Item { .. } => {}
                 op => {
                     op.operands().for_each(|operand| link(at(value), operand));
                     if let Op::Binary(Binary::Div | Binary::Rem, _, divisor) = op

@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use zipwise_macros::intrinsics;
 
 use crate::element::{Element, Ordered};
-use crate::lang::trace::primitive::Cast;
+use crate::lang::trace::primitive::{Cast, Converted};
 
 /// The methods in which the halves differ. The native copies are the library's own, which
 /// vectorise.
@@ -19,6 +19,24 @@ pub trait HalfMethods: Element + Ordered + PartialOrd {
     fn from_bits(bits: u16) -> Self;
     fn to_f32(self) -> f32;
     fn from_f32(value: f32) -> Self;
+}
+
+/// Marks the conversions for which a device may have an instruction.
+#[intrinsics(f16)]
+pub trait Conversions: Element {
+    /// `single`, which is the `f16` `_half`.
+    #[primitive]
+    #[native(single)]
+    fn _widened(_half: Self, single: f32) -> f32 {
+        Converted
+    }
+
+    /// The `f16` `half`, which is `_single` rounded.
+    #[primitive]
+    #[native(half)]
+    fn _rounded(_single: f32, half: Self) -> Self {
+        Converted
+    }
 }
 
 #[intrinsics]
@@ -51,7 +69,7 @@ impl HalfMethods for f16 {
         } else {
             (rest << 13).wrapping_add(if rest < 0x7c00 { 0x3800_0000 } else { 0x7000_0000 })
         };
-        f32::from_bits((bits & 0x8000) << 16 | magnitude)
+        Self::_widened(self, f32::from_bits((bits & 0x8000) << 16 | magnitude))
     }
 
     #[unchecked]
@@ -66,7 +84,7 @@ impl HalfMethods for f16 {
             let rounded = rest.wrapping_add(0xfff).wrapping_add(rest >> 13 & 1);
             (rounded.wrapping_sub(0x3800_0000) >> 13).min(0x7c00)
         };
-        Self::from_bits((value.to_bits() >> 16 & 0x8000 | magnitude) as u16)
+        Self::_rounded(value, Self::from_bits((value.to_bits() >> 16 & 0x8000 | magnitude) as u16))
     }
 }
 

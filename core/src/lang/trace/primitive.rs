@@ -17,6 +17,8 @@ pub(crate) struct MulAdd;
 pub(crate) struct Cast;
 /// The bits of `a` as the method's result.
 pub(crate) struct Bitcast;
+/// `b`, which is `a` converted to or from an `f16`.
+pub(crate) struct Converted;
 
 macro_rules! operations {
     ($($ty:ty: |$this:pat_param, $args:ident| $op:expr;)*) => {$(
@@ -35,6 +37,7 @@ operations! {
     Approx: |op, args| Op::Approx(op, args[0], args[args.len() - 1]);
     MulAdd: |_, args| Op::MulAdd(args[0], args[1], args[2]);
     Cast: |_, args| Op::Cast(args[0]);
+    Converted: |_, args| Op::Converted(args[0], args[1]);
     Bitcast: |_, args| Op::Bitcast(args[0]);
 }
 
