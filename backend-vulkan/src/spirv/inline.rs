@@ -95,6 +95,7 @@ impl Shader<'_> {
             vars: Variable::all(self, function),
             values: vec![Default::default(); function.values.len()],
             units: RefCell::default(),
+            loops: Cell::new(0),
         };
         inliner.block(&function.body, active);
         let never = opaque::last_read(self, inliner.vars.iter().filter_map(Variable::array));
@@ -132,6 +133,8 @@ struct Inliner<'s, 'f> {
     values: Vec<Cell<Option<Val<'s>>>>,
     /// The units that the open blocks have read: by table, index and size.
     units: RefCell<Vec<((u32, Value, u32), Vec<Val<'s>>)>>,
+    /// How many loops it has written.
+    loops: Cell<u32>,
 }
 
 impl<'s> Inliner<'s, '_> {
@@ -187,10 +190,15 @@ impl<'s> Inliner<'s, '_> {
                         self.block(otherwise, active & !cond);
                     }
                 }
-                Stmt::Loop(ref body) => s.repeat(|| {
-                    s.break_if(!active | self.faulted());
-                    self.block(body, s.bool(true));
-                }),
+                Stmt::Loop(ref body) => {
+                    let earlier = self.loops.replace(self.loops.get() + 1);
+                    opaque::apart(s, earlier, || {
+                        s.repeat(|| {
+                            s.break_if(!active | self.faulted());
+                            self.block(body, s.bool(true));
+                        })
+                    });
+                }
                 Stmt::Break => s.break_if(active),
                 Stmt::Check { failed, site, details } => {
                     let details = details.map(|detail| self.get(detail));

@@ -170,6 +170,19 @@ pub(super) fn index(index: Val<'_>, len: u32) -> Val<'_> {
     index + zero(s, OPERANDS) * unique
 }
 
+/// Writes a kernel's loop, which follows `earlier` others. lavapipe 22.3 counts the rounds of all loops
+/// in one variable, and its LLVM takes cubic time to follow that from loop to loop. It loses the
+/// thread in a loop around a loop, so every few get one, which runs once.
+pub(super) fn apart(s: &Shader<'_>, earlier: u32, write: impl FnOnce()) {
+    if !s.target.limits.caps_loops || earlier % 4 != 3 {
+        return write();
+    }
+    s.repeat(|| {
+        write();
+        s.break_if(zero(s, CHOICES).eq(0));
+    });
+}
+
 /// A kernel's condition.
 pub(super) fn condition(cond: Val<'_>) -> Val<'_> {
     let s = cond.shader;

@@ -115,6 +115,19 @@ fn extract(block: &mut Vec<Stmt>, to: &mut Vec<Stmt>, moves: &dyn Fn(&Stmt) -> b
 
 /// `row` with each long array of a column read where it lies, or `None` if it copies none.
 pub(super) fn in_place(row: &Function, columns: &[Column]) -> Option<Function> {
+    // A copy of a copy holds what that does.
+    let (mut copies, mut originals) = (copies(row), HashMap::new());
+    for value in row.computed() {
+        if let Op::Load(var, index) = row.op(value)
+            && let Op::Const(at) = row.op(index)
+            && let Some(item) = copies.get(&var).and_then(|items| items.get(&at))
+        {
+            originals.insert(value, *originals.get(item).unwrap_or(item));
+        }
+    }
+    for item in copies.values_mut().flat_map(HashMap::values_mut) {
+        *item = *originals.get(item).unwrap_or(item);
+    }
     let place = |items: &HashMap<u64, Value>, at: u64| match row.op(*items.get(&at)?) {
         Op::Read { column, leaf } => {
             Some((column, columns[column as usize].layout.leaves[leaf as usize].0))
@@ -131,7 +144,7 @@ pub(super) fn in_place(row: &Function, columns: &[Column]) -> Option<Function> {
         (items.len() >= SHORTEST_IN_PLACE && is_even && is_aligned)
             .then_some((var, (column, start, stride, items)))
     };
-    let arrays: HashMap<_, _> = copies(row).into_iter().filter_map(array).collect();
+    let arrays: HashMap<_, _> = copies.into_iter().filter_map(array).collect();
     (!arrays.is_empty()).then(|| {
         replacing(row, |copier, value| {
             let (ty, Op::Load(var, index)) = row.values[value.0 as usize] else { return None };
