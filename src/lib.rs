@@ -10,8 +10,9 @@ mod device;
 mod jagged;
 #[cfg(doctest)]
 mod manual;
+mod pending;
 mod plan;
-mod run;
+mod primitives;
 #[cfg(feature = "shader")]
 pub mod shader;
 
@@ -20,11 +21,13 @@ pub use arrow_array;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 
+pub use algorithms::segments::Segments;
 pub use check::Report;
 pub use device::{Device, DeviceInfo, DeviceKind, DeviceLimits, PassedOver};
 pub use frunk::{HList, hlist};
 pub use half::{bf16, f16};
 pub use jagged::Jagged;
+pub use pending::Pending;
 pub use plan::{Plan, transform};
 pub use zipwise_core::call::Stats;
 pub use zipwise_core::element::array::{Array, ArraySlice, ArraySliceMut};
@@ -32,11 +35,12 @@ pub use zipwise_core::element::{Capture, Element};
 pub use zipwise_core::error::{Error, ErrorKind, Result};
 pub use zipwise_core::grid::{AsCells, Edge, Grid, Grid3, Sample};
 pub use zipwise_core::lang::kernel::Kernel;
+pub use zipwise_core::lang::key::Key;
 pub use zipwise_core::lang::number::{Float, Number};
+pub use zipwise_core::plan::Position;
 pub use zipwise_core::plan::comparable::Checked;
 pub use zipwise_core::plan::outputs::Outputs;
 pub use zipwise_core::plan::{Inputs, indices, indices_2d, indices_3d, zip};
-pub use zipwise_core::plan::{Key, Position};
 pub use zipwise_macros::{Capture, Element, kernel, kernel_fn};
 
 /// The float function that std lacks. The others are methods, as in ordinary Rust.
@@ -53,6 +57,11 @@ pub mod random {
 pub mod plans {
     pub use zipwise_core::element::row::{Arrays, InPlace, Value, Vecs};
     pub use zipwise_core::plan::Addressed;
+    pub use zipwise_core::plan::sums::Summands;
+
+    pub use crate::algorithms::expand::Expanded;
+    pub use crate::algorithms::scatter_add::Addends;
+    pub use crate::plan::{Pair, Sides};
     pub use zipwise_core::plan::{FastMath, Filter, Indices, Indices2d, Indices3d, Map, Zip};
 }
 
@@ -60,8 +69,8 @@ pub mod plans {
 pub mod prelude {
     pub use crate::{
         Array, Capture, Device, Edge, Element, Error, ErrorKind, Float, Grid, Grid3, HList, Inputs,
-        Jagged, Kernel, Number, Outputs, Plan, Report, bf16, f16, hlist, indices, indices_2d,
-        indices_3d, kernel, kernel_fn, transform, zip,
+        Jagged, Kernel, Number, Outputs, Pending, Plan, Report, Segments, bf16, f16, hlist,
+        indices, indices_2d, indices_3d, kernel, kernel_fn, transform, zip,
     };
 }
 

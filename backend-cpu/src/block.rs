@@ -43,7 +43,7 @@ pub(crate) fn lay_out(room: &mut Room, shapes: &[&'static Shape], rows: usize) -
 }
 
 /// Consecutive rows of a plan, which have been computed. Their reader may overwrite them.
-pub struct Block<'a> {
+pub(crate) struct Block<'a> {
     /// Their source rows, at least one.
     pub rows: Range<usize>,
     /// The columns, and then the flags.
@@ -54,12 +54,12 @@ pub struct Block<'a> {
 impl Block<'_> {
     /// For each column, the element of the first row. A row that is not kept holds zero bytes, which
     /// may be no valid element.
-    pub fn columns(&self) -> &[*mut u8] {
+    pub(crate) fn columns(&self) -> &[*mut u8] {
         &self.starts[..self.starts.len() - 1]
     }
 
     /// Whether each row is kept, if the plan has a filter.
-    pub fn kept(&self) -> Option<&[bool]> {
+    pub(crate) fn kept(&self) -> Option<&[bool]> {
         let flags = self.starts[self.starts.len() - 1].cast();
         // SAFETY: a filtered plan's rows each get a flag.
         self.filtered.then(|| unsafe { std::slice::from_raw_parts(flags, self.rows.len()) })

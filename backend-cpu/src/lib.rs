@@ -20,21 +20,14 @@ macro_rules! vectorized {
     };
 }
 
-mod algorithms;
 mod block;
 mod map;
+mod primitives;
 mod reduce;
 mod schedule;
 mod source;
 mod sum;
 mod tree;
 
-pub use algorithms::{
-    PerRun, Pieces, compact, histogram, scan, scan_filtered, scan_runs, scatter, sort, unique,
-};
-pub use block::Block;
-pub use map::map;
-pub use reduce::{reduce, reduce_with_neutral};
-pub use schedule::{Code, Failure, Rows, stats};
-pub use source::Source;
-pub use sum::{count, sum_exact};
+pub use primitives::{PerRun, Work};
+pub use schedule::{Code, stats};

@@ -22,7 +22,7 @@ use crate::tree::{Combine, Tree};
 /// # Safety
 ///
 /// The plan must have been prepared with valid columns of `rows` elements.
-pub unsafe fn reduce<P: Steps>(
+pub(crate) unsafe fn reduce<P: Steps>(
     plan: &P,
     rows: Rows<'_>,
     combine: impl Fn(P::Columns, P::Columns) -> Result<P::Columns, Fault> + Sync,
@@ -50,7 +50,7 @@ pub unsafe fn reduce<P: Steps>(
 ///
 /// The plan must have been prepared with valid columns of `rows` elements. It must give one
 /// column, of `T`, and zero bytes must be a `T`.
-pub unsafe fn reduce_with_neutral<P: Steps, T: Element>(
+pub(crate) unsafe fn reduce_with_neutral<P: Steps, T: Element>(
     plan: &P,
     rows: Rows<'_>,
     neutral: T,

@@ -48,7 +48,7 @@ pub(crate) type Body<'a> = dyn Fn(Range<usize>) -> Result<(), Failure> + Sync + 
 
 /// The source rows of one call.
 #[derive(Clone, Copy)]
-pub struct Rows<'a> {
+pub(crate) struct Rows<'a> {
     /// How many there are.
     pub len: usize,
     /// Told of finished rows, if the user asked for that.

@@ -73,7 +73,7 @@ vectorized! {
 ///
 /// Once a row has failed, rows above it are not worth computing. Asking for them may give that
 /// failure instead, whose row is then below the range.
-pub struct Source<'a> {
+pub(crate) struct Source<'a> {
     plan: &'a dyn AnyPlan,
     shapes: Shapes,
     filtered: bool,
@@ -88,14 +88,14 @@ impl<'a> Source<'a> {
     ///
     /// The plan must have been prepared with columns of `rows` elements, which stay valid for `'a`.
     #[inline]
-    pub unsafe fn new<P: Steps>(plan: &'a P, _rows: Rows<'_>) -> Self {
+    pub(crate) unsafe fn new<P: Steps>(plan: &'a P, _rows: Rows<'_>) -> Self {
         row::assert_values::<P::Columns>();
         let failure = (Mutex::new(None), AtomicUsize::new(usize::MAX));
         Source { plan, shapes: row::shapes::<P::Columns>(), filtered: P::FILTERED, failure }
     }
 
     /// The most rows in one of its [blocks](Source::blocks): a power of two.
-    pub fn block_rows(&self) -> usize {
+    pub(crate) fn block_rows(&self) -> usize {
         block_rows(&self.shapes)
     }
 
@@ -106,7 +106,7 @@ impl<'a> Source<'a> {
     ///
     /// The range must be within the plan's rows, and nothing else may be computing one of them. Those
     /// elements must be valid to write, in a column of each of the plan's types, and of any flags.
-    pub unsafe fn compute(
+    pub(crate) unsafe fn compute(
         &self,
         range: Range<usize>,
         columns: &[*mut u8],
@@ -128,7 +128,7 @@ impl<'a> Source<'a> {
     /// # Safety
     ///
     /// The range must be within the plan's rows, and nothing else may be computing one of them.
-    pub unsafe fn blocks(
+    pub(crate) unsafe fn blocks(
         &self,
         range: Range<usize>,
         read: &mut dyn FnMut(&Block<'_>) -> Result<(), Failure>,

@@ -29,7 +29,7 @@ const PREFETCH_FROM: usize = 1 << 20;
 ///
 /// The plan must have been prepared with valid columns of `rows` elements. Zero bytes must be a row
 /// of it, whose value is 0.
-pub unsafe fn sum_exact<P: Steps>(
+pub(crate) unsafe fn sum_exact<P: Steps>(
     plan: &P,
     rows: Rows<'_>,
     sparse: &[Data<'_>],
@@ -46,7 +46,7 @@ pub unsafe fn sum_exact<P: Steps>(
 /// # Safety
 ///
 /// The plan must have been prepared with valid columns of `rows` elements.
-pub unsafe fn count<P: Steps>(plan: &P, rows: Rows<'_>) -> Result<usize> {
+pub(crate) unsafe fn count<P: Steps>(plan: &P, rows: Rows<'_>) -> Result<usize> {
     let kept = |block: &Block<'_>| block.kept().map_or(block.rows.len(), count_flags) as i128;
     let plan = &Columnless(plan);
     // SAFETY: the caller's promise.

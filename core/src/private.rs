@@ -13,6 +13,7 @@ pub use crate::lang::intrinsics::convert::Convert;
 pub use crate::lang::intrinsics::map::{map, positions, try_map};
 pub use crate::lang::items::{Items, checked_index, items, iterate, nonzero, trusted_index};
 pub use crate::lang::kernel::{Borrowed, Owned, kernel, mention};
+pub use crate::lang::key::Fieldless;
 pub use crate::lang::located::Located;
 pub use crate::lang::lookup::{Derived, Key, Lookup, Marked, calls, find};
 pub use crate::lang::operator::{Operator, op};

@@ -1,13 +1,23 @@
-//! Compaction, scans, the sort and the keyed algorithms, without their public signatures.
+//! The algorithms, each written once above the primitives. `crate::plan` gives them their public
+//! signatures.
 
-mod counted;
-mod methods;
-mod positions;
-mod scan;
-mod sort;
-
-pub(crate) use counted::{compact, compact_arrays};
-pub(crate) use methods::methods;
-pub(crate) use positions::{histogram, scatter};
-pub(crate) use scan::{by_key, exclusive_scan, scan, unique_by_key};
-pub(crate) use sort::sort_by_key;
+pub(crate) mod expand;
+pub(crate) mod extremes;
+mod fixed_point;
+pub(crate) mod group_by;
+pub(crate) mod histogram;
+pub(crate) mod join;
+pub(crate) mod later;
+pub(crate) mod partition;
+pub(crate) mod position;
+pub(crate) mod reduce_segments;
+pub(crate) mod scan_segments;
+pub(crate) mod scatter;
+pub(crate) mod scatter_add;
+pub(crate) mod scatter_reduce;
+pub(crate) mod segments;
+pub(crate) mod shuffle;
+pub(crate) mod sort_segments;
+pub(crate) mod store;
+pub(crate) mod sum;
+pub(crate) mod top_k;

@@ -9,18 +9,18 @@ use zipwise_core::memory::shape::Shape;
 use super::report::{Distance, Report};
 
 /// One side's columns.
-pub(super) struct Table<'a> {
+pub(super) struct Side<'a> {
     columns: Vec<Data<'a>>,
     /// The source row of each row, after a filter.
     sources: Option<Data<'a>>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Side<'a> {
     /// The first of the full `buffers` holds the source rows if they are `numbered`.
     pub(super) fn new(buffers: &'a [HostBuffer], numbered: bool) -> Self {
         // SAFETY: the buffers are full.
         let mut columns = buffers.iter().map(|buffer| unsafe { buffer.data() });
-        Table { sources: if numbered { columns.next() } else { None }, columns: columns.collect() }
+        Side { sources: if numbered { columns.next() } else { None }, columns: columns.collect() }
     }
 
     fn len(&self) -> usize {
@@ -46,7 +46,7 @@ struct Leaf {
     fraction: Option<u32>,
 }
 
-fn leaves(sides: &[Table<'_>; 2]) -> Vec<Leaf> {
+fn leaves(sides: &[Side<'_>; 2]) -> Vec<Leaf> {
     let mut leaves = Vec::new();
     for (ours, reference) in sides[0].columns.iter().zip(&sides[1].columns) {
         ours.shape().visit(0, &mut |offset, ty, shape| {
@@ -100,7 +100,7 @@ fn show(columns: &[Data<'_>], at: usize) -> String {
 }
 
 /// Adds the rows of the device's and the reference's table to `report`. `inputs` are on the host.
-pub(super) fn tables(report: &mut Report, name: &str, sides: &[Table<'_>; 2], inputs: &[Data<'_>]) {
+pub(super) fn sides(report: &mut Report, name: &str, sides: &[Side<'_>; 2], inputs: &[Data<'_>]) {
     let (leaves, mut next) = (leaves(sides), [0, 0]);
     loop {
         let sources = [sides[0].source(next[0]), sides[1].source(next[1])];

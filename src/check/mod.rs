@@ -3,17 +3,17 @@
 mod compare;
 mod report;
 
+use zipwise_core::call::{Call, open};
 use zipwise_core::error::Result;
 use zipwise_core::memory::HostBuffer;
-use zipwise_core::memory::bind::Bind;
 use zipwise_core::plan::comparable::{Checked, Part};
 use zipwise_core::plan::{Numbered, Steps};
 
-use compare::Table;
+use compare::Side;
 pub use report::Report;
 
+use crate::algorithms::store::for_host;
 use crate::device::Device;
-use crate::run::{self, Setup};
 
 impl Device {
     /// Runs `program` on this device and then on the CPU, and compares what it returns.
@@ -41,20 +41,21 @@ impl Device {
             let mut parts = Vec::new();
             T::split(&program(dev)?, "result", &mut parts).map(|()| parts)
         };
-        both(self, &mut parts, |report, ours: &Vec<Part>, reference| {
-            for (ours, reference) in ours.iter().zip(reference) {
-                compare_parts(report, ours, reference);
-            }
-            Ok(())
-        })
+        let (mut report, sides) = both(self, &mut parts)?;
+        for (ours, reference) in
+            sides.iter().flat_map(|[ours, reference]| ours.iter().zip(reference))
+        {
+            compare_parts(&mut report, ours, reference);
+        }
+        Ok(report)
     }
 }
 
 fn compare_parts(report: &mut Report, ours: &Part, reference: &Part) {
     match (ours, reference) {
         (Part::Values(name, Some(a)), Part::Values(_, Some(b))) => {
-            let tables = [a, b].map(|values| Table::new(std::slice::from_ref(values), false));
-            compare::tables(report, name, &tables, &[]);
+            let sides = [a, b].map(|values| Side::new(std::slice::from_ref(values), false));
+            compare::sides(report, name, &sides, &[]);
         }
         (Part::Presence(name, a), Part::Presence(_, b)) if a != b => {
             let [a, b] = [a, b].map(|is_some| if *is_some { "Some" } else { "None" });
@@ -64,24 +65,23 @@ fn compare_parts(report: &mut Report, ours: &Part, reference: &Part) {
     }
 }
 
-/// Runs both sides, and lets `compare` fill the report if neither fails.
+/// Runs both sides. Gives a report of their faults, or else an empty one and their results.
 pub(crate) fn both<T>(
     dev: &Device,
     run: &mut dyn FnMut(&Device) -> Result<T>,
-    compare: impl FnOnce(&mut Report, &T, &T) -> Result<()>,
-) -> Result<Report> {
+) -> Result<(Report, Option<[T; 2]>)> {
     let mut report = Report::new(dev);
     let ours = match run(dev) {
         Err(error) if !report::is_fault(&error) => return Err(error),
         ours => ours,
     };
     match (ours, run(&Device::reference())) {
-        (Ok(ours), Ok(reference)) => compare(&mut report, &ours, &reference)?,
+        (Ok(ours), Ok(reference)) => return Ok((report, Some([ours, reference]))),
         (Err(ours), Err(reference)) if ours == reference => return Err(ours),
         (_, Err(error)) if !report::is_fault(&error) => return Err(error),
         (ours, reference) => report.add_faults([ours.err(), reference.err()]),
     }
-    Ok(report)
+    Ok((report, None))
 }
 
 pub(crate) fn plan<P: Steps>(dev: &Device, plan: P) -> Result<Report> {
@@ -92,32 +92,33 @@ pub(crate) fn plan<P: Steps>(dev: &Device, plan: P) -> Result<Report> {
         );
     }
     // After a filter, each row carries its source row.
-    let plan = std::cell::RefCell::new(Numbered(plan));
+    let mut plan = Numbered(plan);
     let mut run = |dev: &Device| match P::FILTERED {
-        true => run::buffers(dev, &mut *plan.borrow_mut()),
-        false => run::buffers(dev, &mut plan.borrow_mut().0),
+        true => for_host(dev, &mut plan)?.into_host(),
+        false => for_host(dev, &mut plan.0)?.into_host(),
     };
-    both(dev, &mut run, |report, ours, reference| {
-        compare_rows(report, &*plan.borrow(), [ours, reference], P::FILTERED)
-    })
+    let (mut report, sides) = both(dev, &mut run)?;
+    sides.map_or(Ok(()), |sides| compare_rows(&mut report, plan, &sides, P::FILTERED))?;
+    Ok(report)
 }
 
+/// Fills `report` from the columns of both sides, which `plan` computed.
 pub(crate) fn compare_rows(
     report: &mut Report,
-    plan: &dyn Bind,
-    sides: [&[HostBuffer]; 2],
+    plan: impl Steps,
+    sides: &[Vec<HostBuffer>; 2],
     numbered: bool,
 ) -> Result<()> {
-    let tables = sides.map(|side| Table::new(side, numbered));
+    let compared = sides.each_ref().map(|side| Side::new(side, numbered));
     let blank = report.clone();
-    compare::tables(report, "row", &tables, &[]);
+    compare::sides(report, "row", &compared, &[]);
     if report.passed() {
         return Ok(());
     }
     // Only rows that differ show their inputs, so only now are device inputs copied to the host.
-    let reference = Device::reference();
-    let setup = Setup::check(&reference, plan, &[])?;
     *report = blank;
-    compare::tables(report, "row", &tables, &setup.columns(plan));
-    Ok(())
+    open(Device::reference().venue(), Call::on(plan), |ready| {
+        compare::sides(report, "row", &compared, &ready.columns());
+        Ok(())
+    })
 }

@@ -1,5 +1,6 @@
 //! Where plans run.
 
+mod calls;
 mod info;
 mod select;
 pub mod testing;

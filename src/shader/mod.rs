@@ -4,21 +4,22 @@ mod stored;
 
 use std::fmt;
 
+use zipwise_core::call::{Call, Fit, Ready, Targets, open, open_any};
 use zipwise_core::element::row::{self, Shaped};
 use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::lang::kernel::Kernel;
-use zipwise_core::memory::bind::{Bind, Data};
-use zipwise_core::plan::Map;
+use zipwise_core::memory::RawArray;
 use zipwise_core::plan::outputs::Destinations;
+use zipwise_core::plan::{Columns, Map};
 use zipwise_vulkan::Gpu;
 pub use zipwise_vulkan::foreign::Load;
 use zipwise_vulkan::foreign::{self, Column, Role};
 
 pub use stored::Stored;
 
+use crate::algorithms::store::for_host;
 use crate::check::{self, Report};
 use crate::device::{Backend, Device};
-use crate::run::{self, Setup};
 
 /// A compute shader that was compiled elsewhere, ready to run on one Vulkan device.
 ///
@@ -59,7 +60,7 @@ impl Shader {
         rows_per_group: u32,
     ) -> Result<Shader> {
         let sets = row::shapes::<Sets::Row>();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for the module, and for the types of its sets.
         let compiled = unsafe { foreign::Shader::load(gpu_of(dev)?, load, &sets, rows_per_group) }?;
         Ok(Shader { dev: dev.clone(), compiled })
     }
@@ -75,7 +76,7 @@ impl Shader {
         spirv: &[u32],
         rows_per_group: u32,
     ) -> Result<Shader> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller makes the promises of `load` for these words.
         unsafe { Shader::load::<Sets>(dev, foreign::words(spirv), rows_per_group) }
     }
 
@@ -89,14 +90,13 @@ impl Shader {
     pub fn write<P: Stored, O: Destinations>(
         &self,
         inputs: P,
-        mut outputs: O,
+        outputs: O,
         constants: &[u32],
     ) -> Result<()> {
-        let mut setup = Setup::check(&self.dev, &inputs, &[])?;
-        let outputs = setup.outputs(&mut outputs, true)?;
-        run::check_lengths(&outputs, setup.len())?;
-        // SAFETY: the outputs are mutable borrows, whose lengths and devices were checked.
-        unsafe { self.launch(&setup, (&inputs, P::__roles()), &outputs, constants) }
+        let (call, outputs) = (Call::on(inputs), (outputs, Fit::RowByRow));
+        open_any(self.dev.venue(), call, outputs, |ready, targets| {
+            self.launch(ready, targets, constants)
+        })
     }
 
     /// Runs a shader that has no outputs, and updates its `&mut` inputs in place.
@@ -120,43 +120,40 @@ impl Shader {
         constants: &[u32],
         kernel: K,
     ) -> Result<Report> {
-        let mut plan = Map::__new(inputs, kernel);
-        let shapes = row::shapes::<<K::Output as Shaped>::Row>();
         let mut run = |dev: &Device| {
             if dev.is_reference() {
-                return run::buffers(dev, &mut plan);
+                return for_host(dev, Map::__new(inputs, &kernel))?.into_host();
             }
-            let setup = Setup::check(dev, &inputs, &[])?;
-            // SAFETY: the buffers are new, and have an element for each row.
-            let fill = |outputs: &[Data<'_>]| unsafe {
-                self.launch(&setup, (&inputs, P::__roles()), outputs, constants)
-            };
-            run::new_buffers(dev, &shapes, &|store| store(setup.len(), &fill))
+            open(dev.venue(), Call::on(inputs), |ready| {
+                let shapes = row::shapes::<<K::Output as Shaped>::Row>();
+                let arrays = shapes.iter().map(|shape| RawArray::for_vec(shape, ready.rows()));
+                let arrays = (arrays.collect::<Result<_>>()?, ready.rows());
+                let launch = |targets: &mut Targets<'_, _>| self.launch(ready, targets, constants);
+                // SAFETY: a launch copies every byte of its host outputs from the device.
+                unsafe { Columns::<<K::Output as Shaped>::Row>::written(arrays, true, launch) }?
+                    .into_host()
+            })
         };
-        check::both(&self.dev, &mut run, |report, ours, reference| {
-            check::compare_rows(report, &inputs, [ours, reference], false)
-        })
+        let (mut report, sides) = check::both(&self.dev, &mut run)?;
+        sides.map_or(Ok(()), |sides| check::compare_rows(&mut report, inputs, &sides, false))?;
+        Ok(report)
     }
 
-    /// # Safety
-    ///
-    /// `setup` must have checked `inputs`, which come with their roles. `outputs` must have its
-    /// length, be on the host or its device, and be accessed by nothing else.
-    unsafe fn launch(
+    fn launch<P: Stored, R>(
         &self,
-        setup: &Setup<'_>,
-        (inputs, mut roles): (&dyn Bind, Vec<Role>),
-        outputs: &[Data<'_>],
+        ready: &Ready<'_, Call<P>>,
+        targets: &mut Targets<'_, R>,
         constants: &[u32],
     ) -> Result<()> {
-        roles.extend(outputs.iter().map(|_| Role::Output));
-        let inputs = setup.columns(inputs);
-        let columns = inputs.iter().chain(outputs).zip(roles).map(|(data, role)| {
-            // SAFETY: the launch is refused if the shader writes a column that is no mutable borrow.
-            Column { operand: unsafe { data.operand() }, shape: data.shape(), role }
-        });
-        let columns: Vec<Column> = columns.collect();
-        self.compiled.launch(setup.len(), &columns, constants, self.dev.progress())
+        let shapes: Vec<_> =
+            ready.columns().iter().map(|column| column.shape()).chain(targets.shapes()).collect();
+        let roles = P::__roles().into_iter().chain(std::iter::repeat(Role::Output));
+        ready.with_job(|job| {
+            let operands = job.args.columns.iter().copied().chain(targets.operands());
+            let column = |((operand, shape), role)| Column { operand, shape, role };
+            let columns: Vec<_> = operands.zip(shapes).zip(roles).map(column).collect();
+            self.compiled.launch(ready.rows(), &columns, constants, job.progress)
+        })
     }
 }
 

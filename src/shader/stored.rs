@@ -53,8 +53,7 @@ impl<S: Sealed> Sealed for Zip<S> {
     }
 }
 
-#[cfg(feature = "ndarray")]
-impl<V, S: Sealed> Sealed for zipwise_core::interop::ndarray::Viewed<V, S> {
+impl<V, S: Sealed> Sealed for zipwise_core::plan::Owning<V, S> {
     fn __roles() -> Vec<Role> {
         S::__roles()
     }

@@ -31,25 +31,6 @@ impl Columns {
     }
 }
 
-impl Gpu {
-    /// Fills each of `outputs` from the start of one of `columns`.
-    pub fn copy_into(&self, columns: &[Box<dyn Storage>], outputs: &[Operand]) -> Result<()> {
-        let mut filled = columns.iter().zip(outputs).filter(|(_, output)| output.bytes() > 0);
-        filled.try_for_each(|(column, output)| {
-            let from = Region::of(Buffer::of(&**column), 1, output.bytes());
-            match output.memory() {
-                Memory::Device(to, offset) => {
-                    from.copy_to(Region { buffer: Buffer::of(to), offset, ..from })
-                }
-                // SAFETY: an output's host memory is valid to write, and nothing else accesses it.
-                Memory::Host(to) => {
-                    column.read(0, unsafe { std::slice::from_raw_parts_mut(to.cast(), from.len) })
-                }
-            }
-        })
-    }
-}
-
 /// Memory for `len` elements, with an error where their size overflows.
 pub(super) fn allocate(gpu: &Gpu, size: u32, len: usize) -> Result<Buffer> {
     gpu.buffer(len.saturating_mul(size as usize))

@@ -1,12 +1,14 @@
 //! The few algorithms that the backend implements itself. All others are written above them.
 
 mod columns;
-mod histogram;
 pub(crate) mod map;
 mod reduce;
 mod scan;
 mod scatter;
 mod sort;
+mod spans;
+mod stored;
+mod tally;
 mod update;
 
 pub use scan::Prefix;

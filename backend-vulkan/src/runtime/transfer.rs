@@ -102,6 +102,19 @@ impl Buffer {
         })
     }
 
+    /// Queues copying `bytes` bytes from `offset` on to an offset in another buffer.
+    pub(crate) fn copy_to(&self, offset: usize, bytes: usize, to: (&Buffer, usize)) -> Result<()> {
+        let mut done = 0;
+        for from in self.spans(offset, bytes) {
+            let start = done;
+            for to in to.0.spans(to.1 + start, from.len()) {
+                self.gpu.copy(from.slice(done - start, to.len()), to)?;
+                done += to.len();
+            }
+        }
+        Ok(())
+    }
+
     /// Counts the user's data, and not the few bytes of results and fault records.
     fn count(&self, bytes: usize, to: Direction) {
         let counters = &self.gpu.context().counters;
@@ -126,6 +139,12 @@ impl Storage for Buffer {
         let _span = tracing::debug_span!("download", bytes = out.len()).entered();
         // SAFETY: the pointer and length are those of a unique slice.
         unsafe { self.transfer(offset, out.as_mut_ptr().cast(), out.len(), Direction::ToHost) }
+    }
+
+    fn duplicate(&self, offset: usize, bytes: usize) -> Result<Box<dyn Storage>> {
+        let copy = self.gpu.buffer(bytes)?;
+        self.copy_to(offset, bytes, (&copy, 0))?;
+        Ok(Box::new(copy))
     }
 
     fn write(&self, offset: usize, bytes: &Bytes) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use zipwise_core::ir::{Layout, Ty};
 
-use super::words::pack;
-use crate::launch::Tile;
+use super::words::{pack, unpack};
+use crate::launch::{Tile, View};
 use crate::spirv::{Place, Val};
 use crate::tuning::Tiling;
 
@@ -68,6 +68,16 @@ pub(crate) fn rows_from<'s>(tile: &Tile<'s, '_>, start: Val<'s>, runs: u32) -> V
         Row { leaves, kept: passed.unwrap_or_else(exists) }
     };
     (0..).zip(&rows).map(row).collect()
+}
+
+/// The leaves of the row at `index` of `columns`, which hold the outputs of the program.
+pub(crate) fn stored<'s>(
+    tile: &Tile<'s, '_>,
+    columns: &[View<'s>],
+    index: Val<'s>,
+) -> Vec<Val<'s>> {
+    let columns = tile.context.program().outputs.iter().zip(columns);
+    columns.flat_map(|(layout, column)| unpack(layout, &column.load(index))).collect()
 }
 
 /// The words of each output column, for a row with these leaves.

@@ -77,17 +77,8 @@ pub(crate) fn key_layout(types: impl DoubleEndedIterator<Item = Ty>) -> Layout {
     layout
 }
 
-/// The words of the number that sorts as a key does, lowest first.
+/// The words of the number that sorts as a key does, lowest first. Its scalars are unsigned.
 pub(crate) fn key<'s>(s: &'s Shader<'s>, leaves: &[Val<'s>]) -> Vec<Val<'s>> {
-    let ordered = |&leaf: &Val<'s>| {
-        let (bits, top) = (leaf.bits(), leaf.ty.bits() - 1);
-        let sign = bits.like(1 << top);
-        match leaf.ty {
-            ty if ty.is_float() => bits ^ ((bits.like(0) - (bits >> top)) | sign),
-            ty if ty.is_signed() => bits ^ sign,
-            _ => bits,
-        }
-    };
     let layout = key_layout(leaves.iter().map(|leaf| leaf.ty));
-    pack(s, &layout, &leaves.iter().map(ordered).collect::<Vec<_>>())
+    pack(s, &layout, leaves)
 }

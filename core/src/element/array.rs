@@ -29,10 +29,11 @@ pub struct ArraySlice<'a, T> {
 
 /// Part of an [`Array`], from [`Array::slice_mut`]. It is an output, or a `&mut` input of `zip`.
 pub struct ArraySliceMut<'a, T> {
-    raw: &'a mut RawArray,
+    /// Shared with the other side of a split. Nothing else accesses this view's own elements.
+    raw: &'a RawArray,
     start: usize,
     len: usize,
-    element: PhantomData<T>,
+    element: PhantomData<&'a mut T>,
 }
 
 /// Gives `raw` its element type.
@@ -44,10 +45,24 @@ pub unsafe fn typed<T>(raw: RawArray) -> Array<T> {
     Array { raw, element: PhantomData }
 }
 
+/// The reverse of [`typed`].
+pub(crate) fn untyped<T>(array: Array<T>) -> RawArray {
+    array.raw
+}
+
+/// The same memory as numbers of another type, if that is stored alike, as `u64` and `usize` may be.
+pub fn retyped<T: Element, U: Element>(array: Array<T>) -> Result<Array<U>, Array<T>> {
+    match T::SHAPE.is_integer() && T::SHAPE == U::SHAPE {
+        true => Ok(Array { raw: array.raw, element: PhantomData }),
+        false => Err(array),
+    }
+}
+
 /// Writes `items` into `raw`, which must have been made for them.
-pub fn holding<T: Element>(mut raw: RawArray, items: &[T]) -> Result<Array<T>> {
+pub fn holding<T: Element>(raw: RawArray, items: &[T]) -> Result<Array<T>> {
     assert!(raw.shape() == T::SHAPE && raw.len() == items.len());
-    raw.write(0, items)?;
+    // SAFETY: it has the shape of `T`, and is owned here.
+    unsafe { raw.write(0, items) }?;
     Ok(Array { raw, element: PhantomData })
 }
 
@@ -105,6 +120,16 @@ macro_rules! readers {
             self.whole().read(out)
         }
 
+        /// Copies the elements into a new array on the same device, without passing through the host.
+        ///
+        /// # Errors
+        ///
+        /// If the device has no room for it.
+        pub fn to_array(&self) -> Result<Array<T>> {
+            let ArraySlice { raw, start, len, element } = self.whole();
+            Ok(Array { raw: raw.duplicate(start, len)?, element })
+        }
+
         /// A view of the elements in `range`.
         ///
         /// # Panics
@@ -126,7 +151,8 @@ macro_rules! writers {
         pub fn copy_from(&mut self, items: &[T]) -> Result<()> {
             let ArraySliceMut { raw, start, len, .. } = self.slice_mut(..);
             same_len(len, items.len())?;
-            raw.write(start, items)
+            // SAFETY: the array holds `T`s, and a mutable view has its elements to itself.
+            unsafe { raw.write(start, items) }
         }
 
         /// A mutable view of the elements in `range`.
@@ -136,8 +162,26 @@ macro_rules! writers {
         /// If `range` is out of bounds, as for a slice.
         #[track_caller]
         pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> ArraySliceMut<'_, T> {
-            let ArraySlice { start, len, element, .. } = self.slice(range);
-            ArraySliceMut { raw: &mut self.raw, start, len, element }
+            let ArraySlice { raw, start, len, .. } = self.slice(range);
+            ArraySliceMut { raw, start, len, element: PhantomData }
+        }
+
+        /// Mutable views of the elements before `mid`, and of the others. One call may read one of
+        /// them and write the other.
+        ///
+        /// # Panics
+        ///
+        /// If `mid` is past the end, as for a slice.
+        #[track_caller]
+        pub fn split_at_mut(&mut self, mid: usize) -> (ArraySliceMut<'_, T>, ArraySliceMut<'_, T>) {
+            assert!(mid <= self.len(), "mid > len");
+            let mutable = |ArraySlice { raw, start, len, .. }| ArraySliceMut {
+                raw,
+                start,
+                len,
+                element: PhantomData,
+            };
+            (mutable(self.slice(..mid)), mutable(self.slice(mid..)))
         }
     };
 }
@@ -149,6 +193,13 @@ impl<T: Element> Array<T> {
     #[inline]
     pub(crate) fn whole(&self) -> ArraySlice<'_, T> {
         ArraySlice { raw: &self.raw, start: 0, len: self.raw.len(), element: PhantomData }
+    }
+}
+
+impl<T: Element> Clone for Array<T> {
+    /// [`Array::to_array`], which panics if the device has no room or is lost.
+    fn clone(&self) -> Self {
+        self.to_array().unwrap_or_else(|error| panic!("cannot clone an array: {error}"))
     }
 }
 

@@ -47,6 +47,13 @@ causes! {
     STEP: Assertion, "assertion failed: step != 0";
 }
 
+impl Cause {
+    /// The row of `error`, if that is a fault of this cause, which is one of the library's own.
+    pub fn row_in(&'static self, error: &Error) -> Option<usize> {
+        error.row().filter(|&row| *error == Fault::here(self).at_row(row))
+    }
+}
+
 /// A place in the user's source that can fault, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Site {

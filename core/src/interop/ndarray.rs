@@ -3,11 +3,10 @@
 use ndarray::{ArrayBase, ArrayRef, ArrayView, ArrayViewMut, DataMut, Dimension};
 
 use crate::element::Element;
-use crate::lang::trace::Node;
-use crate::memory::bind::{Bind, Binder, Data};
+use crate::memory::bind::{Binder, Data};
 use crate::memory::foreign::Foreign;
 use crate::plan::outputs::Destination;
-use crate::plan::{Computed, Elements, ElementsMut, Input, Prepared, Read, Starts, Steps, Update};
+use crate::plan::{Elements, ElementsMut, Input, Owning, Read, Update};
 
 impl<T: Element, D: Dimension> Elements for ArrayRef<T, D> {
     type Item = T;
@@ -50,53 +49,18 @@ impl<T: Element, D: Dimension> Destination for ArrayViewMut<'_, T, D> {
     }
 }
 
-/// A view that was passed by value. It holds the shape, and `column` reads the elements.
-#[derive(Clone, Copy)]
-pub struct Viewed<V, C> {
-    view: V,
-    column: C,
-}
-
 impl<'a, T: Element, D: Dimension> Input for ArrayView<'a, T, D> {
-    type Step = Viewed<Self, Read<'a, T>>;
+    type Step = Owning<Self, Read<'a, T>>;
 
     fn into_step(view: Self) -> Self::Step {
-        Viewed { view, column: Input::into_step(&[] as &[T]) }
+        Owning { view, column: Input::into_step(&[] as &[T]) }
     }
 }
 
 impl<'a, T: Element, D: Dimension> Input for ArrayViewMut<'a, T, D> {
-    type Step = Viewed<Self, Update<'a, T>>;
+    type Step = Owning<Self, Update<'a, T>>;
 
     fn into_step(view: Self) -> Self::Step {
-        Viewed { view, column: Input::into_step(&mut [] as &mut [T]) }
-    }
-}
-
-impl<V: Elements + Sync, C: Steps + Prepared> Bind for Viewed<V, C> {
-    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
-        binder.column(V::data(&self.view), C::IN_PLACE);
-        binder.prepared(self.column.start());
-    }
-}
-
-impl<V: Elements + Sync, C: Steps + Prepared> Steps for Viewed<V, C> {
-    type Columns = C::Columns;
-    const FILTERED: bool = false;
-    const FAST_MATH: bool = false;
-    const IN_PLACE: bool = C::IN_PLACE;
-
-    fn prepare(&mut self, starts: &mut Starts<'_>) {
-        self.column.prepare(starts);
-    }
-
-    #[inline(always)]
-    unsafe fn row(&self, at: usize) -> Computed<C::Columns> {
-        // SAFETY: the caller's promise.
-        unsafe { self.column.row(at) }
-    }
-
-    fn trace(&self, columns: &mut Vec<Node>) {
-        self.column.trace(columns);
+        Owning { view, column: Input::into_step(&mut [] as &mut [T]) }
     }
 }

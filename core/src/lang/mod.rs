@@ -3,6 +3,7 @@
 pub(crate) mod intrinsics;
 pub(crate) mod items;
 pub mod kernel;
+pub mod key;
 pub(crate) mod located;
 pub(crate) mod lookup;
 pub mod number;

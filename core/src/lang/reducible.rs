@@ -2,6 +2,7 @@
 
 use half::{bf16, f16};
 
+use super::key::Key;
 use crate::element::Element;
 use crate::ir::{Binary, Value};
 use crate::memory::shape::Shape;
@@ -11,7 +12,7 @@ use crate::memory::shape::Shape;
     message = "`sum`, `min` and `max` take one column of numbers, not `{Self}`",
     note = "`map` the rows to a number first, or use `reduce`"
 )]
-pub trait Reducible: Element + Default {
+pub trait Reducible: Element + Default + Key {
     /// The values that change nothing in a sum, a least and a greatest.
     #[doc(hidden)]
     const NEUTRAL: [Self; 3];
@@ -30,11 +31,48 @@ pub trait Reducible: Element + Default {
     /// The integer `wide`, if it fits.
     #[doc(hidden)]
     fn __narrow(wide: i128) -> Option<Self>;
+    /// What holds a sum: the halves of an `i128` for an integer, and else the type itself.
+    #[doc(hidden)]
+    type __Sum: Sum<Self>;
+}
+
+/// A running sum of `T`s.
+pub trait Sum<T>: Element {
+    /// The sum of nothing.
+    const ZERO: Self;
+    /// The sum of one number.
+    fn of(number: T) -> Self;
+    /// The sum of two sums.
+    fn plus(self, other: Self) -> Self;
+    /// Its value, if that fits.
+    fn value(self) -> Option<T>;
+}
+
+impl<T: Reducible> Sum<T> for [u64; 2] {
+    const ZERO: Self = [0; 2];
+
+    #[inline(always)]
+    fn of(number: T) -> Self {
+        let wide = T::__widen(number).unwrap_or(0);
+        [wide as u64, (wide >> 64) as u64]
+    }
+
+    #[inline(always)]
+    fn plus(self, [low, high]: Self) -> Self {
+        let (low, carry) = self[0].overflowing_add(low);
+        [low, self[1].wrapping_add(high).wrapping_add(carry.into())]
+    }
+
+    #[inline(always)]
+    fn value(self) -> Option<T> {
+        T::__narrow(i128::from(self[1] as i64) << 64 | i128::from(self[0]))
+    }
 }
 
 macro_rules! reducible {
-    ($ty:ty, $neutral:expr, |$a:ident, $b:ident, $wide:ident| $add:expr, $min:expr, $max:expr, $widen:expr, $narrow:expr) => {
+    ($ty:ty, $sum:ty, $neutral:expr, |$a:ident, $b:ident, $wide:ident| $add:expr, $min:expr, $max:expr, $widen:expr, $narrow:expr) => {
         impl Reducible for $ty {
+            type __Sum = $sum;
             const NEUTRAL: [$ty; 3] = $neutral;
             #[inline]
             fn __add($a: $ty, $b: $ty) -> $ty {
@@ -62,18 +100,34 @@ macro_rules! reducible {
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(
-        reducible!($ty, [0, <$ty>::MAX, <$ty>::MIN], |a, b, wide|
+        reducible!($ty, [u64; 2], [0, <$ty>::MAX, <$ty>::MIN], |a, b, wide|
             a.wrapping_add(b), a.min(b), a.max(b), Some(a as i128), wide.try_into().ok());
     )*};
 }
 
 macro_rules! floats {
     ($($ty:ty: $negative_zero:expr),*) => {$(
-        reducible!($ty, [$negative_zero, <$ty>::NAN, <$ty>::NAN], |_a, b, _wide|
+        reducible!($ty, $ty, [$negative_zero, <$ty>::NAN, <$ty>::NAN], |_a, b, _wide|
             _a + b,
             if b.is_nan() | (_a < b) | ((_a == b) & _a.is_sign_negative()) { _a } else { b },
             if b.is_nan() | (_a > b) | ((_a == b) & b.is_sign_negative()) { _a } else { b },
             None, None);
+
+        impl Sum<$ty> for $ty {
+            const ZERO: $ty = <$ty>::from_bits(0);
+            #[inline(always)]
+            fn of(number: $ty) -> $ty {
+                number
+            }
+            #[inline(always)]
+            fn plus(self, other: $ty) -> $ty {
+                self + other
+            }
+            #[inline(always)]
+            fn value(self) -> Option<$ty> {
+                Some(self)
+            }
+        }
     )*};
 }
 

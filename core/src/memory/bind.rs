@@ -1,6 +1,9 @@
 //! How a plan hands over its columns and captures, in an order that its trace repeats.
 
 use std::marker::PhantomData;
+use std::ops::Range;
+
+use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
 use crate::memory::foreign::Foreign;
@@ -72,6 +75,26 @@ impl<'a> Data<'a> {
         self.len == 0
     }
 
+    /// The elements in `range`, which it has. They must lie one after another.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.len);
+        let skipped = range.start * self.shape.size();
+        let place = match self.place {
+            Home::Host(start, borrow) => Home::Host(start.wrapping_add(skipped), borrow),
+            Home::Array(array, offset) => Home::Array(array, offset + skipped),
+            Home::Zeros | Home::Foreign(_) => unreachable!("only consecutive elements are sliced"),
+        };
+        Data { len: range.len(), place, ..*self }
+    }
+
+    /// The items of its elements, which are arrays and lie one after another.
+    pub(crate) fn items(&self) -> Self {
+        let &Shape::Array(shape, count) = self.shape else {
+            unreachable!("the elements are arrays")
+        };
+        Data { shape, len: self.len * count, ..*self }
+    }
+
     /// The array that it is part of.
     pub fn array(&self) -> Option<&'a RawArray> {
         if let Home::Array(array, _) = self.place { Some(array) } else { None }
@@ -126,9 +149,10 @@ impl<'a> Data<'a> {
         Ok(buffer)
     }
 
-    /// Whether, as a captured value, it goes in the parameter words.
+    /// Whether, as a captured value, it goes in the parameter words. One in an array may not have been
+    /// computed yet.
     pub(crate) fn is_param(&self) -> bool {
-        self.shape.size() <= LARGEST_PARAM
+        self.shape.size() <= LARGEST_PARAM && self.array().is_none()
     }
 }
 
@@ -149,7 +173,7 @@ pub trait Binder<'a> {
     fn column(&mut self, data: Data<'a>, in_place: bool) {}
     /// Where the plan reads the last column on the CPU. It is null until the plan is prepared.
     fn prepared(&mut self, start: *mut u8) {}
-    /// One captured element in host memory.
+    /// One captured element, in host memory or in an array.
     fn value(&mut self, data: Data<'a>) {}
     /// A captured slice or array.
     fn slice(&mut self, data: Data<'a>) {}
@@ -157,4 +181,43 @@ pub trait Binder<'a> {
     fn group(&mut self, parts: usize) {}
     /// A source is invalid, so the plan cannot run.
     fn refuse(&mut self, error: Error) {}
+}
+
+/// The columns that `bind` passes.
+pub fn listed_columns<'a>(bind: impl FnOnce(&mut dyn Binder<'a>)) -> SmallVec<[Data<'a>; 4]> {
+    struct List<'a>(SmallVec<[Data<'a>; 4]>);
+
+    impl<'a> Binder<'a> for List<'a> {
+        fn column(&mut self, data: Data<'a>, _: bool) {
+            self.0.push(data);
+        }
+    }
+
+    let mut list = List(SmallVec::new());
+    bind(&mut list);
+    list.0
+}
+
+/// The columns of a plan.
+pub fn columns_of(plan: &dyn Bind) -> SmallVec<[Data<'_>; 4]> {
+    listed_columns(|binder| plan.bind(binder))
+}
+
+/// The length of a plan's first input. If the others differ, running it says so.
+pub fn rows_of(plan: &dyn Bind) -> usize {
+    struct First(Option<usize>);
+
+    impl Binder<'_> for First {
+        fn rows(&mut self, len: usize) {
+            self.0.get_or_insert(len);
+        }
+
+        fn column(&mut self, data: Data<'_>, _: bool) {
+            self.rows(data.len());
+        }
+    }
+
+    let mut first = First(None);
+    plan.bind(&mut first);
+    first.0.unwrap_or(0)
 }

@@ -67,6 +67,12 @@ impl HostBuffer {
         Ok(HostBuffer { start, layout, shape, len })
     }
 
+    /// Takes its bytes for `len` elements of `shape`, which have the same layout.
+    pub(super) fn reshape(&mut self, shape: &'static Shape, len: usize) {
+        assert!(shape.size() * len == self.layout.size() && shape.align() == self.layout.align());
+        (self.shape, self.len) = (shape, len);
+    }
+
     /// The first element.
     #[inline]
     pub fn start(&self) -> *mut u8 {

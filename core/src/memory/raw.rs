@@ -30,6 +30,26 @@ pub struct RawArray {
     home: Owner,
     shape: &'static Shape,
     len: usize,
+    _held: Held,
+}
+
+/// Bytes that count as held by the CPU device, until this is dropped.
+struct Held(u64);
+
+impl Held {
+    fn new(bytes: usize) -> Held {
+        let bytes = bytes as u64;
+        PEAK.fetch_max(HELD.fetch_add(bytes, Ordering::Relaxed) + bytes, Ordering::Relaxed);
+        Held(bytes)
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if self.0 != 0 {
+            HELD.fetch_sub(self.0, Ordering::Relaxed);
+        }
+    }
 }
 
 // A panic leaves an array's elements valid, as it does a `Vec`'s.
@@ -65,14 +85,17 @@ impl RawArray {
     /// An array on the CPU, whose elements are still to be written.
     pub fn on_host(shape: &'static Shape, len: usize) -> Result<RawArray> {
         let buffer = HostBuffer::new(shape, len)?;
-        let bytes = buffer.bytes() as u64;
-        PEAK.fetch_max(HELD.fetch_add(bytes, Ordering::Relaxed) + bytes, Ordering::Relaxed);
-        Ok(RawArray { home: Owner::Host(buffer), shape, len })
+        Ok(RawArray { _held: Held::new(buffer.bytes()), home: Owner::Host(buffer), shape, len })
+    }
+
+    /// [`RawArray::on_host`] for memory that will become a `Vec`, and so is not the device's.
+    pub fn for_vec(shape: &'static Shape, len: usize) -> Result<RawArray> {
+        Ok(RawArray { _held: Held(0), home: Owner::Host(HostBuffer::new(shape, len)?), shape, len })
     }
 
     /// An array in `storage`, which has room for `len` elements.
     pub fn on_device(shape: &'static Shape, len: usize, storage: Box<dyn Storage>) -> RawArray {
-        RawArray { home: Owner::Device(storage, Arc::default()), shape, len }
+        RawArray { home: Owner::Device(storage, Arc::default()), shape, len, _held: Held(0) }
     }
 
     /// The structure of each element.
@@ -144,42 +167,84 @@ impl RawArray {
         Ok(buffer)
     }
 
+    /// The same memory as arrays of its elements, which have the shape `chunk`.
+    pub(crate) fn into_chunks(mut self, chunk: &'static Shape) -> RawArray {
+        let &Shape::Array(item, count) = chunk else { unreachable!("a chunk is an array") };
+        assert!(item == self.shape && self.len.is_multiple_of(count));
+        (self.shape, self.len) = (chunk, self.len / count);
+        if let Owner::Host(buffer) = &mut self.home {
+            buffer.reshape(self.shape, self.len);
+        }
+        self
+    }
+
+    /// Its elements in host memory, which are copied only if they are not there.
+    pub fn into_host(self) -> Result<HostBuffer> {
+        match self.home {
+            Owner::Host(buffer) => Ok(buffer),
+            Owner::Device(..) => self.download(0, self.len),
+        }
+    }
+
+    /// A copy of elements `start..start + len` on the same device.
+    pub(crate) fn duplicate(&self, start: usize, len: usize) -> Result<RawArray> {
+        let size = self.shape.size();
+        match &self.home {
+            Owner::Device(storage, _) => Ok(RawArray::on_device(
+                self.shape,
+                len,
+                storage.duplicate(start * size, len * size)?,
+            )),
+            Owner::Host(_) => {
+                let buffer = self.download(start, len)?;
+                Ok(RawArray {
+                    _held: Held::new(len * size),
+                    home: Owner::Host(buffer),
+                    shape: self.shape,
+                    len,
+                })
+            }
+        }
+    }
+
     /// Copies elements from `start` on into `out`. Its bools and enums need repair afterwards.
     pub(crate) fn read(&self, start: usize, out: &mut Bytes) -> Result<()> {
         let offset = start * self.shape.size();
+        assert!(offset + out.len() <= self.len * self.shape.size());
         match &self.home {
-            Owner::Device(storage, _) => storage.read(offset, out),
-            Owner::Host(buffer) => {
-                // SAFETY: the buffer owns these bytes, and `&self` keeps writers away.
-                let all =
-                    unsafe { std::slice::from_raw_parts(buffer.start().cast(), buffer.bytes()) };
-                out.copy_from_slice(&all[offset..][..out.len()]);
-                Ok(())
-            }
+            Owner::Device(storage, _) => return storage.read(offset, out),
+            // SAFETY: the bytes are within the buffer, and the caller's view of them keeps writers away.
+            Owner::Host(buffer) => unsafe {
+                buffer
+                    .start()
+                    .add(offset)
+                    .copy_to_nonoverlapping(out.as_mut_ptr().cast(), out.len());
+            },
         }
+        Ok(())
     }
 
     /// Overwrites the elements from `start` on.
-    pub(crate) fn write<T: Copy>(&mut self, start: usize, items: &[T]) -> Result<()> {
-        assert!(size_of::<T>() == self.shape.size() && start + items.len() <= self.len);
+    ///
+    /// # Safety
+    ///
+    /// It must have been made for `T`, and nothing else may access those elements.
+    pub(crate) unsafe fn write<T>(&self, start: usize, items: &[T]) -> Result<()> {
+        assert!(start + items.len() <= self.len);
         // SAFETY: any memory may be seen as bytes that are perhaps uninitialised.
-        let bytes =
+        let bytes: &Bytes =
             unsafe { std::slice::from_raw_parts(items.as_ptr().cast(), size_of_val(items)) };
         let offset = start * size_of::<T>();
-        match &mut self.home {
-            Owner::Device(storage, _) => storage.write(offset, bytes),
-            Owner::Host(buffer) => {
-                buffer.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes);
-                Ok(())
-            }
+        match &self.home {
+            Owner::Device(storage, _) => return storage.write(offset, bytes),
+            // SAFETY: the bytes are within the buffer, and are the caller's alone.
+            Owner::Host(buffer) => unsafe {
+                buffer
+                    .start()
+                    .add(offset)
+                    .copy_from_nonoverlapping(bytes.as_ptr().cast(), bytes.len());
+            },
         }
-    }
-}
-
-impl Drop for RawArray {
-    fn drop(&mut self) {
-        if let Owner::Host(buffer) = &self.home {
-            HELD.fetch_sub(buffer.bytes() as u64, Ordering::Relaxed);
-        }
+        Ok(())
     }
 }

@@ -94,6 +94,11 @@ impl Shape {
         }
     }
 
+    /// Whether it is an integer.
+    pub const fn is_integer(&self) -> bool {
+        matches!(self, Shape::Scalar(ty) if ty.is_int())
+    }
+
     /// How many fields or items it has.
     pub(crate) fn parts(&self) -> usize {
         match *self {

@@ -19,6 +19,9 @@ pub trait Storage: Any + Send + Sync {
     /// Fills `out` from byte `offset` on, after all work queued so far.
     fn read(&self, offset: usize, out: &mut Bytes) -> Result<()>;
 
+    /// New memory on the same device that will hold these bytes, after all work queued so far.
+    fn duplicate(&self, offset: usize, bytes: usize) -> Result<Box<dyn Storage>>;
+
     /// Overwrites the bytes from `offset` on, after all work queued so far.
     fn write(&self, offset: usize, bytes: &Bytes) -> Result<()>;
 }

@@ -4,7 +4,7 @@ use frunk::{HList, hlist};
 
 use super::{Computed, Elements, ElementsMut, Input, Starts, Steps};
 use crate::element::Element;
-use crate::element::array::{ArraySlice, ArraySliceMut, data_of, data_of_mut};
+use crate::element::array::{Array, ArraySlice, ArraySliceMut, data_of, data_of_mut};
 use crate::element::row::InPlace;
 use crate::lang::trace::{self, Node};
 use crate::memory::bind::{Bind, Binder, Data};
@@ -62,6 +62,7 @@ macro_rules! column {
             const FILTERED: bool = false;
             const FAST_MATH: bool = false;
             const IN_PLACE: bool = $in_place;
+            const STORED: bool = !$in_place;
 
             #[inline]
             fn prepare(&mut self, starts: &mut Starts<'_>) {
@@ -104,4 +105,48 @@ inputs! {
     [T: Element] ArraySlice<'a, T> => Read<T>, |this| data_of(this);
     [E: ElementsMut + ?Sized] &'a mut E => Update<E::Item>, |this| E::data_mut(this);
     [T: Element] ArraySliceMut<'a, T> => Update<T>, |this| data_of_mut(this);
+}
+
+/// An array or a view that was passed by value. `column` reads its elements.
+#[derive(Clone, Copy)]
+pub struct Owning<V, C> {
+    pub(crate) view: V,
+    pub(crate) column: C,
+}
+
+impl<V: Elements + Sync, C: Steps + Prepared> Bind for Owning<V, C> {
+    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
+        binder.column(V::data(&self.view), C::IN_PLACE);
+        binder.prepared(self.column.start());
+    }
+}
+
+impl<V: Elements + Sync, C: Steps + Prepared> Steps for Owning<V, C> {
+    type Columns = C::Columns;
+    const FILTERED: bool = false;
+    const FAST_MATH: bool = false;
+    const IN_PLACE: bool = C::IN_PLACE;
+    const STORED: bool = C::STORED;
+
+    fn prepare(&mut self, starts: &mut Starts<'_>) {
+        self.column.prepare(starts);
+    }
+
+    #[inline(always)]
+    unsafe fn row(&self, at: usize) -> Computed<C::Columns> {
+        // SAFETY: the column was prepared with this plan's elements.
+        unsafe { self.column.row(at) }
+    }
+
+    fn trace(&self, columns: &mut Vec<Node>) {
+        self.column.trace(columns);
+    }
+}
+
+impl<T: Element> Input for Array<T> {
+    type Step = Owning<Self, Read<'static, T>>;
+
+    fn into_step(view: Self) -> Self::Step {
+        Owning { view, column: Read::new(Data::of::<T>(&[])) }
+    }
 }

@@ -61,7 +61,7 @@ impl<P: Steps, K: Kernel<P::Columns>> Steps for Map<P, K> {
     }
 }
 
-fn push_output((output, shape): (Node, &Shape), is_lone: bool, columns: &mut Vec<Node>) {
+pub(super) fn push_output((output, shape): (Node, &Shape), is_lone: bool, columns: &mut Vec<Node>) {
     let output = output.copied(shape);
     match is_lone {
         true => columns.push(output),

@@ -3,29 +3,46 @@
 //! A plan is read in three ways, which visit its parts in one order. `bind` hands over its
 //! columns and captures, `trace` records its IR, and `row` computes one row on the CPU.
 
+mod apply;
 mod bundle;
 mod column;
+mod columns;
+pub mod combining;
 pub mod comparable;
 mod elements;
 mod fast_math;
 mod filter;
 mod indices;
-mod key;
+mod keying;
 mod map;
 pub mod outputs;
+mod pairs;
 mod position;
 mod repeat;
+mod search;
+pub mod sums;
+mod view;
 mod zip;
 
-pub use column::{Prepared, Read, Update};
+pub use apply::{
+    Apply, Compose, Find, First, Nothing, OnFirst, OnRest, Only, Prepend, Rest, RowFn,
+};
+pub(crate) use apply::{captures_its_field, captures_nothing};
+pub use column::{Owning, Prepared, Read, Update};
+pub use columns::{Columns, Part, RawArrays};
+pub(crate) use combining::scalars_of;
+pub use combining::{Combines, Combining};
 pub use elements::{Elements, ElementsMut};
 pub use fast_math::FastMath;
-pub use filter::Filter;
+pub use filter::{Filter, Flagged};
 pub use indices::{Indices, Indices2d, Indices3d, Numbered, indices, indices_2d, indices_3d};
-pub use key::{Key, Keyed, same_keys, trace_key};
+pub use keying::{ByKernel, Descending, Keying, NanFirst, Probe, ThenBy};
 pub use map::Map;
-pub use position::{Addressed, Bounded, Position};
+pub use pairs::{Described, Pairwise};
+pub use position::{Addressed, Below, Position, Widen};
 pub use repeat::Repeat;
+pub use search::{EqualRange, Falls, NotAfter, partition_point};
+pub use view::{Gather, View};
 pub use zip::{Input, Inputs, Zip, zip};
 
 use crate::element::row::{self, Row};
@@ -54,6 +71,9 @@ pub trait Steps: Bind + Sized {
     /// Whether it has a `&mut` input.
     #[doc(hidden)]
     const IN_PLACE: bool;
+    /// Whether its columns are those that it binds, as they stand.
+    #[doc(hidden)]
+    const STORED: bool = false;
 
     /// Tells it where its columns are, so that `row` loads nothing but elements.
     #[doc(hidden)]
@@ -93,6 +113,3 @@ pub fn trace_row<P: Steps>(plan: &P) {
 pub fn value_node(mut columns: Vec<Node>) -> Node {
     if columns.len() == 1 { columns.remove(0) } else { Node::group(columns) }
 }
-
-/// Keeps keys and positions to the library's own types. A derive does not implement it.
-pub trait Builtin {}

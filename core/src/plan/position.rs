@@ -1,19 +1,19 @@
-//! Positions: the bins of a histogram and the indices of a scatter.
+//! Positions: the bins of a histogram, the indices of a scatter, counts and offsets.
 
 use frunk::HCons;
 
-use super::Builtin;
+use super::RowFn;
 use crate::element::row::Row;
 use crate::element::{Element, Typed};
 use crate::error::fault::{Cause, Fault};
-use crate::ir::{Binary, Op, Ty};
+use crate::ir::{Binary, Ty};
+use crate::lang::key::Builtin;
 use crate::lang::trace::{self, Node};
 use crate::memory::bind::{Bind, Binder, Data};
-use crate::plan::{Computed, Starts, Steps};
 
-/// The bin of a histogram or the index of a scatter: an unsigned integer. The trait is sealed.
+/// A bin, an index, a count or an offset: an unsigned integer. The trait is sealed.
 #[diagnostic::on_unimplemented(
-    message = "a bin or an index is an unsigned integer, not `{Self}`",
+    message = "a bin, an index, a count or an offset is an unsigned integer, not `{Self}`",
     note = "cast it with `as usize`"
 )]
 pub trait Position: Element + Builtin {
@@ -61,54 +61,63 @@ impl<I: Position, T: Row> Addressed for HCons<I, T> {
     }
 }
 
-/// A plan's rows with their first column as a `u64`. A row faults unless that is below `len`.
-pub struct Bounded<P, const IS_BIN: bool> {
-    /// The rows.
-    pub source: P,
-    /// The number of bins, or the length of the outputs.
-    pub len: u64,
+/// Makes the first column a `usize`. A `u64` that does not fit becomes the greatest.
+#[derive(Clone, Copy)]
+pub struct Widen;
+
+super::captures_nothing!(Widen);
+
+impl<R: Addressed> RowFn<R> for Widen {
+    type Out = HCons<usize, R::Values>;
+
+    #[inline(always)]
+    fn apply(&self, row: R) -> Result<Self::Out, Fault> {
+        let (first, tail) = R::__split(row);
+        Ok(HCons { head: Position::__widen(first).try_into().unwrap_or(usize::MAX), tail })
+    }
+
+    fn record(&self, mut row: Vec<Node>) -> Vec<Node> {
+        let wide = trace::cast(row[0].scalar(R::First::SHAPE), Ty::U64);
+        let fits = match size_of::<usize>() {
+            8 => wide,
+            _ => trace::binary_const(Binary::Min, wide, usize::MAX as u64),
+        };
+        row[0] = Node::Scalar(trace::cast(fits, Ty::int(size_of::<usize>(), false)));
+        row
+    }
 }
 
-impl<P, const IS_BIN: bool> Bounded<P, IS_BIN> {
+/// Makes the first column a `u64`, and faults unless it is below this length.
+#[derive(Clone, Copy)]
+pub struct Below<const IS_BIN: bool>(pub u64);
+
+impl<const IS_BIN: bool> Below<IS_BIN> {
     const CAUSE: &'static Cause = if IS_BIN { Cause::BIN } else { Cause::SCATTER };
 }
 
-impl<P: Bind, const IS_BIN: bool> Bind for Bounded<P, IS_BIN> {
+impl<const IS_BIN: bool> Bind for Below<IS_BIN> {
     fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
-        self.source.bind(binder);
-        binder.value(Data::one(&self.len));
+        binder.value(Data::one(&self.0));
     }
 }
 
-impl<P: Steps<Columns: Addressed>, const IS_BIN: bool> Steps for Bounded<P, IS_BIN> {
-    type Columns = HCons<u64, <P::Columns as Addressed>::Values>;
-    const FILTERED: bool = P::FILTERED;
-    const FAST_MATH: bool = P::FAST_MATH;
-    const IN_PLACE: bool = P::IN_PLACE;
-
-    fn prepare(&mut self, starts: &mut Starts<'_>) {
-        self.source.prepare(starts);
-    }
+impl<R: Addressed, const IS_BIN: bool> RowFn<R> for Below<IS_BIN> {
+    type Out = HCons<u64, R::Values>;
 
     #[inline(always)]
-    unsafe fn row(&self, at: usize) -> Computed<Self::Columns> {
-        // SAFETY: the caller's promise.
-        let Some(row) = (unsafe { self.source.row(at) })? else { return Ok(None) };
-        let (first, tail) = Addressed::__split(row);
+    fn apply(&self, row: R) -> Result<Self::Out, Fault> {
+        let (first, tail) = R::__split(row);
         match Position::__widen(first) {
-            head if head < self.len => Ok(Some(HCons { head, tail })),
-            head => Err(Fault { details: [head, self.len], ..Fault::here(Self::CAUSE) }),
+            head if head < self.0 => Ok(HCons { head, tail }),
+            head => Err(Fault { details: [head, self.0], ..Fault::here(Self::CAUSE) }),
         }
     }
 
-    fn trace(&self, columns: &mut Vec<Node>) {
-        let first = columns.len();
-        self.source.trace(columns);
-        let shape = <<P::Columns as Addressed>::First as Typed>::SHAPE;
-        let (index, word) =
-            (trace::cast(columns[first].scalar(shape), Ty::U64), trace::next_param(Ty::U64));
-        let len = trace::build(|b| b.emit(Ty::U64, Op::Param(word)));
+    fn record(&self, mut row: Vec<Node>) -> Vec<Node> {
+        let index = trace::cast(row[0].scalar(R::First::SHAPE), Ty::U64);
+        let len = trace::captured(&self.0, false).scalar(u64::SHAPE);
         trace::check(trace::binary(Binary::Le, len, index), Self::CAUSE, Some([index, len]));
-        columns[first] = Node::Scalar(index);
+        row[0] = Node::Scalar(index);
+        row
     }
 }

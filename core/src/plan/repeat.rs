@@ -1,29 +1,27 @@
-//! One value in every row.
-
-use frunk::{HList, hlist};
+//! The same row again and again.
 
 use super::{Computed, Starts, Steps};
-use crate::element::Element;
+use crate::element::row::{self, Row};
 use crate::lang::trace::{self, Node};
 use crate::memory::bind::{Bind, Binder};
 
-/// `len` rows of `value`.
-pub struct Repeat<T> {
+/// `len` copies of `row`.
+pub struct Repeat<R> {
     /// The number of rows.
     pub len: usize,
-    /// The only column.
-    pub value: T,
+    /// Each of them.
+    pub row: R,
 }
 
-impl<T: Element> Bind for Repeat<T> {
+impl<R: Row> Bind for Repeat<R> {
     fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
         binder.rows(self.len);
-        T::bind(&self.value, binder);
+        row::bind_values(&self.row, binder);
     }
 }
 
-impl<T: Element> Steps for Repeat<T> {
-    type Columns = HList![T];
+impl<R: Row> Steps for Repeat<R> {
+    type Columns = R;
     const FILTERED: bool = false;
     const FAST_MATH: bool = false;
     const IN_PLACE: bool = false;
@@ -31,11 +29,11 @@ impl<T: Element> Steps for Repeat<T> {
     fn prepare(&mut self, _: &mut Starts<'_>) {}
 
     #[inline(always)]
-    unsafe fn row(&self, _: usize) -> Computed<Self::Columns> {
-        Ok(Some(hlist![self.value]))
+    unsafe fn row(&self, _: usize) -> Computed<R> {
+        Ok(Some(self.row))
     }
 
     fn trace(&self, columns: &mut Vec<Node>) {
-        columns.push(trace::captured(&self.value, false));
+        columns.extend(trace::bound(&mut |binder| row::bind_values(&self.row, binder)));
     }
 }

@@ -2,16 +2,18 @@
 
 use frunk::{HCons, HList, HNil, hlist};
 
-use super::{Computed, Starts, Steps};
+use super::{Computed, Read, Starts, Steps, Update};
+use crate::element::Element;
+use crate::element::array::Array;
 use crate::element::row::Row;
+use crate::lang::kernel::Kernel;
 use crate::lang::trace::Node;
 use crate::memory::bind::{Bind, Binder};
 
 /// One input of [`zip`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an input of `zip`",
-    note = "an input is `&` or `&mut` of a slice, a `Vec` or an `Array`, an array of inputs, or a plan without `filter`",
-    note = "to zip a filtered plan, `collect` it first"
+    note = "an input is `&` or `&mut` of a slice, a `Vec` or an `Array`, an array of inputs, or a plan without `filter`"
 )]
 pub trait Input {
     /// The source that it becomes, which has no filter.
@@ -20,20 +22,39 @@ pub trait Input {
     fn into_step(this: Self) -> Self::Step;
 }
 
-/// What [`zip`] takes: a tuple of 1 to 32 inputs, or an `hlist!` of any number.
+/// What [`zip`] takes: a tuple of 1 to 32 inputs, an `hlist!` of any number, or a reference to the
+/// arrays that `collect` gave.
 ///
 /// The trait is sealed. It serves as a bound in functions that take any inputs.
 #[diagnostic::on_unimplemented(
     message = "`zip` takes a tuple of inputs, not `{Self}`",
     note = "write one input as `(&a,)`, with the comma, and more than 32 as `hlist![..]`"
 )]
-pub trait Inputs {
+pub trait Inputs: InputList {
     /// The HList of their columns, such as `HList![f32, u8]`.
     type Row: Row;
     #[doc(hidden)]
     type Sources: Steps<Columns = Self::Row>;
     #[doc(hidden)]
     fn into_sources(this: Self) -> Self::Sources;
+}
+
+/// Seals [`Inputs`]: `zip` trusts that no source has a filter.
+pub trait InputList {}
+
+impl InputList for HNil {}
+impl<H, T> InputList for HCons<H, T> {}
+impl<T> InputList for &Array<T> {}
+
+/// What `collect` gives for one column.
+impl<'a, T: Element> Inputs for &'a Array<T> {
+    type Row = HList![T];
+    type Sources = <&'a Array<T> as Input>::Step;
+
+    #[inline]
+    fn into_sources(this: Self) -> Self::Sources {
+        Input::into_step(this)
+    }
 }
 
 impl Inputs for HNil {
@@ -57,7 +78,47 @@ impl<H: Input, T: Inputs> Inputs for HCons<H, T> {
 }
 
 macro_rules! inputs {
+    (@borrowed [$($borrow:tt)*] $($ty:ident $at:tt)*) => {
+        impl<'a, $($ty),*> InputList for $($borrow)* ($(Array<$ty>,)*) {}
+
+        #[doc(hidden)]
+        impl<'a, $($ty: Element),*> Inputs for $($borrow)* ($(Array<$ty>,)*) {
+            type Row = <Self::Sources as Steps>::Columns;
+            type Sources = <Self as Input>::Step;
+
+            #[inline]
+            fn into_sources(this: Self) -> Self::Sources {
+                Input::into_step(this)
+            }
+        }
+    };
     ($($ty:ident $at:tt)*) => {
+        impl<$($ty),*> InputList for ($($ty,)*) {}
+        inputs!(@borrowed [&'a] $($ty $at)*);
+        inputs!(@borrowed [&'a mut] $($ty $at)*);
+
+        #[doc(hidden)]
+        #[diagnostic::do_not_recommend]
+        impl<'a, $($ty: Element),*> Input for &'a ($(Array<$ty>,)*) {
+            type Step = HList![$(Read<'a, $ty>),*];
+
+            #[inline]
+            fn into_step(this: Self) -> Self::Step {
+                hlist![$(Input::into_step(&this.$at)),*]
+            }
+        }
+
+        #[doc(hidden)]
+        #[diagnostic::do_not_recommend]
+        impl<'a, $($ty: Element),*> Input for &'a mut ($(Array<$ty>,)*) {
+            type Step = HList![$(Update<'a, $ty>),*];
+
+            #[inline]
+            fn into_step(this: Self) -> Self::Step {
+                hlist![$(Input::into_step(&mut this.$at)),*]
+            }
+        }
+
         #[doc(hidden)]
         impl<$($ty: Input),*> Inputs for ($($ty,)*) {
             type Row = <Self::Sources as Steps>::Columns;
@@ -78,6 +139,7 @@ impl Steps for HNil {
     const FILTERED: bool = false;
     const FAST_MATH: bool = false;
     const IN_PLACE: bool = false;
+    const STORED: bool = true;
 
     #[inline]
     fn prepare(&mut self, _: &mut Starts<'_>) {}
@@ -95,6 +157,7 @@ impl<H: Steps, T: Steps> Steps for HCons<H, T> {
     const FILTERED: bool = false;
     const FAST_MATH: bool = H::FAST_MATH || T::FAST_MATH;
     const IN_PLACE: bool = H::IN_PLACE || T::IN_PLACE;
+    const STORED: bool = H::STORED && T::STORED;
 
     #[inline]
     fn prepare(&mut self, starts: &mut Starts<'_>) {
@@ -138,6 +201,7 @@ pub struct Zip<S>(S);
 /// | --- | --- |
 /// | `&[T]`, `&Vec<T>`, `&Array<T>`, `array.slice(..)` | one of `T` |
 /// | the same with `&mut`, `array.slice_mut(..)` | one that a kernel takes as `&mut T` |
+/// | an `Array`, or `&` or `&mut` of a tuple of them | one for each array |
 /// | `[input; N]` | one of `[T; N]` |
 /// | a plan without `filter` | all of the plan's |
 #[inline]
@@ -156,6 +220,7 @@ impl<S: Steps> Steps for Zip<S> {
     const FILTERED: bool = false;
     const FAST_MATH: bool = S::FAST_MATH;
     const IN_PLACE: bool = S::IN_PLACE;
+    const STORED: bool = S::STORED;
 
     #[inline]
     fn prepare(&mut self, starts: &mut Starts<'_>) {
@@ -181,6 +246,7 @@ macro_rules! splices {
 
             #[inline]
             fn into_step(this: Self) -> Self {
+                const { assert!(!<Self as Steps>::FILTERED, "a filtered plan cannot be zipped: `collect` it first") };
                 this
             }
         }
@@ -192,6 +258,7 @@ splices! {
     [] super::Indices;
     [] super::Indices2d;
     [] super::Indices3d;
-    [P: Steps + Input, K: crate::lang::kernel::Kernel<P::Columns>] super::Map<P, K>;
-    [P: Steps + Input] super::FastMath<P>;
+    [P: Steps, K: Kernel<P::Columns>] super::Map<P, K>;
+    [P: Steps, K: Kernel<P::Columns, Output = bool>] super::Filter<P, K>;
+    [P: Steps] super::FastMath<P>;
 }

@@ -22,7 +22,7 @@ fn first_failure(steps: &[i32], limit: i32) -> Option<(usize, ErrorKind)> {
         let (end, sum) = (at + 1, sums[at] + 6 / step);
         sums.push(sum);
         let blocks = (1..=end.trailing_zeros()).map(|level| sum - sums[end - (1 << level)]);
-        let beyond = blocks.chain((at > 0).then_some(sum)).any(|sum| sum < -limit || sum > limit);
+        let beyond = blocks.chain([sum]).any(|sum| sum < -limit || sum > limit);
         beyond.then_some((at, ErrorKind::Assertion))
     })
 }

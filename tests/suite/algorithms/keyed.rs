@@ -49,7 +49,7 @@ fn runs_of_equal_keys_are_combined_in_the_order_of_a_scan() {
 }
 
 #[test]
-fn float_keys_are_equal_if_their_bits_are() {
+fn float_keys_are_equal_if_their_bits_are_or_both_are_nan() {
     let keys = vec![0.0, -0.0, -0.0, f32::NAN, f32::NAN, -f32::NAN, 1.0];
     for dev in devices() {
         let (_, lengths) = zip((&keys,))
@@ -60,6 +60,6 @@ fn float_keys_are_equal_if_their_bits_are() {
                 kernel!(|a: (f32, u32), b: (f32, u32)| (a.0, a.1 + b.1)),
             )
             .unwrap();
-        assert_eq!(lengths.to_vec().unwrap(), [1, 2, 2, 1, 1], "on {}", dev.name());
+        assert_eq!(lengths.to_vec().unwrap(), [1, 2, 3, 1], "on {}", dev.name());
     }
 }

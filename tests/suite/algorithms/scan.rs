@@ -18,7 +18,7 @@ fn shifted<T: Copy>(identity: T, inclusive: &[T]) -> Vec<T> {
 fn an_integer_scan_is_the_running_sum() {
     for_cases(|case| {
         let bytes = case.keys(|key| (key >> 56) as u8);
-        let running = bytes.iter().scan(0_u8, |sum, &byte| {
+        let running = bytes.iter().scan(77_u8, |sum, &byte| {
             *sum = sum.wrapping_add(byte);
             Some(*sum)
         });
@@ -38,7 +38,8 @@ fn scans_of_floats_and_of_any_operation_have_the_promised_order() {
         let (floats, words) =
             (case.keys(|key| (key >> 40) as i32 as f32 - 8e6), case.values(|bits| bits));
         let rows = floats.iter().zip(&words).map(|(&float, &word)| Some((float * 0.3, word)));
-        let wanted = Trees::new(rows, |a, b| (a.0 + b.0, stir(a.1, b.1))).scan();
+        let prefixes = Trees::new(rows, |a, b| (a.0 + b.0, stir(a.1, b.1))).scan();
+        let wanted: Vec<_> = prefixes.iter().map(|row| (1.0 + row.0, stir(2, row.1))).collect();
         let plan = zip((&floats, &words)).map(kernel!(|float: f32, word: u64| (float * 0.3, word)));
         let combine = kernel!(|a: (f32, u64), b: (f32, u64)| (a.0 + b.0, stir(a.1, b.1)));
         for dev in devices() {
@@ -58,7 +59,8 @@ fn a_filtered_scan_keeps_the_trees_over_source_rows() {
     for_cases(|case| {
         let (keep, structs) = (case.keys(|key| key >> 62 != 1), case.values(Padded::of));
         let rows = keep.iter().zip(&structs).map(|(&keep, &row)| keep.then_some(row));
-        let (wanted, identity) = (Trees::new(rows, combine).scan(), Padded::of(99));
+        let (prefixes, identity) = (Trees::new(rows, combine).scan(), Padded::of(99));
+        let wanted: Vec<_> = prefixes.iter().map(|&row| combine(identity, row)).collect();
         let plan = zip((&keep, &structs))
             .filter(kernel!(|keep: bool, _row: Padded| keep))
             .map(kernel!(|_keep: bool, row: Padded| row));

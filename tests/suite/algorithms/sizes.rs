@@ -39,7 +39,11 @@ fn a_scan_needs_no_room_in_shared_memory() {
     assert_same(
         &dev,
         &scanned.to_vec().unwrap(),
-        &Trees::new(words.into_iter().map(Some), stir).scan(),
+        &Trees::new(words.into_iter().map(Some), stir)
+            .scan()
+            .into_iter()
+            .map(|prefix| stir(0, prefix))
+            .collect::<Vec<_>>(),
     );
 }
 

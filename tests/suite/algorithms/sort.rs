@@ -35,7 +35,7 @@ fn a_sort_is_stable_and_carries_every_kept_column() {
 }
 
 #[test]
-fn floats_sort_by_total_cmp() {
+fn floats_sort_by_value_with_every_nan_last() {
     let edges =
         [0.0, f64::MIN_POSITIVE, 5e-324, 1e-40, 6e-8, 1.0, f64::MAX, f64::INFINITY, f64::NAN];
     let random = (0..600).map(|at| f64::from_bits(mix(at)));
@@ -50,7 +50,13 @@ fn floats_sort_by_total_cmp() {
     let mut wanted: Vec<_> = rows.collect();
     let (halves, (singles, doubles)): (Vec<_>, (Vec<_>, Vec<_>)) =
         wanted.iter().map(|&(a, b, c)| (a, (b, c))).unzip();
-    wanted.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.total_cmp(&b.2)));
+    let order = |a: f64, b: f64| match (a.is_nan(), b.is_nan()) {
+        (false, false) => a.total_cmp(&b),
+        (a, b) => a.cmp(&b),
+    };
+    wanted.sort_by(|a, b| {
+        order(a.0.into(), b.0.into()).then(order(a.1.into(), b.1.into())).then(order(a.2, b.2))
+    });
     let bits = |rows: Vec<(f16, f32, f64)>| -> Vec<_> {
         rows.into_iter().map(|(a, b, c)| (a.to_bits(), b.to_bits(), c.to_bits())).collect()
     };

@@ -12,19 +12,17 @@ mod survey;
 
 use std::cell::Cell;
 
-use zipwise_core::call::{Job, Memory};
+use zipwise_core::call::Job;
 use zipwise_core::error::Result;
-use zipwise_core::ir::{Layout, Op};
 use zipwise_core::memory::Storage;
 
 use self::chain::Board;
 use self::spread::{Spread, SpreadArgs};
 use self::survey::{DIGITS_AT_ONCE, Survey};
 use super::columns::Columns;
-use super::map::map;
-use super::scan::{Prefix, scan};
+use super::stored::{gather, stored_columns};
 use crate::launch::{Call, Launcher, Region};
-use crate::runtime::{Access, Buffer, Gpu, Lane};
+use crate::runtime::Gpu;
 use crate::tuning::sort::{SortPolicy, passes_unasked};
 use crate::workgroup::ticket::Tickets;
 
@@ -49,45 +47,6 @@ impl Gpu {
         }
         Ok(sorted.into_storage())
     }
-}
-
-/// Computes the kept rows into new columns.
-fn gather(call: &Call) -> Result<Columns> {
-    if call.program().row.keep.is_some() {
-        return scan(call, Prefix::Compact);
-    }
-    let columns = Columns::new(call.gpu, &call.output_sizes(), call.rows)?;
-    let regions = columns.regions();
-    map(
-        call,
-        regions.iter().map(|to| Lane::device(to.buffer, 0, to.size as usize, Access::Write)),
-    )?;
-    Ok(columns)
-}
-
-/// The columns of the result, if each is an input on the device as it stands.
-fn stored_columns<'a>(call: &Call<'a>) -> Option<Vec<Region<'a>>> {
-    let (program, row) = (call.program(), &call.program().row);
-    if row.keep.is_some() || row.can_fault() || !row.updates.is_empty() {
-        return None;
-    }
-    let mut results = row.results.iter().map(|&value| row.op(value)).peekable();
-    let stored = |layout: &Layout| {
-        let &Op::Read { column, .. } = results.peek()? else { return None };
-        let Memory::Device(storage, offset) = call.columns[column as usize].memory else {
-            return None;
-        };
-        let mut reads = (0..layout.leaves.len() as u32).map(|leaf| Op::Read { column, leaf });
-        let same = program.columns[column as usize].layout == *layout
-            && reads.all(|read| results.next() == Some(read));
-        same.then(|| Region {
-            buffer: Buffer::of(storage),
-            offset,
-            size: layout.size,
-            len: call.rows,
-        })
-    };
-    program.outputs.iter().map(stored).collect()
 }
 
 struct Sort<'a> {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use crate::element::Element;
 use crate::element::array::{self, Array};
 use crate::element::sized_shape;
+use crate::memory::bind::{Binder, Data};
 use crate::memory::shape::Shape;
 use crate::memory::write_bits;
 use crate::memory::{HostBuffer, RawArray};
@@ -81,6 +82,13 @@ pub trait Row: List + Copy + Send + Sync + 'static + Shaped<Row = Self> {
     /// Appends the shape of each column.
     fn push_shapes(shapes: &mut Shapes);
 
+    /// Passes each column to `binder` as a captured value.
+    ///
+    /// # Safety
+    ///
+    /// No column may be a place.
+    unsafe fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>);
+
     /// Writes the row to element `at` of `columns`.
     ///
     /// # Safety
@@ -136,6 +144,7 @@ impl Row for HNil {
     }
     #[inline]
     fn push_shapes(_: &mut Shapes) {}
+    unsafe fn bind<'a>(_: &'a HNil, _: &mut dyn Binder<'a>) {}
     #[inline(always)]
     unsafe fn store(_: HNil, _: &[*mut u8], _: usize) {}
     #[inline(always)]
@@ -166,6 +175,14 @@ impl<H: Column, T: Row> Row for HCons<H, T> {
     fn push_shapes(shapes: &mut Shapes) {
         shapes.push(H::ELEMENT);
         T::push_shapes(shapes);
+    }
+
+    unsafe fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
+        // SAFETY: a column that is no place is an element of this shape, and `this` is borrowed.
+        unsafe {
+            binder.value(Data::host(H::ELEMENT, (&raw const this.head).cast(), 1));
+            T::bind(&this.tail, binder);
+        }
     }
 
     #[inline]
@@ -246,6 +263,20 @@ pub fn assert_values<R: Row>() {
             "a `&mut` input must go to a kernel: use `for_each` or `map`, or pass it as `&`"
         );
     }
+}
+
+/// Passes each column of `row` to `binder` as a captured value.
+pub fn bind_values<'a, R: Row>(row: &'a R, binder: &mut dyn Binder<'a>) {
+    assert_values::<R>();
+    // SAFETY: no column is a place, or that would not have compiled.
+    unsafe { R::bind(row, binder) }
+}
+
+/// The row whose scalars have these bits. A bool or an enum that is not valid becomes one that is.
+pub fn from_bits<R: Row>(bits: impl IntoIterator<Item = u64>) -> R {
+    assert_values::<R>();
+    // SAFETY: no column is a place, or that would not have compiled.
+    unsafe { R::from_bits(&mut bits.into_iter()) }
 }
 
 /// A row as one value.

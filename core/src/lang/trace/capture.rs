@@ -17,11 +17,11 @@ pub(crate) fn captured<C: Capture + ?Sized>(capture: &C, is_constant: bool) -> N
     nodes.stack.pop().expect("a capture binds one node")
 }
 
-/// The slice for elements that a plan binds with [`Binder::slice`].
-pub(crate) fn table(data: Data<'_>) -> Node {
+/// The node for each value and slice that `bind` passes, which it declares.
+pub(crate) fn bound<'a>(bind: &mut dyn FnMut(&mut dyn Binder<'a>)) -> Vec<Node> {
     let mut nodes = Nodes { stack: Vec::new(), is_constant: false };
-    nodes.slice(data);
-    nodes.stack.remove(0)
+    bind(&mut nodes);
+    nodes.stack
 }
 
 /// Reserves parameter words for a `ty`, and gives the first.

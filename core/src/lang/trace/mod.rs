@@ -17,7 +17,7 @@ pub(crate) mod primitive;
 use std::cell::RefCell;
 use std::panic::Location;
 
-pub(crate) use capture::{captured, next_param, table};
+pub(crate) use capture::{bound, captured, next_param};
 pub use node::Node;
 
 use crate::error::fault::{Cause, Site};

@@ -1,0 +1,137 @@
+//! Tallies: each row adds a number to the cell that it names, by atomics on words of 32 bits. Where
+//! the cells fit shared memory each workgroup adds up there, and then adds its sums to the result.
+
+use zipwise_core::call::Job;
+use zipwise_core::error::Result;
+use zipwise_core::ir::Ty;
+use zipwise_core::memory::Storage;
+
+use super::columns::Columns;
+use super::row_work;
+use super::update::update;
+use crate::launch::{Call, Pass, Region, Tile, arguments};
+use crate::runtime::Gpu;
+use crate::spirv::{Opcode, Place, Val};
+use crate::tuning::Tiling;
+use crate::workgroup::load;
+use crate::workgroup::words::split;
+
+/// The sizes of shared tallies.
+const SHARED_CELLS: [u32; 3] = [256, 1024, 4096];
+/// The words of a workgroup's sum of numbers. Those are below 2^64 in size, and it has few rows.
+const SHARED_WORDS: u32 = 3;
+/// The runs of a thread, over which clearing and adding up a shared tally is spread.
+const RUNS: u32 = 32;
+/// How many of them it loads at once.
+const RUNS_AT_ONCE: u32 = 2;
+
+impl Gpu {
+    /// Adds up the kept rows of `job` in `cells` cells. A row's first column is its cell, a `U64`, and
+    /// it must fault if that is none.
+    ///
+    /// If that is its only column, the result is a column of `U64` counts. Otherwise the second has
+    /// the halves of a 128-bit number below 2^64 in size, and the result a column for each half.
+    pub fn tally(&self, job: &Job, cells: usize) -> Result<(usize, Vec<Box<dyn Storage>>)> {
+        let call = Call::new(self, job)?;
+        let counts = call.program().outputs.len() == 1;
+        let sums = Columns::new(self, if counts { &[8] } else { &[8, 8] }, cells)?;
+        let args = Cells { halves: &sums.regions(), cells };
+        args.halves.iter().try_for_each(|half| half.fill(0))?;
+        if call.rows > 0 {
+            let (limits, words) = (self.limits(), if counts { 1 } else { SHARED_WORDS });
+            let fits =
+                |&most: &u32| cells <= most as usize && 4 * words * most <= limits.shared_bytes;
+            let shared = SHARED_CELLS.into_iter().find(fits);
+            let runs = if shared.is_some() { RUNS } else { 1 };
+            let tiling = row_work(&call, 8 + 4 * words).independent(runs, limits);
+            let launcher = call.launcher(Tally { tiling, shared });
+            let added = launcher.run(call.rows, &args).and_then(|()| call.check());
+            added.map_err(|error| {
+                call.lowest_fault(error, |rows| launcher.quiet().run(rows, &args))
+            })?;
+            update(&call)?;
+        }
+        Ok(sums.into_storage())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Tally {
+    tiling: Tiling,
+    /// The cells in shared memory.
+    shared: Option<u32>,
+}
+
+arguments! {
+    struct Cells<'a> => CellVals {
+        halves: &'a [Region<'a>],
+        cells: usize,
+    }
+}
+
+impl Pass for Tally {
+    const NAME: &'static str = "tally";
+    type Args<'a> = Cells<'a>;
+
+    fn tiling(&self) -> Tiling {
+        self.tiling
+    }
+
+    fn write<'s>(&self, tile: &Tile<'s, '_>, CellVals { halves, cells }: CellVals<'s>) {
+        let (s, Tiling { threads, run, runs }, counts) = (tile.s, tile.tiling, halves.len() == 1);
+        let add_to_result = |cell: Val<'s>, number: &[Val<'s>]| {
+            add(number, |word| halves[word as usize / 2].word(cell, word % 2));
+        };
+        let for_each_row = |visit: &dyn Fn(Val<'s>, &[Val<'s>])| {
+            let together = runs.min(16 / run).min(RUNS_AT_ONCE);
+            s.for_each(s.u32(runs / together), |at| {
+                for row in
+                    load::rows_from(tile, tile.start + at * (threads * run * together), together)
+                {
+                    let number = match counts {
+                        true => vec![s.u32(1), s.u32(0)],
+                        false => row.leaves[1..].iter().copied().flat_map(split).collect(),
+                    };
+                    s.when(row.kept & row.leaves[0].lt(cells), || visit(row.leaves[0], &number));
+                }
+            });
+        };
+        let Some(capacity) = self.shared else { return for_each_row(&add_to_result) };
+
+        let words = if counts { 1 } else { SHARED_WORDS };
+        let (sums, used) = (s.shared(Ty::U32, words * capacity), cells.cast(Ty::U32));
+        let place = |cell: Val<'s>, word: u32| sums.at(cell + word * capacity);
+        let for_each_cell = |visit: &dyn Fn(Val<'s>)| {
+            let own = (used + (threads - 1) - s.thread()) / threads;
+            s.for_each(own, |at| visit(at * threads + s.thread()));
+        };
+        for_each_cell(&|cell| (0..words).for_each(|word| place(cell, word).set(s.u32(0))));
+        s.barrier();
+        for_each_row(&|cell, number| {
+            add(&number[..words as usize], |word| place(cell.cast(Ty::U32), word))
+        });
+        s.barrier();
+        for_each_cell(&|cell| {
+            let mut sum: Vec<_> = (0..words).map(|word| place(cell, word).get()).collect();
+            let sign = if counts { s.u32(0) } else { s.u32(0) - (sum[sum.len() - 1] >> 31) };
+            sum.push(sign);
+            add_to_result(cell, &sum);
+        });
+    }
+}
+
+/// Adds the words of `number`, lowest first, to those at `place`, with their carries. A word that would
+/// not change is not touched, so a small number of either sign takes one atomic.
+fn add<'s>(number: &[Val<'s>], place: impl Fn(u32) -> Place<'s>) {
+    let s = number[0].shader;
+    let mut carry = s.u32(0);
+    for (at, &word) in (0..).zip(number) {
+        let addend = word + carry;
+        let carries = s.var(addend.lt(carry));
+        s.when(addend.ne(0), || {
+            let before = place(at).atomic(Opcode::AtomicIAdd, addend);
+            carries.set((before + addend).lt(before));
+        });
+        carry = carries.get().cast(Ty::U32);
+    }
+}

@@ -1,0 +1,374 @@
+//! Sums of rows, column by column and item by item. Integers add up in 128 bits, so that only a
+//! total can overflow.
+
+use std::marker::PhantomData;
+
+use frunk::{HCons, HList, HNil, hlist};
+
+use super::combining::{nodes_of, scalars_of};
+use super::{Combining, RowFn, captures_nothing};
+use crate::element::row::{self, Row};
+use crate::element::{Element, Typed};
+use crate::error::fault::{Cause, Fault};
+use crate::ir::{Binary, Builder, Op, Ty, Value};
+use crate::lang::reducible::{self, Reducible, Sum};
+use crate::lang::trace::{self, Node, build};
+use crate::memory::shape::Shape;
+use crate::memory::{read_bits, write_bits};
+
+/// A column that can be added up: a number, or an array of such columns.
+#[diagnostic::on_unimplemented(
+    message = "a sum takes columns of numbers or of arrays of numbers, not `{Self}`",
+    note = "`map` the rows to numbers first, or use `reduce`"
+)]
+pub trait Summand: Element {
+    /// What holds its running sum.
+    #[doc(hidden)]
+    type Sum: Element;
+    /// [`Lone`] or [`Several`], by which other crates tell numbers from arrays.
+    #[doc(hidden)]
+    type Kind;
+    #[doc(hidden)]
+    const __ZERO: Self::Sum;
+    #[doc(hidden)]
+    fn __lift(this: Self) -> Self::Sum;
+    #[doc(hidden)]
+    fn __plus(a: Self::Sum, b: Self::Sum) -> Self::Sum;
+    #[doc(hidden)]
+    fn __total(sum: Self::Sum) -> Option<Self>;
+}
+
+/// The kind of a summand that is a number.
+pub struct Lone;
+
+/// The kind of a summand that is an array.
+pub struct Several;
+
+#[diagnostic::do_not_recommend]
+impl<T: Reducible> Summand for T {
+    type Sum = T::__Sum;
+    type Kind = Lone;
+    const __ZERO: T::__Sum = T::__Sum::ZERO;
+
+    #[inline(always)]
+    fn __lift(this: T) -> T::__Sum {
+        T::__Sum::of(this)
+    }
+    #[inline(always)]
+    fn __plus(a: T::__Sum, b: T::__Sum) -> T::__Sum {
+        a.plus(b)
+    }
+    #[inline(always)]
+    fn __total(sum: T::__Sum) -> Option<T> {
+        sum.value()
+    }
+}
+
+impl<S: Summand, const N: usize> Summand for [S; N] {
+    type Sum = [S::Sum; N];
+    type Kind = Several;
+    const __ZERO: Self::Sum = [S::__ZERO; N];
+
+    #[inline(always)]
+    fn __lift(this: Self) -> Self::Sum {
+        this.map(S::__lift)
+    }
+    #[inline(always)]
+    fn __plus(a: Self::Sum, b: Self::Sum) -> Self::Sum {
+        std::array::from_fn(|at| S::__plus(a[at], b[at]))
+    }
+    #[inline(always)]
+    fn __total(sum: Self::Sum) -> Option<Self> {
+        let totals = sum.map(S::__total);
+        totals.iter().all(Option::is_some).then(|| totals.map(|total| total.expect("all fit")))
+    }
+}
+
+/// A row whose columns can all be added up. The trait is sealed.
+pub trait Summands: Row {
+    /// The running sum of each column.
+    #[doc(hidden)]
+    type Sums: Row;
+    #[doc(hidden)]
+    const __ZEROS: Self::Sums;
+    /// The type of its only column, if that is an integer.
+    #[doc(hidden)]
+    const __INTEGER: Option<Ty>;
+    #[doc(hidden)]
+    fn __lift(this: Self) -> Self::Sums;
+    #[doc(hidden)]
+    fn __plus(a: Self::Sums, b: Self::Sums) -> Self::Sums;
+    #[doc(hidden)]
+    fn __totals(sums: Self::Sums) -> Option<Self>;
+}
+
+impl Summands for HNil {
+    type Sums = HNil;
+    const __ZEROS: HNil = HNil;
+    const __INTEGER: Option<Ty> = None;
+
+    #[inline(always)]
+    fn __lift(_: HNil) -> HNil {
+        HNil
+    }
+    #[inline(always)]
+    fn __plus(_: HNil, _: HNil) -> HNil {
+        HNil
+    }
+    #[inline(always)]
+    fn __totals(_: HNil) -> Option<HNil> {
+        Some(HNil)
+    }
+}
+
+impl<H: Summand, T: Summands> Summands for HCons<H, T> {
+    type Sums = HCons<H::Sum, T::Sums>;
+    const __ZEROS: Self::Sums = HCons { head: H::__ZERO, tail: T::__ZEROS };
+    const __INTEGER: Option<Ty> =
+        if H::SHAPE.is_integer() && size_of::<T>() == 0 { H::SHAPE.scalar() } else { None };
+
+    #[inline(always)]
+    fn __lift(this: Self) -> Self::Sums {
+        HCons { head: H::__lift(this.head), tail: T::__lift(this.tail) }
+    }
+    #[inline(always)]
+    fn __plus(a: Self::Sums, b: Self::Sums) -> Self::Sums {
+        HCons { head: H::__plus(a.head, b.head), tail: T::__plus(a.tail, b.tail) }
+    }
+    #[inline(always)]
+    fn __totals(sums: Self::Sums) -> Option<Self> {
+        Some(HCons { head: H::__total(sums.head)?, tail: T::__totals(sums.tail)? })
+    }
+}
+
+/// Visits the shape of each number in a row of `R`.
+fn each_number<R: Row>(mut visit: impl FnMut(&Shape)) {
+    row::shapes::<R>().iter().for_each(|column| column.visit(0, &mut |_, _, number| visit(number)));
+}
+
+/// The halves of `number` as an `i128`.
+fn halves(b: &mut Builder, number: Value) -> [Value; 2] {
+    let sign = match b.ty(number).is_signed() {
+        true => {
+            let wide = b.cast(number, Ty::I64);
+            b.binary_const(Binary::Shr, wide, 63)
+        }
+        false => b.constant(Ty::I64, 0),
+    };
+    [b.cast(number, Ty::U64), b.cast(sign, Ty::U64)]
+}
+
+captures_nothing!(Lift, Adding<R>, Totals<R>, AsI64, Bits, FromBits<T>);
+
+/// Makes each row the sum of itself alone.
+#[derive(Clone, Copy)]
+pub struct Lift;
+
+impl<R: Summands> RowFn<R> for Lift {
+    type Out = R::Sums;
+
+    #[inline(always)]
+    fn apply(&self, row: R) -> Result<R::Sums, Fault> {
+        Ok(R::__lift(row))
+    }
+
+    fn record(&self, row: Vec<Node>) -> Vec<Node> {
+        let (mut numbers, mut sums) = (scalars_of::<R>(&row).into_iter(), Vec::new());
+        each_number::<R>(|shape| {
+            let number = numbers.next().expect("the row has all its numbers");
+            match shape.is_integer() {
+                true => sums.extend(build(|b| halves(b, number))),
+                false => sums.push(number),
+            }
+        });
+        nodes_of::<R::Sums>(sums)
+    }
+}
+
+/// Adds the sums of rows of `R`.
+pub struct Adding<R>(pub PhantomData<fn(R)>);
+
+impl<R: Summands> Combining<R::Sums> for Adding<R> {
+    #[inline(always)]
+    fn combine(&self, left: R::Sums, right: R::Sums) -> Result<R::Sums, Fault> {
+        Ok(R::__plus(left, right))
+    }
+
+    fn record_combine(&self, left: Vec<Node>, right: Vec<Node>) -> Vec<Value> {
+        let mut pairs = scalars_of::<R::Sums>(&left).into_iter().zip(scalars_of::<R::Sums>(&right));
+        let (mut next, mut sums) = (|| pairs.next().expect("both have every scalar"), Vec::new());
+        each_number::<R>(|shape| {
+            let (left, right) = next();
+            if !shape.is_integer() {
+                return sums.push(reducible::record(Binary::Add, shape, left, right));
+            }
+            let highs = next();
+            sums.extend(build(|b| {
+                let low = b.binary(Binary::Add, left, right);
+                let wrapped = b.binary(Binary::Lt, low, left);
+                let (carry, high) =
+                    (b.cast(wrapped, Ty::U64), b.binary(Binary::Add, highs.0, highs.1));
+                [low, b.binary(Binary::Add, high, carry)]
+            }));
+        });
+        sums
+    }
+}
+
+/// Turns sums into a row of `R`, and faults with [`Cause::TOTAL`] if one does not fit.
+pub struct Totals<R>(pub PhantomData<fn(R)>);
+
+impl<R: Summands> RowFn<R::Sums> for Totals<R> {
+    type Out = R;
+
+    #[inline(always)]
+    fn apply(&self, sums: R::Sums) -> Result<R, Fault> {
+        R::__totals(sums).ok_or(Fault::here(Cause::TOTAL))
+    }
+
+    fn record(&self, sums: Vec<Node>) -> Vec<Node> {
+        let (mut scalars, mut totals) = (scalars_of::<R::Sums>(&sums).into_iter(), Vec::new());
+        let mut next = || scalars.next().expect("the sums have all their scalars");
+        each_number::<R>(|shape| {
+            let low = next();
+            let Some(ty) = shape.scalar().filter(|_| shape.is_integer()) else {
+                return totals.push(low);
+            };
+            let (high, total) = (next(), trace::cast(low, ty));
+            let misfit = build(|b| {
+                let [own_low, own_high] = halves(b, total);
+                let differ =
+                    [(low, own_low), (high, own_high)].map(|(x, y)| b.binary(Binary::Ne, x, y));
+                b.binary(Binary::Or, differ[0], differ[1])
+            });
+            trace::check(misfit, Cause::TOTAL, None);
+            totals.push(total);
+        });
+        nodes_of::<R>(totals)
+    }
+}
+
+/// Makes a column of integers of up to 32 bits an `i64`, and no column a 1. Up to 2^31 of those add
+/// up without overflow.
+#[derive(Clone, Copy)]
+pub struct AsI64;
+
+impl<R: Summands> RowFn<R> for AsI64 {
+    type Out = HList![i64];
+
+    fn apply(&self, row: R) -> Result<Self::Out, Fault> {
+        Ok(hlist![R::__INTEGER.map_or(1, |_| exact::<R>(R::__lift(row)) as i64)])
+    }
+
+    fn record(&self, row: Vec<Node>) -> Vec<Node> {
+        let number = scalars_of::<R>(&row).pop().unwrap_or(trace::constant(Ty::I64, 1));
+        vec![Node::Scalar(trace::cast(number, Ty::I64))]
+    }
+}
+
+/// The number in the sum of one column of integers.
+#[inline(always)]
+pub fn exact<R: Summands>(sums: R::Sums) -> i128 {
+    assert!(R::__INTEGER.is_some());
+    let mut halves = [0_u64; 2];
+    // SAFETY: the sums of one integer are one column of `[u64; 2]`.
+    unsafe { Row::store(sums, &[halves.as_mut_ptr().cast()], 0) };
+    i128::from(halves[1] as i64) << 64 | i128::from(halves[0])
+}
+
+/// The row of one integer whose value is `number`, if that fits.
+pub fn from_exact<R: Summands>(number: i128) -> Option<R> {
+    R::__totals(from_halves::<R>([number as u64, (number >> 64) as u64]))
+}
+
+#[inline(always)]
+fn from_halves<R: Summands>(mut halves: [u64; 2]) -> R::Sums {
+    assert!(R::__INTEGER.is_some());
+    // SAFETY: the sums of one integer are one column of `[u64; 2]`.
+    unsafe { Row::load(&[halves.as_mut_ptr().cast()], 0) }
+}
+
+/// The bits of one column of numbers.
+#[derive(Clone, Copy)]
+pub struct Bits;
+
+/// The unsigned type of the size of `T`, and the type of `T` itself.
+const fn types_of<T: Reducible>() -> (Ty, Ty) {
+    (Ty::int(size_of::<T>(), false), T::SHAPE.scalar().expect("a number is a scalar"))
+}
+
+fn bitcast(value: Value, ty: Ty) -> Value {
+    build(|b| if b.ty(value) == ty { value } else { b.emit(ty, Op::Bitcast(value)) })
+}
+
+impl<T: Reducible> RowFn<HList![T]> for Bits {
+    type Out = HList![u64];
+
+    #[inline(always)]
+    fn apply(&self, row: HList![T]) -> Result<Self::Out, Fault> {
+        // SAFETY: a number is one initialised scalar of this size.
+        Ok(hlist![unsafe { read_bits((&raw const row.head).cast(), const { types_of::<T>().0 }) }])
+    }
+
+    fn record(&self, row: Vec<Node>) -> Vec<Node> {
+        vec![Node::Scalar(trace::cast(
+            bitcast(row[0].scalar(T::SHAPE), types_of::<T>().0),
+            Ty::U64,
+        ))]
+    }
+}
+
+/// The reverse of [`Bits`].
+pub struct FromBits<T>(pub PhantomData<fn(T)>);
+
+impl<T: Reducible> RowFn<HList![u64]> for FromBits<T> {
+    type Out = HList![T];
+
+    #[inline(always)]
+    fn apply(&self, row: HList![u64]) -> Result<Self::Out, Fault> {
+        let mut number = T::default();
+        // SAFETY: a number is one scalar of this size, of which any bits are valid.
+        unsafe { write_bits((&raw mut number).cast(), const { types_of::<T>().0 }, row.head) };
+        Ok(hlist![number])
+    }
+
+    fn record(&self, row: Vec<Node>) -> Vec<Node> {
+        let (bits, ty) = types_of::<T>();
+        vec![Node::Scalar(bitcast(trace::cast(row[0].scalar(u64::SHAPE), bits), ty))]
+    }
+}
+
+captures_nothing!(Halves, FromHalves<T>);
+
+/// One column of integers as the halves of `i128`s.
+#[derive(Clone, Copy)]
+pub struct Halves;
+
+impl<T: Reducible> RowFn<HList![T]> for Halves {
+    type Out = HList![[u64; 2]];
+
+    #[inline(always)]
+    fn apply(&self, row: HList![T]) -> Result<Self::Out, Fault> {
+        Ok(hlist![<[u64; 2]>::of(row.head)])
+    }
+
+    fn record(&self, row: Vec<Node>) -> Vec<Node> {
+        <Lift as RowFn<HList![T]>>::record(&Lift, row)
+    }
+}
+
+/// Two columns of halves as the sums of integers of `T`.
+pub struct FromHalves<T>(pub PhantomData<fn(T)>);
+
+impl<T: Reducible> RowFn<HList![u64, u64]> for FromHalves<T> {
+    type Out = HList![T::__Sum];
+
+    #[inline(always)]
+    fn apply(&self, row: HList![u64, u64]) -> Result<Self::Out, Fault> {
+        Ok(from_halves::<HList![T]>([row.head, row.tail.head]))
+    }
+
+    fn record(&self, row: Vec<Node>) -> Vec<Node> {
+        vec![Node::group(row)]
+    }
+}
