@@ -18,6 +18,6 @@ mod workgroup;
 pub use primitives::Prefix;
 pub use runtime::{
     Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Independence, Injection,
-    Limits, Offer, Options, Subgroup,
+    Limits, Offer, Options, Subgroup, Turn,
 };
 pub use spirv::FloatMethod;

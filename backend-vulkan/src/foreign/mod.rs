@@ -31,7 +31,7 @@ impl<F: FnOnce(Arc<Device>) -> Loaded> Load for F {}
 ///
 /// They must be valid SPIR-V.
 pub unsafe fn words(spirv: &[u32]) -> impl Load {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller vouches that the words are valid SPIR-V.
     |device| unsafe { ShaderModule::new(device, ShaderModuleCreateInfo::new(spirv)) }
 }
 
@@ -96,7 +96,7 @@ impl Shader {
             return Err(error(ErrorKind::InvalidArgument, message));
         }
         let entry = gpu.entry_point(load)?;
-        let interface = Interface::new(entry.info(), shapes, gpu.limits())?;
+        let interface = Interface::new(entry.point.info(), shapes, gpu.limits())?;
         let (sets, push_bytes) = (&vec![1; shapes.len()], interface.push_bytes);
         let desc = PipelineDesc { entry, name: "foreign shader", sets, push_bytes, counted: true };
         Ok(Shader {

@@ -8,48 +8,25 @@
 //!   that uses it. The host waits for that batch before it touches or frees the block.
 //! - **Short locks.** No lock is held while waiting for the device, running rayon work or calling
 //!   the user, so calls from inside rayon tasks cannot deadlock.
+//!
+//! Each folder uses only those before it: `device`, `queue`, `memory`, `gpu`, `stream`.
 
-mod adapter;
-mod batch;
-mod buffer;
-mod commands;
-mod copy;
-mod driver;
-mod exit;
+mod device;
 mod gpu;
-mod instance;
-mod limits;
-mod options;
-mod pace;
-mod pipeline;
-mod pool;
+mod memory;
 mod queue;
-mod ring;
-mod slab;
-mod spare;
+mod stream;
 #[cfg(test)]
 mod tests;
-mod transfer;
-mod trial;
-mod walk;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-pub use adapter::{Adapter, AdapterKind, Description};
-pub(crate) use buffer::{Buffer, Kept, Range};
-pub(crate) use commands::Dispatch;
-pub use driver::{Failure, Injection};
-pub use gpu::Gpu;
-pub use limits::{FloatControls, Independence, Limits, Offer, Subgroup};
-pub use options::Options;
-pub(crate) use pace::{Pace, Work};
+pub use device::{
+    AdapterKind, Description, Failure, FloatControls, Independence, Injection, Limits, Offer,
+    Options, Subgroup,
+};
 #[cfg(feature = "shader")]
-pub(crate) use pipeline::Loaded;
-pub(crate) use pipeline::{Pipeline, PipelineDesc};
-pub(crate) use transfer::as_bytes;
-pub(crate) use walk::{Access, Lane, Piece, Walk};
-
-/// Locks, ignoring poison: destructors take these locks, and must not panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub(crate) use gpu::Loaded;
+pub use gpu::{Adapter, Gpu};
+pub(crate) use gpu::{Buffer, Dispatch, Kept, PipelineDesc, Range, as_bytes};
+pub use memory::Turn;
+pub(crate) use queue::Pipeline;
+pub(crate) use stream::{Access, Lane, Pace, Piece, Walk, Work};

@@ -9,7 +9,7 @@ use crate::common::child::{output_of, passes_with};
 use crate::common::{gpu, options};
 
 /// Every call that can fail on an open device.
-const CALLS: [&str; 22] = [
+const CALLS: [&str; 25] = [
     "vkAllocateCommandBuffers",
     "vkAllocateDescriptorSets",
     "vkAllocateMemory",
@@ -20,15 +20,18 @@ const CALLS: [&str; 22] = [
     "vkCreateComputePipelines",
     "vkCreateDescriptorPool",
     "vkCreateDescriptorSetLayout",
+    "vkCreateEvent",
     "vkCreateFence",
     "vkCreatePipelineLayout",
     "vkCreateShaderModule",
     "vkEndCommandBuffer",
+    "vkGetEventStatus",
     "vkGetFenceStatus",
     "vkMapMemory",
     "vkQueueSubmit",
     "vkResetCommandPool",
     "vkResetDescriptorPool",
+    "vkResetEvent",
     "vkResetFences",
     "vkSetDebugUtilsObjectNameEXT",
     "vkWaitForFences",

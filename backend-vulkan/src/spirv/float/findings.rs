@@ -1,7 +1,8 @@
 //! From what the probes find on a device to its policy, or to the reason that it is unusable.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
+use parking_lot::Mutex;
 use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::ir::{Binary, Op, Program, Ty, Unary};
 
@@ -97,9 +98,8 @@ impl FloatPolicy {
 fn ask(gpu: &Gpu, question: Question) -> Result<Option<Native>> {
     type Key = (usize, Limits, Question);
     static ANSWERS: Mutex<Vec<(Key, Option<Native>)>> = Mutex::new(Vec::new());
-    let answers = || ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
     let key = (gpu.description().index, gpu.limits().clone().lowered_to(&Limits::tiny()), question);
-    if let Some(&(_, answer)) = answers().iter().find(|known| known.0 == key) {
+    if let Some(&(_, answer)) = ANSWERS.lock().iter().find(|known| known.0 == key) {
         return Ok(answer);
     }
     let answer = match question {
@@ -107,7 +107,7 @@ fn ask(gpu: &Gpu, question: Question) -> Result<Option<Native>> {
         Question::Unasked => probe::native(gpu, Ty::F32, true)?,
     };
     tracing::debug!(?answer, "probed float arithmetic");
-    answers().push((key, answer));
+    ANSWERS.lock().push((key, answer));
     Ok(answer)
 }
 

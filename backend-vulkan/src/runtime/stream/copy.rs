@@ -29,7 +29,7 @@ pub(super) struct Exchange {
 
 // SAFETY: the pointers are only followed during `run_all`, whose caller vouches for them.
 unsafe impl Send for Exchange {}
-// SAFETY: as above.
+// SAFETY: a shared exchange is only run by the one thread that has claimed it.
 unsafe impl Sync for Exchange {}
 
 impl Exchange {
@@ -41,7 +41,7 @@ impl Exchange {
     /// one exchange, no target may overlap another target or a source.
     pub(super) unsafe fn run_all(all: &[Exchange]) {
         if all.iter().map(|each| each.drain.1 + each.fill.1).sum::<usize>() <= PARALLEL_BYTES {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller vouches for each exchange, and they run one after another.
             return all.iter().for_each(|each| unsafe { each.run() });
         }
         let tasks: Vec<Exchange> = all.iter().flat_map(Exchange::tasks).collect();
@@ -73,11 +73,11 @@ impl Exchange {
         let Exchange { mapped, drain: (to, drained), fill: (from, filled), bulk } = *self;
         let drain = if bulk { copy_past_caches } else { std::ptr::copy_nonoverlapping };
         if drained > 0 {
-            // SAFETY: the caller's promise.
+            // SAFETY: `mapped` is valid to read and `to` to write for these bytes, and they are apart.
             unsafe { drain(mapped, to, drained) };
         }
         if filled > 0 {
-            // SAFETY: as above.
+            // SAFETY: `from` is valid to read and `mapped` to write for these bytes, and they are apart.
             unsafe { mapped.copy_from_nonoverlapping(from, filled) };
         }
     }

@@ -12,7 +12,8 @@ use zipwise_core::call::Memory;
 use zipwise_core::error::{ErrorKind, Result};
 
 use super::copy::{BULK_BYTES, Exchange};
-use super::{Access, Buffer, Gpu, Lane, Range, Walk};
+use super::{Access, Lane, Walk};
+use crate::runtime::gpu::{Buffer, Gpu, Range};
 
 const SLOTS: usize = 2;
 /// The bytes of one slot, all host lanes together, are within these bounds where memory allows.

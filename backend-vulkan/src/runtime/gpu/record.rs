@@ -1,22 +1,17 @@
-//! Commands that wait to be submitted.
-//!
-//! They are kept as plain data, and only turned into a command buffer on submission. So if the
-//! driver runs out of memory at any step, nothing that was queued is lost, and it is tried again.
+//! Queues commands, and notes the memory that they use.
 
-use std::mem::MaybeUninit;
-use std::ops::Range as Indices;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use ash::vk;
+use bytemuck::Pod;
 use zipwise_core::error::Result;
 use zipwise_core::memory::Bytes;
 
-use super::queue::Start;
-use super::{Gpu, Pipeline, Range, as_bytes};
+use super::{Gpu, Range};
+use crate::runtime::device::exit;
+use crate::runtime::queue::{Command, Commands, Pipeline, Region, Start};
 
 /// The most bytes that one inline update carries.
-pub(super) const MAX_UPDATE: usize = 64 << 10;
+pub(in crate::runtime) const MAX_UPDATE: usize = 64 << 10;
 
 /// One run of a shader.
 pub(crate) struct Dispatch<'a> {
@@ -29,71 +24,11 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) groups: [u32; 3],
 }
 
-/// Bytes of a Vulkan buffer.
-type Region = vk::DescriptorBufferInfo;
-
-pub(super) enum Command {
-    Dispatch {
-        /// What to bind first, unless the dispatch before it bound the same.
-        bind: Option<Pipeline>,
-        push: Indices<usize>,
-        groups: [u32; 3],
-    },
-    Fill(Region, u32),
-    Copy(Region, Region),
-    Update(Region, Indices<usize>),
-}
-
-#[derive(Default)]
-pub(super) struct Commands {
-    pub(super) list: Vec<Command>,
-    /// The bindings of each dispatch that binds, in order.
-    pub(super) bindings: Vec<Region>,
-    /// Push constants and inline updates.
-    pub(super) data: Vec<MaybeUninit<u8>>,
-    /// They use memory that the host may read or write afterwards.
-    pub(super) touches_mapped: bool,
-    /// How many stretches' worth of work they are, at most.
-    pub(super) weight: f32,
-}
-
-impl Commands {
-    pub(super) fn clear(&mut self) {
-        self.list.clear();
-        self.bindings.clear();
-        self.data.clear();
-        self.touches_mapped = false;
-        self.weight = 0.0;
-    }
-
-    /// The pipeline of each dispatch that binds, in order.
-    pub(super) fn bound(&self) -> impl DoubleEndedIterator<Item = &Pipeline> {
-        self.list.iter().filter_map(|command| match command {
-            Command::Dispatch { bind, .. } => bind.as_ref(),
-            _ => None,
-        })
-    }
-
-    fn store(&mut self, bytes: &Bytes) -> Indices<usize> {
-        self.data.extend_from_slice(bytes);
-        self.data.len() - bytes.len()..self.data.len()
-    }
-
-    fn dispatch(&mut self, dispatch: &Dispatch) {
-        let bindings = dispatch.bindings.iter().map(Range::descriptor);
-        let key = |region: &Region| (region.buffer, region.offset, region.range);
-        let repeats =
-            self.bound().next_back().is_some_and(|last| Arc::ptr_eq(&last.0, &dispatch.pipeline.0))
-                && (self.bindings.iter().rev())
-                    .zip(bindings.clone().rev())
-                    .all(|(a, b)| key(a) == key(&b));
-        if !repeats {
-            self.bindings.extend(bindings);
-        }
-        let bind = (!repeats).then(|| dispatch.pipeline.clone());
-        let push = self.store(as_bytes(dispatch.push));
-        self.list.push(Command::Dispatch { bind, push, groups: dispatch.groups });
-    }
+/// The bytes of plain values.
+pub(crate) fn as_bytes<T: Pod>(values: &[T]) -> &Bytes {
+    // SAFETY: the length is the slice's own, any byte is a valid `MaybeUninit<u8>`, and a shared
+    // reference cannot write.
+    unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
 }
 
 impl Gpu {
@@ -132,16 +67,25 @@ impl Gpu {
             );
         }
         let uses = dispatch.bindings.iter().chain(dispatch.addressed);
-        self.context().queue.record(uses, start, |commands| commands.dispatch(dispatch))?;
+        // LLVM adds exit handlers as it compiles. They would run before ours, and pull its state
+        // from under lavapipe, so no compilation may outlast the call.
+        let Dispatch { pipeline, bindings, push, groups, .. } = *dispatch;
+        let compiling = pipeline.0.compiles_late.load(Ordering::Relaxed).then(exit::pass);
+        self.record(uses, start, |commands| {
+            commands.dispatch(
+                pipeline,
+                bindings.iter().map(Range::descriptor),
+                as_bytes(push),
+                groups,
+            );
+        })?;
         self.context()
             .counters
             .dispatches
             .fetch_add(dispatch.pipeline.0.counted.into(), Ordering::Relaxed);
-        // LLVM adds exit handlers as it compiles. They would run before ours, and pull its state
-        // from under lavapipe, so no compilation may outlast the call.
-        let compiles_late = &dispatch.pipeline.0.compiles_late;
-        if compiles_late.load(Ordering::Relaxed) && self.sync().is_ok() {
-            compiles_late.store(false, Ordering::Relaxed);
+        if compiling.is_some() && self.sync().is_ok() {
+            exit::precede_driver();
+            pipeline.0.compiles_late.store(false, Ordering::Relaxed);
         }
         self.check()
     }
@@ -170,9 +114,25 @@ impl Gpu {
         if uses[0].len() == 0 {
             return self.check();
         }
-        self.context().queue.record(uses.iter(), Start::Soon, |commands| {
+        self.record(uses.iter(), Start::Soon, |commands| {
             let command = make(commands);
             commands.list.push(command);
+        })
+    }
+
+    /// Queues the command that `add` appends, which touches `uses`.
+    fn record<'a>(
+        &self,
+        uses: impl Iterator<Item = &'a Range<'a>>,
+        start: Start,
+        add: impl FnOnce(&mut Commands),
+    ) -> Result<()> {
+        self.context().queue.record(start, |commands, serial| {
+            for range in uses {
+                range.block.mark_used(serial);
+                commands.touches_mapped |= range.block.mapped().is_some();
+            }
+            add(commands);
         })
     }
 }

@@ -1,17 +1,18 @@
 //! Keeps freed blocks for reuse, within a budget.
 //!
 //! Allocating is slow, pinned memory most of all, and some drivers allow only 4096 allocations.
-//! So sizes are rounded to classes, and small blocks share slabs.
+//! So sizes are rounded to classes, and small blocks share slabs. Once half of the allocations are
+//! used, all blocks do.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::driver::Driver;
-use super::lock;
-use super::queue::Queue;
 use super::slab::{Block, MemoryTypes, Place};
+use crate::runtime::device::{Driver, Limits, exit};
+use crate::runtime::queue::Queue;
 
 /// Every block starts at a multiple of this, which suits any binding.
 const BLOCK_ALIGNMENT: usize = 256;
@@ -21,10 +22,11 @@ const SMALL: usize = 4 << 20;
 const FIRST_SLAB: usize = 16 << 10;
 const LARGEST_SLAB: usize = 32 << 20;
 
-pub(super) struct Pool {
+pub(crate) struct Pool {
     driver: Arc<Driver>,
-    pub(super) types: MemoryTypes,
+    pub(crate) types: MemoryTypes,
     max_allocation: usize,
+    max_slabs: usize,
     /// Bytes of device memory.
     capacity: usize,
     state: Mutex<State>,
@@ -39,6 +41,7 @@ struct State {
     /// The bytes of `held` that are in free lists.
     idle: usize,
     peak: usize,
+    slabs: usize,
 }
 
 #[derive(Default)]
@@ -69,25 +72,27 @@ impl State {
 }
 
 impl Pool {
-    pub(super) fn new(
+    pub(crate) fn new(
         driver: Arc<Driver>,
         types: MemoryTypes,
-        max_allocation: usize,
+        limits: &Limits,
         capacity: u64,
     ) -> Pool {
         let capacity = capacity.min(isize::MAX as u64) as usize;
-        Pool { driver, types, max_allocation, capacity, state: Mutex::default() }
+        let (max_allocation, max_slabs) = (limits.max_allocation, limits.max_allocations);
+        Pool { driver, types, max_allocation, max_slabs, capacity, state: Mutex::default() }
     }
 
     /// A block of at least `bytes` bytes, which must fit one allocation.
-    pub(super) fn take(&self, queue: &Queue, place: Place, bytes: usize) -> Result<Block> {
-        let size = class_size(bytes).min(self.max_allocation);
-        let (count, hoarding) = {
-            let mut state = lock(&self.state);
+    pub(crate) fn take(&self, queue: &Queue, place: Place, bytes: usize) -> Result<Block> {
+        let (size, count, hoarding) = {
+            let mut state = self.state.lock();
+            let size = class_size(bytes, self.is_short_of_slabs(&state)).min(self.max_allocation);
             if let Some(block) = state.reuse(place, size) {
                 return Ok(block);
             }
-            (self.blocks_per_slab(&state, place, size), state.idle > self.capacity / 4)
+            let hoarding = state.idle > self.capacity / 4 || self.is_short_of_slabs(&state);
+            (size, self.blocks_per_slab(&state, place, size), hoarding)
         };
         if hoarding {
             self.release(queue.completed());
@@ -95,6 +100,7 @@ impl Pool {
         match self.grow(place, size, count) {
             Err(cause) if cause.kind() == ErrorKind::OutOfMemory => {
                 // Memory is short: give back all that is idle, and ask for no more than is needed.
+                queue.let_sleep();
                 self.trim(queue)?;
                 self.grow(place, bytes.next_multiple_of(BLOCK_ALIGNMENT), 1)
             }
@@ -102,14 +108,14 @@ impl Pool {
         }
     }
 
-    pub(super) fn give(&self, blocks: impl Iterator<Item = Block>) {
-        let mut state = lock(&self.state);
+    pub(crate) fn give(&self, blocks: impl Iterator<Item = Block>) {
+        let mut state = self.state.lock();
         blocks.for_each(|block| state.give(block));
     }
 
     /// Fails at once if `bytes` more cannot fit, even with every pool empty.
-    pub(super) fn admit(&self, bytes: usize) -> Result<()> {
-        let state = lock(&self.state);
+    pub(crate) fn admit(&self, bytes: usize) -> Result<()> {
+        let state = self.state.lock();
         let in_use = state.total() - state.idle;
         self.room(
             &state,
@@ -120,9 +126,9 @@ impl Pool {
     }
 
     /// Frees every slab that no buffer uses, after waiting for the work queued on it.
-    pub(super) fn trim(&self, queue: &Queue) -> Result<()> {
+    pub(crate) fn trim(&self, queue: &Queue) -> Result<()> {
         let last_use = {
-            let state = lock(&self.state);
+            let state = self.state.lock();
             state.classes.values().flat_map(|class| &class.free).map(Block::last_use).max()
         };
         let waited = queue.wait(last_use.unwrap_or(0));
@@ -130,26 +136,37 @@ impl Pool {
         waited
     }
 
-    pub(super) fn budget(&self) -> Option<usize> {
-        lock(&self.state).budget
+    pub(crate) fn budget(&self) -> Option<usize> {
+        self.state.lock().budget
     }
 
-    pub(super) fn set_budget(&self, budget: Option<usize>) {
-        lock(&self.state).budget = budget;
+    pub(crate) fn set_budget(&self, budget: Option<usize>) {
+        self.state.lock().budget = budget;
     }
 
     /// The bytes held now, and the most ever.
-    pub(super) fn usage(&self) -> (usize, usize) {
-        let state = lock(&self.state);
+    pub(crate) fn usage(&self) -> (usize, usize) {
+        let state = self.state.lock();
         (state.total(), state.peak)
     }
 
-    pub(super) fn forget_peak(&self) {
-        let mut state = lock(&self.state);
+    pub(crate) fn forget_peak(&self) {
+        let mut state = self.state.lock();
         state.peak = state.total();
     }
 
+    fn is_short_of_slabs(&self, state: &State) -> bool {
+        state.slabs >= self.max_slabs / 2
+    }
+
     fn blocks_per_slab(&self, state: &State, place: Place, size: usize) -> usize {
+        if self.is_short_of_slabs(state) {
+            // With slabs of this size, memory runs out no later than they do.
+            let room =
+                self.capacity.min(state.budget.unwrap_or(usize::MAX)).saturating_sub(state.total());
+            let share = room / self.max_slabs.saturating_sub(state.slabs).max(1);
+            return share.div_ceil(size).min(self.max_allocation.min(room) / size).max(1);
+        }
         if size > SMALL {
             return 1;
         }
@@ -181,14 +198,23 @@ impl Pool {
     fn grow(&self, place: Place, size: usize, count: usize) -> Result<Block> {
         let bytes = size * count;
         {
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             let on_device = if place == Place::Device { state.held[place as usize] } else { 0 };
             self.room(&state, bytes, state.total(), on_device)?;
+            if state.slabs >= self.max_slabs {
+                let message = format_args!("all {} allocations are in use", self.max_slabs);
+                return Err(error(ErrorKind::OutOfMemory, message));
+            }
             state.held[place as usize] += bytes;
+            state.slabs += 1;
         }
+        let _pass = exit::pass();
         let blocks = Block::allocate(&self.driver, self.types, place, size, count);
-        let mut state = lock(&self.state);
-        let mut blocks = blocks.inspect_err(|_| state.held[place as usize] -= bytes)?;
+        let mut state = self.state.lock();
+        let mut blocks = blocks.inspect_err(|_| {
+            state.held[place as usize] -= bytes;
+            state.slabs -= 1;
+        })?;
         state.peak = state.peak.max(state.total());
         state.classes.entry((place, size)).or_default().blocks += count;
         let taken = blocks.swap_remove(0);
@@ -198,11 +224,14 @@ impl Pool {
 
     /// Frees the slabs whose blocks are all free, and unused after batch `completed`.
     fn release(&self, completed: u64) {
-        let State { classes, held, idle, .. } = &mut *lock(&self.state);
+        let _pass = exit::pass();
+        let State { classes, held, idle, slabs, .. } = &mut *self.state.lock();
         classes.retain(|&(place, size), class| {
             let mut unused = HashMap::new();
             for block in class.free.iter().filter(|block| block.last_use() <= completed) {
-                *unused.entry(Arc::as_ptr(&block.slab)).or_insert(0) += 1;
+                let count = unused.entry(Arc::as_ptr(&block.slab)).or_insert(0);
+                *count += 1;
+                *slabs -= usize::from(*count == block.slab.blocks);
             }
             let before = class.free.len();
             class.free.retain(|b| unused.get(&Arc::as_ptr(&b.slab)) != Some(&b.slab.blocks));
@@ -215,9 +244,10 @@ impl Pool {
     }
 }
 
-/// Small sizes get four classes per power of two. Large ones are rounded to 64 KiB.
-fn class_size(bytes: usize) -> usize {
-    let step = if bytes > SMALL { 64 << 10 } else { bytes.next_power_of_two() / 8 };
+/// Small sizes get four classes per power of two. Large ones are rounded to 64 KiB, unless they
+/// have to `share` slabs.
+fn class_size(bytes: usize, share: bool) -> usize {
+    let step = if bytes > SMALL && !share { 64 << 10 } else { bytes.next_power_of_two() / 8 };
     bytes.next_multiple_of(step.max(BLOCK_ALIGNMENT))
 }
 
@@ -228,10 +258,12 @@ mod tests {
     #[test]
     fn classes_are_aligned_and_waste_at_most_a_quarter() {
         for bytes in (4..34).flat_map(|bit| [(1 << bit) - 15, 1 << bit, (1 << bit) + 16]) {
-            let size = class_size(bytes);
-            assert!(size >= bytes && size <= bytes + (bytes / 4).max(255), "{bytes} in {size}");
-            assert_eq!(size % BLOCK_ALIGNMENT, 0);
-            assert_eq!(class_size(size), size);
+            for share in [false, true] {
+                let size = class_size(bytes, share);
+                assert!(size >= bytes && size <= bytes + (bytes / 4).max(255), "{bytes} in {size}");
+                assert_eq!(size % BLOCK_ALIGNMENT, 0);
+                assert_eq!(class_size(size, share), size);
+            }
         }
     }
 }

@@ -3,45 +3,16 @@
 use std::sync::Arc;
 
 use vulkano::Version;
-use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
+use vulkano::device::physical::PhysicalDevice;
 use vulkano::device::{Device, DeviceCreateInfo, DeviceFeatures, QueueCreateInfo, QueueFlags};
-use vulkano::memory::MemoryHeapFlags;
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::driver::Driver;
-use super::gpu::Context;
-use super::instance::{instance, no_driver};
-use super::slab::MemoryTypes;
-use super::spare::Borrowed;
-use super::{Gpu, Limits, Options};
-
-/// Kinds of device, best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum AdapterKind {
-    /// A GPU with memory of its own.
-    Discrete,
-    /// A GPU inside the processor.
-    Integrated,
-    /// A GPU passed into a virtual machine, or of a type that the driver does not state.
-    Other,
-    /// A driver that runs shaders on the CPU.
-    Software,
-}
-
-/// What a device is.
-#[derive(Clone, Debug)]
-pub struct Description {
-    /// Its place in the loader's list.
-    pub index: usize,
-    /// The driver's name for it.
-    pub name: String,
-    /// Its kind.
-    pub kind: AdapterKind,
-    /// The driver's name and version, and the Vulkan version.
-    pub driver: String,
-    /// Bytes of memory for arrays.
-    pub memory: u64,
-}
+use super::context::{Context, Gpu};
+use crate::runtime::device::{
+    AdapterKind, Borrowed, Description, Driver, Injection, Limits, Options, exit, instance,
+    no_driver,
+};
+use crate::runtime::memory::MemoryTypes;
 
 /// A physical device that the loader lists.
 pub struct Adapter {
@@ -53,6 +24,7 @@ pub struct Adapter {
 impl Adapter {
     /// Every device, usable or not, best first. An error if there is none.
     pub fn all(options: &Options) -> Result<Vec<Adapter>> {
+        let _pass = exit::pass();
         let instance = instance(options.validate)?;
         let list = || instance.enumerate_physical_devices();
         let listed = options.call("vkEnumeratePhysicalDevices", list).map_err(|cause| {
@@ -63,7 +35,7 @@ impl Adapter {
         })?;
         let mut all: Vec<Adapter> = (listed.enumerate())
             .map(|(index, physical)| {
-                let description = describe(index, &physical);
+                let description = Description::of(index, &physical);
                 Adapter { physical, description, options: options.clone() }
             })
             .collect();
@@ -91,6 +63,7 @@ impl Adapter {
     fn connect(&self) -> Result<Context> {
         let name = &self.description.name;
         let _span = tracing::info_span!("open_device", name).entered();
+        let _pass = exit::pass();
         let refuse = |why: &dyn std::fmt::Display| error(ErrorKind::NoDevice, why);
 
         let supported = self.physical.supported_features();
@@ -122,8 +95,16 @@ impl Adapter {
         if let Some(cap) = &self.options.limits {
             limits = limits.lowered_to(cap);
         }
+        self.options.disguise.inspect(|disguise| disguise(&mut limits));
         let may_share = !self.options.staged && self.description.kind != AdapterKind::Discrete;
-        let driver = Arc::new(Driver::new(device.device().clone(), name));
+        let driver =
+            Arc::new(Driver::new(device.device().clone(), name, self.options.only_compiles));
+        driver.inject(self.options.failing.clone().map(|(function, failure)| Injection {
+            function,
+            failure,
+            skip: 0,
+            count: usize::MAX,
+        }));
         let types = MemoryTypes::choose(&driver, may_share)?;
         Context::new(self.description.clone(), limits, types, driver, device)
     }
@@ -132,6 +113,7 @@ impl Adapter {
 /// The features to enable where they are supported.
 const WANTED: DeviceFeatures = DeviceFeatures {
     buffer_device_address: true,
+    events: true,
     scalar_block_layout: true,
     shader_buffer_int64_atomics: true,
     shader_float16: true,
@@ -156,34 +138,6 @@ fn lacks(version: Version, features: &DeviceFeatures) -> Vec<&'static str> {
         (features.buffer_device_address, "buffer addresses (bufferDeviceAddress)"),
     ];
     required.into_iter().filter(|(met, _)| !met).map(|(_, name)| name).collect()
-}
-
-fn describe(index: usize, physical: &PhysicalDevice) -> Description {
-    let p = physical.properties();
-    let kind = match p.device_type {
-        PhysicalDeviceType::DiscreteGpu => AdapterKind::Discrete,
-        PhysicalDeviceType::IntegratedGpu => AdapterKind::Integrated,
-        PhysicalDeviceType::Cpu => AdapterKind::Software,
-        _ => AdapterKind::Other,
-    };
-    let heaps = physical.memory_properties().memory_heaps.iter();
-    let local = heaps.filter(|heap| heap.flags.intersects(MemoryHeapFlags::DEVICE_LOCAL));
-    let heap = local.map(|heap| heap.size).max().unwrap_or(0);
-    // A software driver allocates from the host, whatever heap it reports: old lavapipes say 2 GiB.
-    let host = (kind == AdapterKind::Software).then(host_memory).flatten();
-    let driver = format!(
-        "{} {}, Vulkan {}",
-        p.driver_name.as_deref().unwrap_or("unnamed driver"),
-        p.driver_info.clone().unwrap_or_else(|| p.driver_version.to_string()),
-        p.api_version,
-    );
-    Description { index, name: p.device_name.clone(), kind, driver, memory: host.unwrap_or(heap) }
-}
-
-fn host_memory() -> Option<u64> {
-    let text = std::fs::read_to_string("/proc/meminfo").ok()?;
-    let total = text.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
-    Some(total.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
 }
 
 #[cfg(test)]

@@ -5,12 +5,13 @@
 //! anything: its first stretch is short, and each one's time sets the length of the next. A
 //! [`Pace`] carries that length over to later calls, which then run in one piece if they are quick.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use zipwise_core::error::Result;
 
-use super::{AdapterKind, Gpu, lock};
+use crate::runtime::device::AdapterKind;
+use crate::runtime::gpu::Gpu;
 
 /// How long a stretch should take. Watchdogs allow two seconds, and later rows may cost more.
 const TARGET: Duration = Duration::from_millis(100);
@@ -64,7 +65,7 @@ fn magnitude(word: &u32) -> u32 {
 
 impl Pace {
     fn recall(&self, params: &[u32]) -> Option<usize> {
-        let timed = lock(&self.0);
+        let timed = self.0.lock();
         let Timed { rows, magnitudes } = timed.as_ref()?;
         params
             .iter()
@@ -76,7 +77,7 @@ impl Pace {
 
     fn learn(&self, params: &[u32], rows: usize) {
         if !std::ptr::eq(self, &UNKNOWN) {
-            *lock(&self.0) =
+            *self.0.lock() =
                 Some(Timed { rows, magnitudes: params.iter().map(magnitude).collect() });
         }
     }

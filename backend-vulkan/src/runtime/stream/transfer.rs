@@ -8,17 +8,10 @@ use zipwise_core::call::Memory;
 use zipwise_core::error::Result;
 use zipwise_core::memory::{Bytes, Storage};
 
-use super::commands::MAX_UPDATE;
 use super::copy::{BULK_BYTES, Exchange};
-use super::slab::Place;
-use super::{Access, Buffer, Lane, Walk, Work};
-
-/// The bytes of plain values.
-pub(crate) fn as_bytes<T: Pod>(values: &[T]) -> &Bytes {
-    // SAFETY: the length is the slice's own, any byte is a valid `MaybeUninit<u8>`, and a shared
-    // reference cannot write.
-    unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
-}
+use super::{Access, Lane, Walk, Work};
+use crate::runtime::gpu::{Buffer, MAX_UPDATE};
+use crate::runtime::memory::Place;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Direction {

@@ -3,20 +3,19 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use ash::vk;
 use smallvec::SmallVec;
 use zipwise_core::error::{Error, ErrorKind, Result, error};
 use zipwise_core::memory::Storage;
 
 use super::Gpu;
-use super::pool::Pool;
-use super::slab::{Block, Place};
+use crate::runtime::memory::{Block, Place, Pool};
+use crate::runtime::queue::Region;
 
 /// Bytes on a device: one block if they fit an allocation, else segments of one power-of-two size.
 ///
 /// It starts out holding garbage, and may be dropped while queued commands still use it.
 pub(crate) struct Buffer {
-    pub(super) gpu: Gpu,
+    pub(in crate::runtime) gpu: Gpu,
     blocks: SmallVec<[Block; 1]>,
     len: usize,
     shift: u32,
@@ -25,13 +24,13 @@ pub(crate) struct Buffer {
 /// Bytes within one segment.
 #[derive(Clone, Copy)]
 pub(crate) struct Range<'a> {
-    pub(super) block: &'a Block,
+    pub(in crate::runtime) block: &'a Block,
     offset: usize,
     len: usize,
 }
 
 impl Buffer {
-    pub(super) fn new(gpu: &Gpu, place: Place, bytes: usize) -> Result<Buffer> {
+    pub(in crate::runtime) fn new(gpu: &Gpu, place: Place, bytes: usize) -> Result<Buffer> {
         gpu.check()?;
         Buffer::take_blocks(gpu, place, bytes).map_err(|cause| out_of_memory(gpu, bytes, cause))
     }
@@ -83,7 +82,7 @@ impl Buffer {
     }
 
     /// How many bytes from `offset` on one binding can reach.
-    pub(super) fn bindable(&self, offset: usize) -> usize {
+    pub(in crate::runtime) fn bindable(&self, offset: usize) -> usize {
         let limits = self.gpu.limits();
         let skew = offset & (limits.offset_alignment - 1);
         self.span(offset, limits.max_range - skew).len
@@ -118,17 +117,17 @@ impl Buffer {
         Range { block: &self.blocks[offset >> self.shift], offset: within, len }
     }
 
-    pub(super) fn place(&self) -> Place {
+    pub(in crate::runtime) fn place(&self) -> Place {
         self.blocks[0].slab.place
     }
 
     /// Whether the host can reach it without staging.
-    pub(super) fn is_mapped(&self) -> bool {
+    pub(in crate::runtime) fn is_mapped(&self) -> bool {
         self.blocks[0].mapped().is_some()
     }
 
     /// The serial of the last batch that uses any of it.
-    pub(super) fn last_use(&self) -> u64 {
+    pub(in crate::runtime) fn last_use(&self) -> u64 {
         self.blocks.iter().map(Block::last_use).max().unwrap_or(0)
     }
 }
@@ -195,8 +194,8 @@ impl<'a> Range<'a> {
         Range { block: self.block, offset: self.offset + offset, len }
     }
 
-    pub(super) fn descriptor(&self) -> vk::DescriptorBufferInfo {
-        vk::DescriptorBufferInfo {
+    pub(in crate::runtime) fn descriptor(&self) -> Region {
+        Region {
             buffer: self.block.handle(),
             offset: (self.block.offset + self.offset) as u64,
             range: self.len as u64,
@@ -204,7 +203,7 @@ impl<'a> Range<'a> {
     }
 
     /// Its first byte, in a buffer that is mapped.
-    pub(super) fn host_pointer(&self) -> *mut u8 {
+    pub(in crate::runtime) fn host_pointer(&self) -> *mut u8 {
         self.block.mapped().expect("the buffer is mapped").wrapping_add(self.offset)
     }
 }

@@ -3,14 +3,15 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use ash::vk;
+use parking_lot::Mutex;
 use vulkano::device::Device;
 use vulkano::{Validated, VulkanError, VulkanObject};
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::lock;
+use super::exit;
 
 /// How a Vulkan call failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,19 +76,23 @@ struct Injector {
 }
 
 /// A logical device and its health.
-pub(super) struct Driver {
-    pub(super) device: Arc<Device>,
+pub(crate) struct Driver {
+    pub(crate) device: Arc<Device>,
     /// The same device, for the calls on each launch's path.
-    pub(super) raw: ash::Device,
+    pub(crate) raw: ash::Device,
     name: String,
     /// The call that reported the device lost.
     lost: OnceLock<&'static str>,
+    /// A batch was over without having run, which the next wait takes for a lost device,
+    dropped_work: AtomicBool,
+    /// unless that is to be expected.
+    may_drop_work: AtomicBool,
     injecting: AtomicBool,
     injector: Mutex<Injector>,
 }
 
 impl Driver {
-    pub(super) fn new(device: Arc<Device>, name: &str) -> Driver {
+    pub(crate) fn new(device: Arc<Device>, name: &str, only_compiles: bool) -> Driver {
         // SAFETY: the functions are those of the device's instance, and `device` keeps both alive.
         let raw = unsafe { ash::Device::load(&device.instance().fns().v1_0, device.handle()) };
         Driver {
@@ -95,6 +100,8 @@ impl Driver {
             raw,
             name: name.to_owned(),
             lost: OnceLock::new(),
+            dropped_work: AtomicBool::new(false),
+            may_drop_work: AtomicBool::new(only_compiles),
             injecting: AtomicBool::new(false),
             injector: Mutex::default(),
         }
@@ -102,15 +109,37 @@ impl Driver {
 
     /// An error if the device has been lost.
     #[inline]
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         match self.lost.get() {
             None => Ok(()),
             Some(function) => Err(self.fail(function, Failure::Lost)),
         }
     }
 
+    pub(crate) fn note_dropped_work(&self) {
+        self.dropped_work.store(true, Ordering::Relaxed);
+    }
+
+    /// [`Driver::check`] after a wait: also an error if the driver has dropped any work.
+    pub(crate) fn check_work(&self) -> Result<()> {
+        if self.dropped_work.load(Ordering::Relaxed) && !self.may_drop_work.load(Ordering::Relaxed)
+        {
+            self.lost.get_or_init(|| "a submission that never ran");
+        }
+        self.check()
+    }
+
+    /// Runs `trial`, which finds out for itself whether its work ran. No other thread may have work.
+    pub(crate) fn tolerating_dropped_work<T>(&self, trial: impl FnOnce() -> T) -> T {
+        let before = self.may_drop_work.swap(true, Ordering::Relaxed);
+        let outcome = trial();
+        self.dropped_work.store(false, Ordering::Relaxed);
+        self.may_drop_work.store(before, Ordering::Relaxed);
+        outcome
+    }
+
     /// Runs `call`, which makes the Vulkan call named `function`, unless the device is lost.
-    pub(super) fn call<T, E: Into<Failure>>(
+    pub(crate) fn call<T, E: Into<Failure>>(
         &self,
         function: &'static str,
         call: impl FnOnce() -> Result<T, E>,
@@ -121,6 +150,7 @@ impl Driver {
         {
             return Err(self.fail(function, failure));
         }
+        let _pass = exit::pass();
         call().map_err(|cause| self.fail(function, cause.into()))
     }
 
@@ -144,15 +174,15 @@ impl Driver {
     }
 
     /// Replaces the plan. Returns whether the old one made a call fail.
-    pub(super) fn inject(&self, plan: Option<Injection>) -> bool {
-        let mut injector = lock(&self.injector);
+    pub(crate) fn inject(&self, plan: Option<Injection>) -> bool {
+        let mut injector = self.injector.lock();
         self.injecting.store(plan.is_some(), Ordering::Relaxed);
         std::mem::replace(&mut *injector, Injector { plan, fired: false }).fired
     }
 
     #[cold]
     fn injected(&self, function: &'static str) -> Option<Failure> {
-        let Injector { plan, fired } = &mut *lock(&self.injector);
+        let Injector { plan, fired } = &mut *self.injector.lock();
         let plan = plan.as_mut().filter(|plan| plan.function == function)?;
         if plan.skip > 0 {
             plan.skip -= 1;

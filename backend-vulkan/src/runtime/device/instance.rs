@@ -1,8 +1,9 @@
 //! The loader and the instance, made once per process.
 
 use std::io::Write;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use vulkano::instance::debug::{
     DebugUtilsMessageSeverity, DebugUtilsMessageType, DebugUtilsMessenger,
     DebugUtilsMessengerCallback, DebugUtilsMessengerCreateInfo, ValidationFeatureEnable,
@@ -13,27 +14,28 @@ use vulkano::{Validated, Version, VulkanError, VulkanLibrary};
 use zipwise_core::error::{Error, ErrorKind, Result, error};
 
 use super::driver::Failure;
-use super::lock;
+use super::exit;
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 
 /// The process's instance, with or without validation. It is never destroyed: drivers are not
 /// all safe to unload.
-pub(super) fn instance(validate: bool) -> Result<Arc<Instance>> {
+pub(crate) fn instance(validate: bool) -> Result<Arc<Instance>> {
     static INSTANCES: Mutex<[Option<Arc<Instance>>; 2]> = Mutex::new([None, None]);
-    let slot = &mut lock(&INSTANCES)[usize::from(validate)];
+    let slot = &mut INSTANCES.lock()[usize::from(validate)];
     match slot {
         Some(instance) => Ok(instance.clone()),
         None => Ok(slot.insert(create(validate)?).clone()),
     }
 }
 
-pub(super) fn no_driver() -> Error {
+pub(crate) fn no_driver() -> Error {
     error(ErrorKind::NoDevice, "the Vulkan loader found no driver for any device")
 }
 
 fn create(validate: bool) -> Result<Arc<Instance>> {
     let _span = tracing::debug_span!("create_instance").entered();
+    exit::precede_driver();
     let library = VulkanLibrary::new().map_err(|cause| match cause {
         LoadingError::LibraryLoadFailure(cause) => {
             error(ErrorKind::NoDevice, format_args!("no Vulkan loader is installed: {cause}"))
@@ -66,6 +68,7 @@ fn create(validate: bool) -> Result<Arc<Instance>> {
         Validated::Error(VulkanError::IncompatibleDriver) => no_driver(),
         cause => failed(cause.into()),
     })?;
+    exit::precede_driver();
     if validate {
         let messenger = DebugUtilsMessenger::new(instance.clone(), abort_on_message());
         std::mem::forget(messenger.map_err(|cause| failed(cause.into()))?);

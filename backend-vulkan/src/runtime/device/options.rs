@@ -15,6 +15,10 @@ pub struct Options {
     pub validate: bool,
     /// A Vulkan function that fails while the device is found and opened, and how.
     pub failing: Option<(&'static str, Failure)>,
+    /// Changes what the device seems to offer.
+    pub disguise: Option<fn(&mut Limits)>,
+    /// The driver is known to run nothing. Calls go on with whatever memory holds.
+    pub only_compiles: bool,
 }
 
 impl Options {
@@ -23,7 +27,7 @@ impl Options {
         let caps = [("minimum", Limits::minimum()), ("tiny", Limits::tiny())];
         let limits = choice("ZIPWISE_LIMITS", caps)?;
         let validate = choice("ZIPWISE_VALIDATE", [("0", false), ("1", true)])?.unwrap_or(validate);
-        Ok(Options { staged: limits.is_some(), limits, validate, failing: None })
+        Ok(Options { staged: limits.is_some(), limits, validate, ..Options::default() })
     }
 
     /// These options with tiny limits and staging, so that every split runs at small sizes.
@@ -32,7 +36,7 @@ impl Options {
     }
 
     /// Runs `call`, which makes the Vulkan call named `function`, unless that is to fail.
-    pub(super) fn call<T, E: Into<Failure>>(
+    pub(crate) fn call<T, E: Into<Failure>>(
         &self,
         function: &str,
         call: impl FnOnce() -> Result<T, E>,

@@ -1,19 +1,23 @@
 //! Shaders that try a device out, and leave no trace in its counters.
 
+use parking_lot::Mutex;
 use zipwise_core::error::Result;
 use zipwise_core::memory::Storage;
 
-use super::{Dispatch, Gpu, PipelineDesc, as_bytes};
+use crate::runtime::gpu::{Dispatch, Gpu, PipelineDesc, as_bytes};
 
 impl Gpu {
-    /// Runs `trial` on a device that nobody uses yet, and forgets the memory that it took.
+    /// Runs `trial`, which finds out for itself whether its work ran. If nobody has used the device
+    /// yet, it forgets the memory that the trial took.
     pub(crate) fn on_trial<T>(&self, trial: impl FnOnce() -> Result<T>) -> Result<T> {
-        let unused = self.stats().peak_bytes_held == 0;
-        let outcome = trial()?;
-        if unused {
-            self.trim()?;
-            self.context().pool.forget_peak();
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let (_alone, context) = (ONE_AT_A_TIME.lock(), self.context());
+        if self.stats().peak_bytes_held > 0 {
+            return trial();
         }
+        let outcome = context.driver.tolerating_dropped_work(trial)?;
+        context.pool.trim(&context.queue)?;
+        context.pool.forget_peak();
         Ok(outcome)
     }
 

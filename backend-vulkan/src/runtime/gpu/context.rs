@@ -2,19 +2,17 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use zipwise_core::call::Stats;
 use zipwise_core::error::Result;
 use zipwise_core::memory::{Bytes, Storage};
 
-use super::buffer::out_of_memory;
-use super::driver::Driver;
-use super::pool::Pool;
-use super::queue::Queue;
-use super::slab::{MemoryTypes, Place};
-use super::spare::Borrowed;
-use super::{Buffer, Description, Injection, Limits, lock};
+use super::buffer::{Buffer, out_of_memory};
+use crate::runtime::device::{Borrowed, Description, Driver, Injection, Limits, exit};
+use crate::runtime::memory::{MemoryTypes, Place, Pool, Turn, Turns};
+use crate::runtime::queue::Queue;
 
 /// A logical Vulkan device. Clones are cheap, and every method may be called from any thread.
 #[derive(Clone)]
@@ -29,16 +27,18 @@ impl Drop for Lease {
     fn drop(&mut self) {
         let Context { queue, pool, .. } = &*self.0;
         let _ = queue.flush().and_then(|serial| queue.wait(serial));
+        queue.let_sleep();
         let _ = pool.trim(queue);
     }
 }
 
-pub(super) struct Context {
+pub(in crate::runtime) struct Context {
     /// Dropped first, because that waits for the device.
-    pub(super) queue: Queue,
-    pub(super) pool: Arc<Pool>,
-    pub(super) driver: Arc<Driver>,
-    pub(super) counters: Counters,
+    pub(in crate::runtime) queue: Queue,
+    pub(in crate::runtime) pool: Arc<Pool>,
+    pub(in crate::runtime) driver: Arc<Driver>,
+    pub(in crate::runtime) counters: Counters,
+    turns: Turns,
     id: u64,
     description: Description,
     limits: Limits,
@@ -48,15 +48,15 @@ pub(super) struct Context {
 }
 
 #[derive(Default)]
-pub(super) struct Counters {
-    pub(super) pipelines: AtomicU64,
-    pub(super) dispatches: AtomicU64,
-    pub(super) uploaded: AtomicU64,
-    pub(super) downloaded: AtomicU64,
+pub(in crate::runtime) struct Counters {
+    pub(in crate::runtime) pipelines: AtomicU64,
+    pub(in crate::runtime) dispatches: AtomicU64,
+    pub(in crate::runtime) uploaded: AtomicU64,
+    pub(in crate::runtime) downloaded: AtomicU64,
 }
 
 impl Context {
-    pub(super) fn new(
+    pub(in crate::runtime) fn new(
         description: Description,
         limits: Limits,
         types: MemoryTypes,
@@ -66,15 +66,11 @@ impl Context {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Ok(Context {
             queue: Queue::new(driver.clone(), device.0.clone(), !limits.software)?,
-            pool: Arc::new(Pool::new(
-                driver.clone(),
-                types,
-                limits.max_allocation,
-                description.memory,
-            )),
+            pool: Arc::new(Pool::new(driver.clone(), types, &limits, description.memory)),
             _device: device,
             driver,
             counters: Counters::default(),
+            turns: Turns::default(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             description,
             limits,
@@ -83,21 +79,26 @@ impl Context {
     }
 
     /// Tells it apart, in errors, from other logical devices on the same hardware.
-    pub(super) fn rename_as_separate(&mut self) {
+    pub(in crate::runtime) fn rename_as_separate(&mut self) {
         self.description.name += &format!(" #{}", self.id);
     }
 }
 
 impl Gpu {
-    pub(super) fn new(context: Arc<Context>) -> Gpu {
+    pub(in crate::runtime) fn new(context: Arc<Context>) -> Gpu {
         Gpu(Arc::new(Lease(context)))
     }
 
     /// The process's device for the adapter with this index. A lost one is replaced.
-    pub(super) fn shared(index: usize, connect: impl FnOnce() -> Result<Context>) -> Result<Gpu> {
+    pub(in crate::runtime) fn shared(
+        index: usize,
+        connect: impl FnOnce() -> Result<Context>,
+    ) -> Result<Gpu> {
         static OPEN: Mutex<Vec<(Arc<Context>, Weak<Lease>)>> = Mutex::new(Vec::new());
-        let mut open = lock(&OPEN);
-        open.retain(|(context, _)| context.driver.check().is_ok());
+        // Closing a device joins its thread, which must not happen under a pass.
+        let _lost: Vec<_>;
+        let (_pass, mut open) = (exit::pass(), OPEN.lock());
+        _lost = open.extract_if(.., |(context, _)| context.driver.check().is_err()).collect();
         let known = open.iter().position(|(context, _)| context.description.index == index);
         let position = known.unwrap_or(open.len());
         if known.is_none() {
@@ -109,7 +110,7 @@ impl Gpu {
         Ok(gpu)
     }
 
-    pub(super) fn context(&self) -> &Context {
+    pub(in crate::runtime) fn context(&self) -> &Context {
         &self.0.0
     }
 
@@ -166,16 +167,26 @@ impl Gpu {
     /// Refuses allocations that would take the bytes held past `budget`, and trims the pools.
     pub fn set_memory_budget(&self, budget: Option<usize>) -> Result<()> {
         self.context().pool.set_budget(budget);
+        self.context().queue.keep_awake(budget.is_none());
         self.trim()
     }
 
-    /// Gives pooled memory back to the driver.
+    /// Waits until no other thread's call uses the memory budget, if there is one. A call holds the
+    /// turn for as long as it holds any memory but its results.
+    pub fn turn(&self) -> Option<Turn<'_>> {
+        let Context { pool, queue, turns, .. } = self.context();
+        pool.budget().and_then(|_| turns.take(queue))
+    }
+
+    /// Gives pooled memory back to the driver, and whatever keeps the device awake.
     pub fn trim(&self) -> Result<()> {
+        self.context().queue.let_sleep();
         self.context().pool.trim(&self.context().queue)
     }
 
     /// Memory for an array. It holds garbage.
     pub fn alloc(&self, bytes: usize) -> Result<Box<dyn Storage>> {
+        let _turn = self.turn();
         Ok(Box::new(self.buffer(bytes)?))
     }
 
@@ -214,7 +225,7 @@ impl Gpu {
 
     /// This device's one `T`, such as a cache. It must hold no [`Gpu`] or [`Buffer`].
     pub(crate) fn state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let mut states = lock(&self.context().states);
+        let mut states = self.context().states.lock();
         let known = states.iter().find(|state| state.is::<T>());
         known.and_then(|state| state.clone().downcast().ok()).unwrap_or_else(|| {
             let state = Arc::new(T::default());

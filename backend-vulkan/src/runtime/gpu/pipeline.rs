@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ash::vk;
 use vulkano::descriptor_set::layout::{
     DescriptorSetLayout, DescriptorSetLayoutBinding, DescriptorSetLayoutCreateInfo, DescriptorType,
 };
@@ -17,14 +16,23 @@ use vulkano::{Validated, VulkanError, VulkanObject};
 use zipwise_core::error::{ErrorKind, Result, error};
 
 use super::Gpu;
-use super::driver::Driver;
+use crate::runtime::device::Driver;
+use crate::runtime::device::exit::{self, Pass};
+use crate::runtime::queue::{Compiled, Pipeline};
 
 /// What making a shader module returns.
 pub(crate) type Loaded = Result<Arc<ShaderModule>, Validated<VulkanError>>;
 
+/// The entry point of a module. The process does not exit while one is being compiled.
+pub(crate) struct Entry {
+    pub(crate) point: EntryPoint,
+    /// Dropped after the module.
+    _pass: Pass,
+}
+
 /// What a pipeline is made from.
 pub(crate) struct PipelineDesc<'a> {
-    pub(crate) entry: EntryPoint,
+    pub(crate) entry: Entry,
     /// Shown by profilers and debuggers.
     pub(crate) name: &'a str,
     /// How many storage buffers each set has, at bindings 0 and up.
@@ -34,20 +42,6 @@ pub(crate) struct PipelineDesc<'a> {
     pub(crate) counted: bool,
 }
 
-/// A compiled shader. Queued commands keep it alive.
-#[derive(Clone)]
-pub(crate) struct Pipeline(pub(super) Arc<Compiled>);
-
-pub(super) struct Compiled {
-    pub(super) pipeline: Arc<ComputePipeline>,
-    pub(super) layout: vk::PipelineLayout,
-    /// The layout of each set, and its number of bindings.
-    pub(super) sets: Vec<(vk::DescriptorSetLayout, u32)>,
-    pub(super) counted: bool,
-    /// The driver has yet to compile it, on a thread of its own, when it first runs.
-    pub(super) compiles_late: AtomicBool,
-}
-
 impl Gpu {
     /// Whether the device runs under the validation layers.
     pub(crate) fn validates(&self) -> bool {
@@ -55,23 +49,27 @@ impl Gpu {
     }
 
     /// The entry point `main` of a valid module.
-    pub(crate) fn entry_point_of(&self, spirv: &[u32]) -> Result<EntryPoint> {
-        // SAFETY: callers pass only valid SPIR-V.
+    pub(crate) fn entry_point_of(&self, spirv: &[u32]) -> Result<Entry> {
+        tracing::trace!(spirv = bytemuck::cast_slice::<u32, u8>(spirv), "wrote a module");
+        // SAFETY: the module is one that this crate wrote, and tests hold those against `spirv-val`.
         self.entry_point(|device| unsafe {
             ShaderModule::new(device, ShaderModuleCreateInfo::new(spirv))
         })
     }
 
     /// The compute entry point `main` of the module that `load` makes.
-    pub(crate) fn entry_point(
-        &self,
-        load: impl FnOnce(Arc<Device>) -> Loaded,
-    ) -> Result<EntryPoint> {
-        let driver = &self.context().driver;
+    pub(crate) fn entry_point(&self, load: impl FnOnce(Arc<Device>) -> Loaded) -> Result<Entry> {
+        let (_pass, driver) = (exit::pass(), &self.context().driver);
         let module = driver.call("vkCreateShaderModule", || load(driver.device.clone()))?;
-        module.entry_point_with_execution("main", ExecutionModel::GLCompute).ok_or_else(|| {
-            error(ErrorKind::InvalidArgument, "the shader has no compute entry point named `main`")
-        })
+        let point = module
+            .entry_point_with_execution("main", ExecutionModel::GLCompute)
+            .ok_or_else(|| {
+                error(
+                    ErrorKind::InvalidArgument,
+                    "the shader has no compute entry point named `main`",
+                )
+            })?;
+        Ok(Entry { point, _pass })
     }
 
     pub(crate) fn pipeline(&self, desc: &PipelineDesc) -> Result<Pipeline> {
@@ -84,11 +82,12 @@ impl Gpu {
         let driver = &self.context().driver;
         let device = &driver.device;
         let layout = layout(driver, desc)?;
-        let stage = PipelineShaderStageCreateInfo::new(desc.entry.clone());
+        let stage = PipelineShaderStageCreateInfo::new(desc.entry.point.clone());
         let info = ComputePipelineCreateInfo::stage_layout(stage, layout.clone());
         let pipeline = driver.call("vkCreateComputePipelines", || {
             ComputePipeline::new(device.clone(), None, info)
         })?;
+        exit::precede_driver();
         if device.instance().enabled_extensions().ext_debug_utils {
             let name = desc.name.replace('\0', " ");
             driver.call("vkSetDebugUtilsObjectNameEXT", || {

@@ -177,7 +177,7 @@ impl Limits {
     }
 
     /// The limits of `device` once `enabled` is.
-    pub(super) fn of(device: &PhysicalDevice, enabled: &DeviceFeatures) -> Limits {
+    pub(crate) fn of(device: &PhysicalDevice, enabled: &DeviceFeatures) -> Limits {
         let p = device.properties();
         let allocation = p.max_memory_allocation_size.unwrap_or(1 << 30);
         let allocation = allocation.min(p.max_buffer_size.unwrap_or(u64::MAX));

@@ -14,11 +14,11 @@ use vulkano::memory::{
 };
 use zipwise_core::error::{ErrorKind, Result, error};
 
-use super::driver::Driver;
+use crate::runtime::device::Driver;
 
 /// Where memory is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
+pub(crate) enum Place {
     /// Where shaders reach it fastest. It is mapped if host and device share it.
     Device,
     /// Pinned host memory, which shaders reach over the bus.
@@ -27,15 +27,15 @@ pub(super) enum Place {
 
 /// The memory type for each [`Place`].
 #[derive(Clone, Copy)]
-pub(super) struct MemoryTypes {
+pub(crate) struct MemoryTypes {
     device: u32,
     host: u32,
     /// The host reads and writes device memory directly.
-    pub(super) shared: bool,
+    pub(crate) shared: bool,
 }
 
 impl MemoryTypes {
-    pub(super) fn choose(driver: &Driver, may_share: bool) -> Result<MemoryTypes> {
+    pub(crate) fn choose(driver: &Driver, may_share: bool) -> Result<MemoryTypes> {
         // Buffers of one usage all allow the same types.
         let allowed = raw_buffer(driver, 256)?.memory_requirements().memory_type_bits;
         let properties = driver.device.physical_device().memory_properties();
@@ -64,31 +64,31 @@ impl MemoryTypes {
 }
 
 /// One allocation, bound whole to one buffer.
-pub(super) struct Slab {
+pub(crate) struct Slab {
     buffer: Buffer,
     address: u64,
     mapped: Option<NonNull<u8>>,
-    pub(super) place: Place,
+    pub(crate) place: Place,
     /// How many blocks it was cut into.
-    pub(super) blocks: usize,
+    pub(crate) blocks: usize,
 }
 
 // SAFETY: the pointer is to a mapping that `buffer` owns, which any thread may use.
 unsafe impl Send for Slab {}
-// SAFETY: as above. Access to the bytes is governed by the ownership of each block.
+// SAFETY: a shared slab only hands the pointer out, and each block's bytes have one owner.
 unsafe impl Sync for Slab {}
 
 /// A part of a slab, owned by one buffer or by the pool. It starts at a multiple of 256 bytes.
-pub(super) struct Block {
-    pub(super) slab: Arc<Slab>,
-    pub(super) offset: usize,
-    pub(super) size: usize,
+pub(crate) struct Block {
+    pub(crate) slab: Arc<Slab>,
+    pub(crate) offset: usize,
+    pub(crate) size: usize,
     last_use: AtomicU64,
 }
 
 impl Block {
     /// Makes a slab of `count` blocks of `size` bytes.
-    pub(super) fn allocate(
+    pub(crate) fn allocate(
         driver: &Driver,
         types: MemoryTypes,
         place: Place,
@@ -120,26 +120,26 @@ impl Block {
         Ok((0..count).map(block).collect())
     }
 
-    pub(super) fn handle(&self) -> vk::Buffer {
+    pub(crate) fn handle(&self) -> vk::Buffer {
         self.slab.buffer.handle()
     }
 
-    pub(super) fn address(&self) -> u64 {
+    pub(crate) fn address(&self) -> u64 {
         self.slab.address + self.offset as u64
     }
 
     /// Its first byte, if the host can reach it.
-    pub(super) fn mapped(&self) -> Option<*mut u8> {
+    pub(crate) fn mapped(&self) -> Option<*mut u8> {
         self.slab.mapped.map(|start| start.as_ptr().wrapping_add(self.offset))
     }
 
     /// The serial of the last batch that uses it.
-    pub(super) fn last_use(&self) -> u64 {
+    pub(crate) fn last_use(&self) -> u64 {
         self.last_use.load(Ordering::Acquire)
     }
 
     /// Called under the queue's lock, so the serial only rises.
-    pub(super) fn mark_used(&self, serial: u64) {
+    pub(crate) fn mark_used(&self, serial: u64) {
         self.last_use.store(serial, Ordering::Release);
     }
 }
