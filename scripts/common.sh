@@ -64,6 +64,11 @@ set_up_shaderc() {
   fi
 }
 
+# The programs among the files that a cargo command builds.
+programs() {
+  cargo "$@" --message-format=json-render-diagnostics | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
+}
+
 # Builds the benchmarks in $target/release, with the peers named in ZIPWISE_PEERS.
 build_benchmarks() {
   local peer default=glsl
