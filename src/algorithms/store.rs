@@ -67,6 +67,7 @@ pub(crate) fn with_targets<R: Row, T>(
     outputs: impl Writes<R>,
     run: impl FnOnce(&mut Targets<'_, R>) -> Result<T>,
 ) -> Result<T> {
+    let _turn = dev.turn();
     open_into(dev.venue(), Call::on(HNil), (outputs, Fit::Freely), |_, targets| run(targets))
 }
 

@@ -4,6 +4,7 @@ use zipwise_core::call::Venue;
 use zipwise_core::error::Result;
 use zipwise_core::memory::shape::Shape;
 use zipwise_core::memory::{RawArray, byte_len};
+use zipwise_vulkan::Turn;
 
 use super::{Backend, Device};
 
@@ -37,6 +38,16 @@ impl Device {
         }
     }
 
+    /// Waits until no other thread's call uses the device's memory budget, if it has one. Keep the
+    /// turn for as long as any memory but the result's is held.
+    #[inline]
+    pub(crate) fn turn(&self) -> Option<Turn<'_>> {
+        match self.backend() {
+            Backend::Cpu => None,
+            Backend::Vulkan(gpu) => gpu.turn(),
+        }
+    }
+
     /// The same device, whose calls report no progress.
     pub(crate) fn quiet(&self) -> Device {
         Device { progress: None, ..self.clone() }
@@ -49,6 +60,7 @@ impl Device {
         rows: usize,
         run: impl FnOnce(&Device) -> Result<T>,
     ) -> Result<T> {
+        let _turn = self.turn();
         let Some(progress) = self.progress() else { return run(self) };
         let result = run(&self.quiet())?;
         self.sync()?;

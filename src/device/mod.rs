@@ -117,15 +117,16 @@ impl Device {
     /// Limits the bytes that a Vulkan device holds in arrays, scratch space, staging and pools
     /// together. `None` lifts the limit.
     ///
-    /// Pools shrink to fit, and host data streams in smaller chunks. A call that still needs more
-    /// returns an out-of-memory error. Existing arrays stay, even past the budget. It has no effect
-    /// on the CPU, whose arrays are ordinary allocations.
+    /// Pools shrink to fit, and host data streams in smaller chunks. Calls from several threads take
+    /// turns, and one that still needs more returns an out-of-memory error. Existing arrays stay,
+    /// even past the budget. It has no effect on the CPU, whose arrays are ordinary allocations.
     pub fn set_memory_budget(&self, bytes: Option<usize>) -> Result<()> {
         self.on_gpu(|gpu| gpu.set_memory_budget(bytes))
     }
 
     /// Gives the memory of dropped arrays and idle staging back to the driver, for other programs
-    /// to use. zipwise itself never needs this: it does so when an allocation would fail.
+    /// to use, and lets the device fall asleep. zipwise itself never needs this: it does so when an
+    /// allocation would fail.
     pub fn trim(&self) -> Result<()> {
         self.on_gpu(Gpu::trim)
     }

@@ -75,6 +75,7 @@ pub trait Plan: Steps<Columns = <Self as Plan>::Row> + Input<Step = Self> {
 
     /// Computes the rows into a `Vec`, or a tuple of them for several columns.
     fn to_vec(self, dev: &Device) -> Result<Vecs<Self::Row>> {
+        let _turn = dev.turn();
         store::for_host(dev, self)?.into_vecs()
     }
 

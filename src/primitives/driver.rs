@@ -40,7 +40,10 @@ pub(super) fn drive_ready<C: Parts, O, T>(
 ) -> Result<T> {
     match dev.backend() {
         Backend::Cpu => on_cpu(&Work::new(ready, dev.code()), outputs),
-        Backend::Vulkan(gpu) => ready.with_job(|job| on_gpu(gpu, job, outputs)),
+        Backend::Vulkan(gpu) => {
+            let _turn = gpu.turn();
+            ready.with_job(|job| on_gpu(gpu, job, outputs))
+        }
     }
 }
 

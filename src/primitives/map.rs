@@ -40,6 +40,7 @@ pub(crate) fn map_into<P: Steps, C: Parts<Plan = P>>(
 #[inline]
 pub(crate) fn map_new<P: Steps>(dev: &Device, plan: P, home: Home) -> Result<Columns<P::Columns>> {
     assert!(!P::FILTERED);
+    let _turn = dev.turn();
     open(dev.venue(), Call::on(plan), |ready| {
         let len = ready.rows();
         let allocate = |shape| match home {
