@@ -153,6 +153,8 @@ pub enum Role {
     Key,
     /// From the leaves of a left and then a right row to those of their combination.
     Combine,
+    /// From the leaves of two rows to whether the first belongs strictly before the second.
+    Compare,
     /// From nothing to the leaves of a row: the first value of a scan, which is combined on the left
     /// of every output, or the total of no rows.
     Init,
