@@ -112,7 +112,8 @@ impl Shader<'_> {
             None => self.push_constant(at),
             Some(spilled) => {
                 let address = Val::join(self.push_constant(pushed), self.push_constant(pushed + 1));
-                self.memory_at(address).word(self.u32(spilled)).get()
+                let load = || self.memory_at(address).load(16, self.u32(spilled / 4));
+                self.spilled_unit(spilled / 4, load)[spilled as usize % 4]
             }
         }
     }

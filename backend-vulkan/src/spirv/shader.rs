@@ -64,6 +64,8 @@ pub(crate) struct Shader<'a> {
     globals: RefCell<HashMap<Global, Word>>,
     /// The words of each pair that was put together.
     pairs: RefCell<HashMap<Word, [Half; 2]>>,
+    /// The units of spilled words that were loaded outside every branch and loop.
+    spilled: RefCell<HashMap<u32, Vec<Word>>>,
     /// The merge block of each open loop.
     loops: RefCell<Vec<Word>>,
     nesting: Cell<u32>,
@@ -78,6 +80,7 @@ impl<'a> Shader<'a> {
             module: RefCell::new(Module::new()),
             globals: RefCell::default(),
             pairs: RefCell::default(),
+            spilled: RefCell::default(),
             loops: RefCell::default(),
             nesting: Cell::new(0),
             deepest: Cell::new(0),
@@ -110,6 +113,19 @@ impl<'a> Shader<'a> {
 
     pub(super) fn global(&self, which: Global, declare: impl FnOnce(&mut Module) -> Word) -> Word {
         *self.globals.borrow_mut().entry(which).or_insert_with(|| declare(&mut self.module()))
+    }
+
+    /// The words of the unit `at` of a launch's spilled ones, which `load` reads. With hundreds of
+    /// inputs, a load for each word would take a software driver most of its time to compile.
+    pub(super) fn spilled_unit<'s>(&'s self, at: u32, load: impl FnOnce() -> Vec<Val<'s>>) -> Vec<Val<'s>> {
+        if let Some(ids) = self.spilled.borrow().get(&at) {
+            return ids.iter().map(|&id| Val { shader: self, id, ty: Ty::U32, known: None }).collect();
+        }
+        let words = load();
+        if self.nesting() == 0 {
+            self.spilled.borrow_mut().insert(at, words.iter().map(|word| word.id).collect());
+        }
+        words
     }
 
     /// The SPIR-V type that holds a `ty`. All integers are made of unsigned 32-bit words.

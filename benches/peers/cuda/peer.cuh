@@ -70,7 +70,7 @@ Buffer<T> allocate(size_t count, Place place = Place::Device) {
   return buffer;
 }
 
-__device__ inline uint32_t random_bits(uint32_t column, uint32_t index) {
+__host__ __device__ inline uint32_t random_bits(uint32_t column, uint32_t index) {
   uint32_t x = index + column * 0x9e3779b9u;
   x = (x ^ (x >> 16)) * 0x7feb352du;
   x = (x ^ (x >> 15)) * 0x846ca68bu;
@@ -137,6 +137,10 @@ Buffer<T> table(uint32_t len, uint32_t number, Value value) {
 
 inline Buffer<float> floats(uint32_t len, uint32_t number) {
   return column<float>(Request{"", int(len), 0}, number, Uniform<float>{});
+}
+
+inline Buffer<float> prices(uint32_t len, uint32_t number) {
+  return column<float>(Request{"", int(len), 0}, number, Uniform<float>{17.5f, 12.5f});
 }
 
 // These four are `wide`, `permuted`, `rectangle` and `cuboid` of ../protocol/src/inputs.rs.

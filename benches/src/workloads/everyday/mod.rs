@@ -1,6 +1,7 @@
 //! Everyday work, written as the manual suggests. The peers are in `peers/cuda/everyday_*.cu`.
 
 mod algorithms;
+mod applied;
 mod floats;
 mod indexing;
 
@@ -53,6 +54,17 @@ pub(super) const WORKLOADS: &[Workload] = &[
     everyday!(algorithms::sort_small, 20, 8, "A sort of few u32s"),
     everyday!(algorithms::scatter, 26, 12, "f32s written through a permutation"),
     everyday!(algorithms::histogram, 26, 1, "Counts of bytes in 256 bins"),
+    everyday!(applied::matmul, 22, 4, "A matrix product with a loop of 128 for each cell"),
+    everyday!(applied::max_pool, 24, 20, "The greatest of each 2 by 2 cells"),
+    everyday!(applied::embedding, 26, 8, "A vector of 256 f32s for each token"),
+    everyday!(applied::gray, 26, 4, "The brightness of [u8; 3] pixels"),
+    everyday!(applied::checksum, 24, 20, "A CRC of each 16 bytes, by a captured table"),
+    everyday!(applied::adam, 26, 28, "A step of Adam, in place"),
+    everyday!(applied::swiglu_bf16, 26, 6, "silu(a)·b, bf16 in and out"),
+    everyday!(applied::haversine, 26, 12, "Distances on a sphere"),
+    everyday!(applied::moments, 26, 4, "The sums of x and x², by reduce"),
+    everyday!(applied::peaks, 26, 4, "The number of local maxima, by indexed reads"),
+    everyday!(applied::unique, 26, 5, "The first of each run of equal u32s"),
     GELU.unfused_as("gelu_bf16+nofma"),
     GELU.fast_as("gelu_bf16+fast"),
     NEAREST.unfused_as("nearest_centre+nofma"),
