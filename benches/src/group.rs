@@ -10,6 +10,8 @@ pub(crate) enum Group {
     Everyday,
     /// The everyday work that exact floats slow down, beside CUDA with other flags.
     Floats,
+    /// Segments, groups, merges and their like.
+    Relational,
     Bandwidth,
     Maps,
     Reductions,
@@ -42,7 +44,7 @@ impl Group {
     pub(crate) fn has(self, who: Contestant) -> bool {
         match self {
             Pause => who == Gpu,
-            Everyday | Floats | Offset => matches!(who, Gpu | Cuda),
+            Everyday | Floats | Relational | Offset => matches!(who, Gpu | Cuda),
             Host => matches!(who, Gpu | Cuda | Torch | Glsl),
             Latency => matches!(who, Gpu | Cuda | Massively),
             Small => matches!(who, Cpu | Loop),

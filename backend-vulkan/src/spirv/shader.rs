@@ -117,9 +117,16 @@ impl<'a> Shader<'a> {
 
     /// The words of the unit `at` of a launch's spilled ones, which `load` reads. With hundreds of
     /// inputs, a load for each word would take a software driver most of its time to compile.
-    pub(super) fn spilled_unit<'s>(&'s self, at: u32, load: impl FnOnce() -> Vec<Val<'s>>) -> Vec<Val<'s>> {
+    pub(super) fn spilled_unit<'s>(
+        &'s self,
+        at: u32,
+        load: impl FnOnce() -> Vec<Val<'s>>,
+    ) -> Vec<Val<'s>> {
         if let Some(ids) = self.spilled.borrow().get(&at) {
-            return ids.iter().map(|&id| Val { shader: self, id, ty: Ty::U32, known: None }).collect();
+            return ids
+                .iter()
+                .map(|&id| Val { shader: self, id, ty: Ty::U32, known: None })
+                .collect();
         }
         let words = load();
         if self.nesting() == 0 {

@@ -27,6 +27,7 @@ mod latency;
 mod life;
 mod maps;
 mod reductions;
+mod relational;
 mod structs;
 
 use rayon::prelude::*;
@@ -39,7 +40,9 @@ use crate::measure::Workload;
 
 /// All workloads, in the order in which they run.
 pub(crate) fn all() -> impl Iterator<Item = &'static Workload> {
-    [&[maps::TRIAD_AFTER_PAUSE], everyday::WORKLOADS, TUNED].into_iter().flatten()
+    [&[maps::TRIAD_AFTER_PAUSE], everyday::WORKLOADS, relational::WORKLOADS, TUNED]
+        .into_iter()
+        .flatten()
 }
 
 const TUNED: &[Workload] = &[

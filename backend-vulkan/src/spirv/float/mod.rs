@@ -97,7 +97,9 @@ fn driver<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
         Binary::Add => plain(Op::FAdd),
         Binary::Sub => plain(Op::FSub),
         // SPIRV-Cross writes a product that must not be contracted as `fma(a, b, 0)`, losing -0.
-        Binary::Mul if s.target.limits.metal => s.glsl(Glsl::Fma, &[operand(a), operand(b), negative_zero(a)]),
+        Binary::Mul if s.target.limits.metal => {
+            s.glsl(Glsl::Fma, &[operand(a), operand(b), negative_zero(a)])
+        }
         Binary::Mul => plain(Op::FMul),
         _ => s.op(Op::FDiv, a.ty, &quotient(a, b)),
     }

@@ -17,7 +17,9 @@ pub(super) fn matmul(turn: &mut Turn) -> Result<()> {
         }
         sum
     });
-    turn.time(dev.filled(turn.rows, 0.0_f32)?, |out| indices_2d(width, height).map(product).write(dev, out))
+    turn.time(dev.filled(turn.rows, 0.0_f32)?, |out| {
+        indices_2d(width, height).map(product).write(dev, out)
+    })
 }
 
 pub(super) fn max_pool(turn: &mut Turn) -> Result<()> {
@@ -41,12 +43,15 @@ pub(super) fn embedding(turn: &mut Turn) -> Result<()> {
 
 pub(super) fn gray(turn: &mut Turn) -> Result<()> {
     let (dev, pixels) = (turn.dev, turn.column(|bits| [0, 8, 16].map(|by| (bits >> by) as u8))?);
-    let luma = kernel!(|p: [u8; 3]| ((77 * p[0] as u32 + 150 * p[1] as u32 + 29 * p[2] as u32) >> 8) as u8);
+    let luma = kernel!(
+        |p: [u8; 3]| ((77 * p[0] as u32 + 150 * p[1] as u32 + 29 * p[2] as u32) >> 8) as u8
+    );
     turn.time(dev.filled(turn.rows, 0_u8)?, |out| transform(dev, (&pixels,), out, luma))
 }
 
 pub(super) fn checksum(turn: &mut Turn) -> Result<()> {
-    let record = |bits| -> [u8; 16] { std::array::from_fn(|at| random_bits(at as u32, bits) as u8) };
+    let record =
+        |bits| -> [u8; 16] { std::array::from_fn(|at| random_bits(at as u32, bits) as u8) };
     let (dev, records, table) = (turn.dev, turn.column(record)?, turn.table(256, |_, bits| bits)?);
     let crc = kernel!(|record: [u8; 16]| {
         let mut crc = u32::MAX;
@@ -66,7 +71,9 @@ pub(super) fn adam(turn: &mut Turn) -> Result<()> {
         *square = 0.999 * *square + 0.001 * slope * slope;
         *weight -= rate * *mean / (square.sqrt() + 1e-8);
     });
-    turn.time(state, |(weights, (means, squares))| zip((weights, means, squares, &slopes)).for_each(dev, step))
+    turn.time(state, |(weights, (means, squares))| {
+        zip((weights, means, squares, &slopes)).for_each(dev, step)
+    })
 }
 
 pub(super) fn swiglu_bf16(turn: &mut Turn) -> Result<()> {
@@ -76,11 +83,14 @@ pub(super) fn swiglu_bf16(turn: &mut Turn) -> Result<()> {
         let gate = gate.to_f32();
         bf16::from_f32(gate / (1.0 + (-gate).exp()) * value.to_f32())
     });
-    turn.time(dev.filled(turn.rows, bf16::ZERO)?, |out| transform(dev, (&gates, &values), out, gated))
+    turn.time(dev.filled(turn.rows, bf16::ZERO)?, |out| {
+        transform(dev, (&gates, &values), out, gated)
+    })
 }
 
 pub(super) fn haversine(turn: &mut Turn) -> Result<()> {
-    let (dev, lats, lons, home) = (turn.dev, turn.column(signed)?, turn.column(signed)?, (0.9_f32, 0.2_f32));
+    let (dev, lats, lons, home) =
+        (turn.dev, turn.column(signed)?, turn.column(signed)?, (0.9_f32, 0.2_f32));
     let distance = kernel!(|lat: f32, lon: f32| {
         let (north, east) = ((0.5 * (lat - home.0)).sin(), (0.5 * (lon - home.1)).sin());
         12_742.0 * (north * north + lat.cos() * home.0.cos() * east * east).sqrt().asin()
