@@ -21,6 +21,7 @@ macro_rules! vectorized {
 }
 
 mod block;
+mod lanes;
 mod map;
 mod primitives;
 mod reduce;

@@ -81,6 +81,7 @@ impl Rows<'_> {
     /// The rows of a chunk, a power of two.
     pub(crate) fn chunk(self) -> usize {
         let rows = match self.len < ALWAYS_PARALLEL {
+            true if self.code == Code::Lanes => self.len,
             true => self.len / FEW_CHUNKS,
             false => USUAL_CHUNK.min(self.len / (16 * rayon::current_num_threads())),
         };

@@ -5,9 +5,14 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use zipwise_core::element::row::{self, Row, Shapes};
-use zipwise_core::plan::Steps;
+use zipwise_core::error::Result;
+use zipwise_core::ir::Program;
+use zipwise_core::lang::trace;
+use zipwise_core::memory::bind::Bind;
+use zipwise_core::plan::{Steps, trace_row};
 
 use crate::block::{Block, Room, block_rows, lay_out};
+use crate::lanes::Chooser;
 use crate::schedule::{Failure, Rows, lock, pieces};
 
 /// After this many rows, a thread looks whether another has met a fault.
@@ -30,7 +35,13 @@ impl Sink<'_> {
 }
 
 /// A plan, whatever its type.
-pub(crate) trait AnyPlan: Sync {
+pub(crate) trait AnyPlan: Bind {
+    /// Whether computing a row changes an input.
+    fn is_in_place(&self) -> bool;
+
+    /// Records its row function. Like the native copies, that has no fast math.
+    fn program(&self) -> Result<Program>;
+
     /// Computes rows with the native copies of its kernels.
     ///
     /// # Safety
@@ -40,6 +51,14 @@ pub(crate) trait AnyPlan: Sync {
 }
 
 impl<P: Steps> AnyPlan for P {
+    fn is_in_place(&self) -> bool {
+        P::IN_PLACE
+    }
+
+    fn program(&self) -> Result<Program> {
+        trace::program(false, &|| trace_row(self))
+    }
+
     unsafe fn native(&self, range: Range<usize>, sink: Sink<'_>) -> Result<(), Failure> {
         // SAFETY: the caller's promise.
         unsafe { native_rows(self, range, sink.columns, sink.kept, sink.at) }
@@ -75,6 +94,8 @@ vectorized! {
 /// failure instead, whose row is then below the range.
 pub(crate) struct Source<'a> {
     plan: &'a dyn AnyPlan,
+    /// If rows may be computed in lanes.
+    chooser: Option<Chooser>,
     shapes: Shapes,
     filtered: bool,
     /// The lowest failure so far, and its row.
@@ -88,10 +109,17 @@ impl<'a> Source<'a> {
     ///
     /// The plan must have been prepared with columns of `rows` elements, which stay valid for `'a`.
     #[inline]
-    pub(crate) unsafe fn new<P: Steps>(plan: &'a P, _rows: Rows<'_>) -> Self {
+    pub(crate) unsafe fn new<P: Steps>(plan: &'a P, rows: Rows<'_>) -> Self {
         row::assert_values::<P::Columns>();
         let failure = (Mutex::new(None), AtomicUsize::new(usize::MAX));
-        Source { plan, shapes: row::shapes::<P::Columns>(), filtered: P::FILTERED, failure }
+        let chooser = Chooser::new(typeid::of::<P>(), rows);
+        Source {
+            plan,
+            chooser,
+            shapes: row::shapes::<P::Columns>(),
+            filtered: P::FILTERED,
+            failure,
+        }
     }
 
     /// The most rows in one of its [blocks](Source::blocks): a power of two.
@@ -118,7 +146,13 @@ impl<'a> Source<'a> {
             self.unless_failed(piece.start)?;
             let sink = sink.after(piece.start - range.start);
             // SAFETY: the caller's promise.
-            unsafe { self.plan.native(piece, sink) }.inspect_err(|failure| self.fail(failure))
+            let outcome = unsafe {
+                match &self.chooser {
+                    Some(chooser) => chooser.compute(self.plan, piece, sink),
+                    None => self.plan.native(piece, sink),
+                }
+            };
+            outcome.inspect_err(|failure| self.fail(failure))
         })
     }
 

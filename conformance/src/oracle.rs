@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{LazyLock, Once};
 
-use zipwise::__private::testing::{self, Options};
+use zipwise::__private::testing::{self, Code, Options};
 use zipwise::{Device, Error, ErrorKind};
 
 /// The CPU and the best Vulkan device, under the validation layers unless `ZIPWISE_VALIDATE=0`.
@@ -13,6 +13,13 @@ pub fn devices() -> [Device; 2] {
     static GPU: LazyLock<Device> =
         LazyLock::new(|| testing::open(&Options::from_env(true).unwrap()).unwrap());
     [Device::cpu(), GPU.clone()]
+}
+
+/// The CPU with the native copies alone, the CPU in SIMD lanes, and the Vulkan device.
+fn translations() -> [(&'static str, Device); 3] {
+    let [_, gpu] = devices();
+    let [native, lanes] = [Code::Native, Code::Lanes].map(testing::cpu_with);
+    [("the CPU", native), ("the CPU's lanes", lanes), ("Vulkan", gpu)]
 }
 
 /// Runs a kernel over the rows with these indices.
@@ -115,8 +122,8 @@ pub fn hold<O: PartialEq + Debug>(case: &Case<'_, O>) -> Tally {
             Err(panic) => panics.push((row, panic)),
         }
     }
-    for dev in devices() {
-        let at = format!("{} on {}", case.name, dev.name());
+    for (place, dev) in translations() {
+        let at = format!("{} on {place}", case.name);
         let found = (case.kernel)(&dev, &passing).unwrap_or_else(|error| {
             let inputs = error.row().map(|row| (case.show)(passing[row]));
             panic!("{at}: Rust does not panic for {inputs:?}, but: {error}")
@@ -130,16 +137,15 @@ pub fn hold<O: PartialEq + Debug>(case: &Case<'_, O>) -> Tally {
     }
     let fail = |rows: &[usize], at: usize, panic: &Panic| {
         let (name, inputs, Panic { message, line }) = (case.name, (case.show)(rows[at]), panic);
-        let [cpu, gpu] = devices().map(|dev| match (case.kernel)(&dev, rows) {
+        let [cpu, lanes, gpu] = translations().map(|(place, dev)| match (case.kernel)(&dev, rows) {
             Err(error) if panic.matches(&error, at) => error,
             outcome => panic!(
-                "{name} on {}: in row {at}, {inputs} panics with {message:?} at line {line:?}, \
+                "{name} on {place}: in row {at}, {inputs} panics with {message:?} at line {line:?}, \
                  but the kernel gives {:?}",
-                dev.name(),
                 outcome.map(|mut values| values.swap_remove(at)),
             ),
         });
-        assert_eq!(cpu, gpu, "{name}: {inputs}");
+        assert_eq!([&lanes, &gpu], [&cpu; 2], "{name}: {inputs}");
     };
     if let [(first, panic), ..] = &panics[..] {
         fail(&Vec::from_iter(0..case.rows), *first, panic);

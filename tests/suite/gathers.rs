@@ -158,7 +158,7 @@ fn a_missing_row_or_item_is_an_error_at_the_callers_line() {
         assert_eq!((expected.kind(), expected.row()), (ErrorKind::IndexOutOfBounds, Some(row)));
         let message = expected.to_string();
         assert!(message.contains(text) && message.contains("gathers.rs"), "{message}");
-        assert_eq!(others, [expected.clone(), expected]);
+        assert!(others.iter().all(|other| *other == expected), "{others:?}");
     }
 }
 

@@ -17,6 +17,7 @@ mod indexing;
 mod interop_arrow;
 #[cfg(feature = "ndarray")]
 mod interop_ndarray;
+mod lanes;
 mod math;
 mod plans;
 mod reduction_order;

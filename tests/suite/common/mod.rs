@@ -8,11 +8,16 @@ pub(crate) mod child;
 
 use std::sync::LazyLock;
 
-use zipwise::__private::testing::{self, Options};
+use zipwise::__private::testing::{self, Code, Options};
 use zipwise::Device;
 
 pub(crate) fn cpu() -> Device {
     Device::cpu()
+}
+
+/// The CPU, which computes rows in SIMD lanes however few they are.
+pub(crate) fn cpu_in_lanes() -> Device {
+    testing::cpu_with(Code::Lanes)
 }
 
 /// The best Vulkan device. Tests share it, so its counters are not one test's own.
@@ -28,9 +33,9 @@ pub(crate) fn tight_gpu() -> Device {
     DEVICE.clone()
 }
 
-/// The CPU, [`gpu`] and [`tight_gpu`].
-pub(crate) fn devices() -> [Device; 3] {
-    [cpu(), gpu(), tight_gpu()]
+/// The CPU, [`cpu_in_lanes`], [`gpu`] and [`tight_gpu`].
+pub(crate) fn devices() -> [Device; 4] {
+    [cpu(), cpu_in_lanes(), gpu(), tight_gpu()]
 }
 
 /// The options of [`gpu`].
