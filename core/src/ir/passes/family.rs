@@ -149,6 +149,9 @@ impl Family {
         let mut proofs = self.proofs.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         if let Some(&(_, faultless)) = proofs.iter().find(|proof| proof.0 == key) {
             return faultless;
+        } else if proofs.len() == REMEMBERED && proofs.iter().all(|proof| proof.1 == 0) {
+            // Its indices come from data, so further sizes are not worth the time.
+            return 0;
         }
         let param = &|word, ty: Ty| self.size_at(word).map_or(ty.range(), |at| (key[at], key[at]));
         let faultless = mask(self.program.all_functions().enumerate().map(|(at, function)| {

@@ -29,6 +29,8 @@ mod payload;
 mod prune;
 mod ranges;
 mod sizes;
+#[cfg(test)]
+mod tests;
 mod uniform;
 mod unroll;
 
