@@ -15,7 +15,7 @@ pub(super) type Shape = SmallVec<[u32; 32]>;
 
 /// A value on the host that has a counterpart in a shader.
 pub(crate) trait Argument<'s> {
-    type InShader;
+    type InShader: Clone;
 
     fn send<'p>(&'p self, packet: &mut Packet<'p>) -> Result<()>;
 
@@ -37,6 +37,7 @@ macro_rules! arguments {
             $($(#[$field_doc])* $vis $field: $ty,)*
         }
 
+        #[derive(Clone)]
         $vis struct $in_shader<'a> {
             $($vis $field: <$ty as $crate::launch::Argument<'a>>::InShader,)*
         }
@@ -181,6 +182,21 @@ impl<'s, T: Argument<'s>> Argument<'s> for Option<T> {
 
     fn receive(from: &mut Receiver<'s>) -> Self::InShader {
         (from.shape() == 1).then(|| T::receive(from))
+    }
+}
+
+/// It goes by address.
+impl<'s> Argument<'s> for Range<'_> {
+    type InShader = spirv::Buffer<'s>;
+
+    fn send<'p>(&'p self, packet: &mut Packet<'p>) -> Result<()> {
+        packet.wide_word(self.address());
+        packet.reached.push(*self);
+        Ok(())
+    }
+
+    fn receive(from: &mut Receiver<'s>) -> spirv::Buffer<'s> {
+        from.shader.memory_at(usize::receive(from))
     }
 }
 

@@ -43,15 +43,7 @@ impl<'a> Region<'a> {
 
     /// Queues copying its bytes to the start of `to`.
     pub(crate) fn copy_to(&self, to: Region) -> Result<()> {
-        let mut done = 0;
-        for from in self.spans() {
-            let start = done;
-            for to in to.buffer.spans(to.offset + start, from.len()) {
-                self.buffer.gpu().copy(from.slice(done - start, to.len()), to)?;
-                done += to.len();
-            }
-        }
-        Ok(())
+        self.buffer.copy_to(self.offset, self.len * self.size as usize, (to.buffer, to.offset))
     }
 
     pub(super) fn send_to(self, packet: &mut Packet<'a>) -> Result<()> {
@@ -113,6 +105,11 @@ impl<'s> View<'s> {
     /// Each `count` elements as one. It must have skipped a multiple of `count`.
     pub(crate) fn in_runs_of(self, count: u32) -> Self {
         View { size: self.size * count, ..self }
+    }
+
+    /// Each element as several of `size` bytes, which divides its own.
+    pub(crate) fn in_parts_of(self, size: u32) -> Self {
+        View { size, ..self }
     }
 
     /// The widest unit in which all its elements can be accessed.

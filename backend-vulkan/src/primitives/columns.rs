@@ -21,8 +21,13 @@ impl Columns {
         Ok(Columns { buffers: sizes.iter().map(column).collect::<Result<_>>()?, len })
     }
 
+    pub(super) fn region(&self, column: usize) -> Region<'_> {
+        let (buffer, size) = &self.buffers[column];
+        Region::of(buffer, *size, self.len)
+    }
+
     pub(super) fn regions(&self) -> Vec<Region<'_>> {
-        self.buffers.iter().map(|(buffer, size)| Region::of(buffer, *size, self.len)).collect()
+        (0..self.buffers.len()).map(|column| self.region(column)).collect()
     }
 
     /// The number of rows, and the memory of each column.

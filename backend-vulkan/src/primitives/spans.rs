@@ -17,7 +17,7 @@ use crate::launch::{Call, Launcher, MAX_PIECE_ROWS, Pass, Region, Tile, argument
 use crate::runtime::{Buffer, Gpu, Lane, Piece, Range};
 use crate::spirv::{Environment, Val};
 use crate::tuning::Tiling;
-use crate::tuning::rows::spans::{SpanTiling, SpanWork};
+use crate::tuning::spans::{SpanTiling, SpanWork};
 use crate::workgroup::load;
 use crate::workgroup::nodes::{Nodes, Slots, Variables, choose};
 use crate::workgroup::reduce::tree;

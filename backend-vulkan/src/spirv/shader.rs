@@ -264,6 +264,13 @@ impl<'a> Shader<'a> {
         self.module().perform(Op::ControlBarrier, ids(&[scope, scope, semantics]));
     }
 
+    /// Keeps this thread's accesses to device memory on their side of it, for all other threads.
+    pub(crate) fn fence(&self) {
+        let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::UNIFORM_MEMORY;
+        let operands = [Scope::Device as u32, semantics.bits()].map(|word| self.u32(word).id);
+        self.module().perform(Op::MemoryBarrier, ids(&operands));
+    }
+
     /// `if cond { then() }`.
     pub(crate) fn when(&self, cond: Val, then: impl FnOnce()) {
         self.branch(cond, then, || ());

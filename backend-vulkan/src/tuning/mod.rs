@@ -9,6 +9,7 @@ pub(crate) mod reduce;
 pub(crate) mod rows;
 pub(crate) mod scan;
 pub(crate) mod sort;
+pub(crate) mod spans;
 
 use std::fmt::{self, Display};
 

@@ -1,8 +1,5 @@
 //! The tiles of threads that compute rows and work alone.
 
-#[path = "spans.rs"]
-pub(crate) mod spans;
-
 use smallvec::SmallVec;
 
 use super::{Cost, THREADS, Tiling, floor, largest_tile, rows_by_code, whole_units};

@@ -9,7 +9,7 @@ const SPAN: [u32; 2] = [32, 4];
 const RUNS: [u32; 2] = [8, 2];
 /// The most bytes that a thread loads, and the most that it holds while it looks back.
 const LOADED_BYTES: u64 = 256;
-const HELD_BYTES: u32 = 192;
+const HELD_BYTES: [u32; 2] = [192, 64];
 /// The most nodes that a thread merges between two barriers. More take registers, and gain nothing.
 const FAN: [u32; 2] = [8, 4];
 /// The most bytes of nodes that a thread takes from shared memory at once.
@@ -65,7 +65,7 @@ impl ScanWork {
         let (software, row) = (usize::from(limits.software), &self.row);
         let loaded = row.strides.iter().map(|&stride| u64::from(stride)).sum::<u64>();
         // A row takes part in two merges.
-        let span = floor((HELD_BYTES / row.held.max(1)).into())
+        let span = floor((HELD_BYTES[software] / row.held.max(1)).into())
             .min(floor(LOADED_BYTES / loaded.max(1)))
             .min(rows_by_code(row.cost.and(self.merge), limits))
             .min(SPAN[software]);

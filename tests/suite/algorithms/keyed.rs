@@ -1,9 +1,9 @@
 use zipwise::prelude::*;
 
-use super::cases::{assert_same, for_cases, pairs};
+use super::cases::{assert_same, for_cases, pairs, triples};
 use super::model::Trees;
 use super::scan::stir;
-use crate::common::devices;
+use crate::common::{devices, gpu, tight_gpu};
 
 type Row = (u16, u64);
 
@@ -45,6 +45,8 @@ fn runs_of_equal_keys_are_combined_in_the_order_of_a_scan() {
         let row = |(&key, &value): (&u16, &u64)| (value >= above).then_some((key, value));
         let plan = zip((&keys, &values)).filter(kernel!(|_key: u16, value: u64| value >= above));
         check(plan, &keys.iter().zip(&values).map(row).collect::<Vec<_>>(), &devices());
+        let all: Vec<_> = keys.iter().copied().zip(values.iter().copied()).map(Some).collect();
+        check(zip((&keys, &values)), &all, &[gpu()]);
     });
 }
 
@@ -62,4 +64,26 @@ fn float_keys_are_equal_if_their_bits_are_or_both_are_nan() {
             .unwrap();
         assert_eq!(lengths.to_vec().unwrap(), [1, 2, 3, 1], "on {}", dev.name());
     }
+}
+
+#[test]
+fn keys_and_the_columns_that_are_passed_on_may_be_long() {
+    type Long = ([u32; 33], u64, [u16; 3]);
+    let key = |run: usize| std::array::from_fn(|at| u32::from(at == run * 5 % 33));
+    let rows: Vec<Long> =
+        (0..1500).map(|at| (key(at * at / 9000), at as u64, [at as u16; 3])).collect();
+    let combine = |a: Long, b: Long| (a.0, a.1 + b.1, b.2);
+    let runs = rows.iter().copied().filter(|row| row.1 % 5 != 0).collect::<Vec<_>>();
+    let runs = runs.chunk_by(|a, b| a.0 == b.0);
+    let totals: Vec<_> = runs.flat_map(|run| run.iter().copied().reduce(combine)).collect();
+
+    let (keys, counts, tags): (Vec<_>, Vec<_>, Vec<_>) = rows.into_iter().collect();
+    let found = zip((&keys, &counts, &tags))
+        .filter(kernel!(|_key: [u32; 33], count: u64, _tag: [u16; 3]| count % 5 != 0))
+        .reduce_by_key(
+            &tight_gpu(),
+            kernel!(|key: [u32; 33], _count: u64, _tag: [u16; 3]| key),
+            kernel!(|a: Long, b: Long| (a.0, a.1 + b.1, b.2)),
+        );
+    assert_same(&tight_gpu(), &triples(found.unwrap()), &totals);
 }

@@ -48,3 +48,31 @@ fn cpu_memory_of_the_algorithms() {
     let sorted = plan.sort_by_key(&dev, kernel!(|_at: usize, row: Padded| row.tag)).unwrap();
     assert_same(&dev, &pairs(sorted), &wanted);
 }
+
+#[test]
+fn a_filter_holds_little_more_than_it_keeps_whatever_the_last_call_kept() {
+    const ROWS: usize = 1 << 18;
+    let dev = fresh_gpu(options());
+    for step in [1, 1000, 900, 3, 2] {
+        let plan = indices(ROWS).filter(kernel!(|at: usize| at % step == 0));
+        let kept = plan.map(kernel!(|at: usize| [at; 3])).collect(&dev).unwrap();
+        dev.trim().unwrap();
+        let (held, bytes) = (dev.stats().bytes_held as usize, 24 * kept.len());
+        assert!(held <= bytes / 2 * 3 + (32 << 10), "{held} bytes are held for {bytes}");
+        let wanted: Vec<_> = (0..ROWS).step_by(step).map(|at| [at; 3]).collect();
+        assert_same(&dev, &kept.to_vec().unwrap(), &wanted);
+    }
+}
+
+#[test]
+fn a_filter_needs_memory_only_for_the_rows_that_it_keeps() {
+    const ROWS: usize = 1 << 19;
+    let dev = fresh_gpu(options());
+    dev.set_memory_budget(Some(1 << 20)).unwrap();
+    let every = |step: usize| indices(ROWS).filter(kernel!(move |at: usize| at % step == 0));
+    assert_eq!(every(2).collect(&dev).unwrap_err().kind(), ErrorKind::OutOfMemory);
+    for step in [1000, 6] {
+        let wanted: Vec<_> = (0..ROWS).step_by(step).collect();
+        assert_same(&dev, &every(step).collect(&dev).unwrap().to_vec().unwrap(), &wanted);
+    }
+}

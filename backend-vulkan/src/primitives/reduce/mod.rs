@@ -2,7 +2,8 @@
 //!
 //! Each workgroup reduces a *tile*, a power of two of consecutive items, to one *partial*. The
 //! partials of the source rows are the items of the next level, and so on until one is left. A level
-//! holds a bounded number of partials, and is emptied into the next whenever it is full.
+//! holds a bounded number of partials, and is emptied into the next whenever it is full. The
+//! partials of a short input are reduced within the dispatch that makes them.
 
 mod partial;
 mod shader;
@@ -15,7 +16,7 @@ use zipwise_core::error::{Error, ErrorKind, Result, error};
 use zipwise_core::ir::{Table, TableData};
 
 use self::partial::Format;
-use self::shader::{Reduce, Results};
+use self::shader::{Joint, Reduce, Results};
 use super::columns::with_outputs;
 use crate::launch::{Call, Launcher, Region, Stage};
 use crate::runtime::{Access, Buffer, Gpu, Lane, Piece};
@@ -133,26 +134,23 @@ impl<'a> Levels<'a> {
 
     /// Reduces each tile of `piece` into the level `at`, or past the last into the root.
     fn feed(&self, at: usize, launcher: Launcher<Reduce>, piece: &Piece) -> Result<()> {
-        let (size, tile) = (self.format.layout.size, launcher.pass.tiling.tile());
-        let to_level = |buffer, first: usize| Results {
-            partials: Some(Region::of(buffer, size, buffer.len() / size as usize)),
-            first: first as u32,
-            row: &[],
-        };
-        let Some(level) = self.levels.get(at) else {
-            return match self.root {
-                Root::Partial(buffer) => launcher.awaited().launch(piece, &to_level(buffer, 0)),
-                Root::Row(row) => {
-                    launcher.launch(piece, &Results { partials: None, first: 0, row })
-                }
-            };
-        };
+        let Some(level) = self.levels.get(at) else { return self.feed_root(launcher, piece, None) };
+        let Reduce { tiling, fan, source } = launcher.pass;
+        let (tile, joined) =
+            (tiling.tile(), (tiling.threads * tiling.runs).min(launcher.max_groups()));
+        let is_all = source && piece.rows == self.call.rows && level.capacity == level.total;
+        if is_all && fan.is_some() && level.total <= joined as usize {
+            let (partials, counter) = (self.partials(&level.partials), self.call.gpu.counter()?);
+            let joint = Joint { partials, tiles: level.total as u32, counter: counter.whole() };
+            return self.feed_root(launcher, piece, Some(joint));
+        }
         let mut done = 0;
         while done < piece.rows {
             let held = level.arrived.get() % level.capacity;
             let most = (level.capacity - held).min(launcher.max_groups() as usize);
             let groups = (piece.rows - done).div_ceil(tile).min(most);
-            let results = to_level(&level.partials, held);
+            let partials = Some(self.partials(&level.partials));
+            let results = Results { partials, first: held as u32, row: &[], joint: None };
             launcher.awaited().dispatch(piece, done as u32, groups as u32, &results)?;
             done += groups * tile;
             level.arrived.set(level.arrived.get() + groups);
@@ -161,6 +159,25 @@ impl<'a> Levels<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Reduces all of `piece` into the root.
+    fn feed_root(
+        &self,
+        launcher: Launcher<Reduce>,
+        piece: &Piece,
+        joint: Option<Joint>,
+    ) -> Result<()> {
+        let (partials, row, awaited) = match self.root {
+            Root::Partial(buffer) => (Some(self.partials(buffer)), &[][..], true),
+            Root::Row(row) => (None, row, false),
+        };
+        Launcher { awaited, ..launcher }.launch(piece, &Results { partials, first: 0, row, joint })
+    }
+
+    fn partials<'b>(&self, buffer: &'b Buffer) -> Region<'b> {
+        let size = self.format.layout.size;
+        Region::of(buffer, size, buffer.len() / size as usize)
     }
 
     /// Reduces the `held` partials of the level `at` into the next.

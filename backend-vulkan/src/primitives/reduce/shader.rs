@@ -3,11 +3,12 @@
 //! Where a combination can fault, each thread visits its nodes in post-order, so that its first fault
 //! is the one that a sequential walk would meet first.
 
-use zipwise_core::ir::Role;
+use zipwise_core::ir::{Role, Ty};
 
 use super::partial::{Format, Partial};
 use crate::launch::{Context, Pass, Region, Run, Tile, arguments};
-use crate::spirv::{Environment, Shader, Val};
+use crate::runtime::Range;
+use crate::spirv::{Environment, Opcode, Shader, Val};
 use crate::tuning::Tiling;
 use crate::workgroup::load;
 use crate::workgroup::nodes::{Nodes, Slots, Variables, choose};
@@ -31,6 +32,19 @@ arguments! {
         first: u32,
         /// Or else the columns that get the root, if it has a row.
         row: &'a [Region<'a>],
+        /// If the dispatch also joins its tiles' partials, so that only the root goes there.
+        joint: Option<Joint<'a>>,
+    }
+}
+
+arguments! {
+    /// What lets the last workgroup to finish reduce the partials of all. No workgroup waits.
+    pub(super) struct Joint<'a> => JointVals {
+        /// At most one for each run of a tile.
+        partials: Region<'a>,
+        tiles: u32,
+        /// The workgroups that have finished.
+        counter: Range<'a>,
     }
 }
 
@@ -54,10 +68,11 @@ impl Pass for Reduce {
         let Tile { s, context, tiling, end, .. } = *tile;
         let format = &Format::of(&context.traced);
         let reducer = Reducer { s, context, format, tiling, source: self.source, end };
+        let own = if results.joint.is_some() { s.u32(0) } else { s.group() };
         let emit = |root: Partial<'s>| match results.partials {
             Some(partials) => {
                 let words = words::pack(s, &format.layout, &format.pack(root));
-                partials.store(results.first + s.group(), &words);
+                partials.store(results.first + own, &words);
             }
             None => s.when(root.present, || {
                 let columns = results.row.iter().zip(load::columns(tile, &root.leaves));
@@ -66,7 +81,11 @@ impl Pass for Reduce {
         };
         if let Some(fan) = self.fan {
             context.rank_faults_by_run(tiling.run);
-            return in_fans(tile, &reducer.interleaved(tile.start), fan, emit);
+            let slots = reducer.interleaved(tile.start);
+            return match &results.joint {
+                Some(joint) => in_one_dispatch(tile, &slots, fan, joint, emit),
+                None => in_fans(tile, &slots, fan, emit),
+            };
         }
         let own = reducer
             .unpack_leaves(reducer.thread(tile.start + s.thread() * tiling.span(), tiling.runs));
@@ -77,6 +96,46 @@ impl Pass for Reduce {
         slots.set(s.thread(), &own);
         in_pairs(tile, &slots, emit);
     }
+}
+
+/// Reduces the `slots` of a tile. The last workgroup to do so reduces all tiles, and `emit`s the root.
+fn in_one_dispatch<'s>(
+    tile: &Tile<'s, '_>,
+    slots: &Slots<'s, Reducer<'s, '_>>,
+    fan: u32,
+    joint: &JointVals<'s>,
+    emit: impl FnOnce(Partial<'s>),
+) {
+    let (s, format, Tiling { threads, runs, .. }) = (tile.s, slots.nodes.format, tile.tiling);
+    let (counter, finished) = (joint.counter.word(s.u32(0)), s.shared(Ty::U32, 1).at(s.u32(0)));
+    in_fans(tile, slots, fan, |partial| {
+        let words = words::pack(s, &format.layout, &format.pack(partial));
+        (0..)
+            .zip(words)
+            .for_each(|(at, word)| joint.partials.word(s.group(), at).set_atomically(word));
+        s.fence();
+        finished.set(counter.atomic(Opcode::AtomicIAdd, s.u32(1)) + 1);
+        s.fence();
+    });
+    s.barrier();
+    s.when(finished.get().eq(joint.tiles), || {
+        s.for_each((joint.tiles + (threads - 1)) / threads, |turn| {
+            let slot = turn * threads + s.thread();
+            let word = |at| joint.partials.word(slot.min(joint.tiles - 1), at).get_atomically();
+            let words: Vec<_> = (0..format.layout.size / 4).map(word).collect();
+            slots.set(slot, &slots.nodes.unpack_leaves(words::unpack(&format.layout, &words)));
+        });
+        let tiles = Tile {
+            start: s.u32(0),
+            end: joint.tiles,
+            tiling: Tiling { threads, run: 1, runs },
+            ..*tile
+        };
+        in_fans(&tiles, slots, fan, |root| {
+            counter.set_atomically(s.u32(0));
+            emit(root);
+        });
+    });
 }
 
 #[derive(Clone, Copy)]

@@ -7,6 +7,7 @@
 mod lookback;
 mod node;
 mod shader;
+mod spill;
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -17,13 +18,14 @@ use zipwise_core::memory::Storage;
 
 use self::node::{Counts, Format};
 use self::shader::{Part, ScanArgs, ScanPass};
-use super::columns::{Columns, allocate};
+use self::spill::{Records, WriteRecords};
+use super::columns::Columns;
 use super::row_work;
 use super::update::update;
 use crate::launch::{Call, Launcher, Region};
 use crate::runtime::{Buffer, Gpu, Piece};
-use crate::tuning::Cost;
 use crate::tuning::scan::{ScanPolicy, ScanWork};
+use crate::tuning::{Cost, Tiling};
 use crate::workgroup::ticket::Tickets;
 
 /// Outputs of up to this size get room for all source rows, whatever the last call kept.
@@ -78,8 +80,10 @@ struct Scan<'a> {
     launcher: Launcher<'a, ScanPass>,
     /// The bytes of one output, in all columns.
     row_bytes: usize,
-    /// What each tile publishes, and the size of that.
-    board: (Buffer, u32),
+    /// What each tile publishes.
+    board: Columns,
+    /// What [`spill`] keeps of each source row.
+    records: Option<Columns>,
     tickets: Tickets,
     /// The number of outputs up to the last piece, if it depends on the data.
     total: Option<Buffer>,
@@ -98,7 +102,11 @@ impl<'a> Scan<'a> {
             call,
             launcher: Launcher { awaited: counted, ..launcher },
             row_bytes: call.output_sizes().iter().map(|&size| size as usize).sum(),
-            board: (allocate(gpu, size, tiles.map_or(usize::MAX, |tiles| tiles as usize))?, size),
+            board: Columns::new(gpu, &[size], tiles.map_or(usize::MAX, |tiles| tiles as usize))?,
+            records: format
+                .spill
+                .map(|spill| Columns::new(gpu, &[spill.record_bytes()], call.rows))
+                .transpose()?,
             total: counted.then(|| gpu.readback(8)).transpose()?,
             tickets: Tickets::new(gpu)?,
         })
@@ -173,13 +181,20 @@ impl<'a> Scan<'a> {
         queued: impl Fn(usize) -> Result<()>,
     ) -> Result<()> {
         let ScanPass { prefix, policy, .. } = launcher.pass;
-        let board = Region::of(&self.board.0, self.board.1, rows.div_ceil(policy.tiling.tile()));
+        let board = Region { len: rows.div_ceil(policy.tiling.tile()), ..self.board.region(0) };
         if board.len > 1 {
             board.fill(0)?;
         }
         let starts =
             Launcher { pass: ScanPass { part: Part::RunStarts, ..launcher.pass }, ..launcher };
         launcher.walk(rows, |piece| {
+            if let Some(records) = &self.records {
+                let tiling = Tiling { run: 1, runs: 1, ..policy.tiling };
+                self.call
+                    .launcher(WriteRecords { tiling, prefix })
+                    .awaited()
+                    .launch(piece, &records.region(0))?;
+            }
             self.launch(launcher, piece, board, columns)?;
             if prefix == Prefix::ExclusiveScanByKey && self.total.is_some() {
                 self.launch(starts, piece, board, columns)?;
@@ -209,6 +224,10 @@ impl<'a> Scan<'a> {
                 let args = ScanArgs {
                     board,
                     ticket: self.tickets.next(groups),
+                    records: self
+                        .records
+                        .as_ref()
+                        .map(|all| Records { records: all.region(0), last: all.len - 1 }),
                     outputs: &outputs,
                     capacity: columns.len,
                     total: self.total.as_ref().map(|total| Region::of(total, 8, 1)),
@@ -229,12 +248,14 @@ fn policy(call: &Call, format: &Format) -> ScanPolicy {
     let block_bytes = node_bytes[0] - 4 * format.key_words as u32;
     let mut row = row_work(call, block_bytes + if format.combines { 0 } else { output_bytes });
     row.strides.extend(sizes);
+    let mut merge = if format.combines { traits.cost } else { Cost::default() };
+    merge.heavy |= format.spill.is_some();
     let work = ScanWork {
         row,
         rows: call.rows,
         node_bytes,
-        merge: if format.combines { traits.cost } else { Cost::default() },
-        loops: call.traced.traits(true).loops,
+        merge,
+        loops: call.traced.traits(true).loops || format.spill.is_some(),
         compacted_bytes: (format.counts != Counts::Nothing).then_some(output_bytes),
     };
     work.policy(call.gpu.limits())

@@ -3,6 +3,7 @@
 use zipwise_core::ir::{Role, Ty};
 
 use super::Prefix;
+use super::spill::{RecordVals, Spill};
 use crate::launch::{Context, Traced};
 use crate::spirv::{Environment, Val};
 use crate::workgroup::load::Row;
@@ -45,11 +46,13 @@ pub(super) struct Format {
     /// Whether a filter may leave a node without rows, and that matters.
     pub(super) sparse: bool,
     pub(super) can_spoil: bool,
-    /// The words of a key, or 0.
+    /// The words that stand for a key, or 0.
     pub(super) key_words: usize,
     /// Whether it has a value, and the types of that.
     pub(super) combines: bool,
     value: Vec<Ty>,
+    /// What it names by the position of a row, and does not hold.
+    pub(super) spill: Option<Spill>,
 }
 
 impl Format {
@@ -65,14 +68,17 @@ impl Format {
         };
         let key = keyed.then(|| program.function(Role::Key));
         let key = key.map(|key| key_layout(key.results.iter().map(|&value| key.ty(value))));
-        let own = traced.traits(false);
+        let key_words = key.map_or(0, |key| key.size.div_ceil(4));
+        let (own, spill) = (traced.traits(false), Spill::of(program, key_words, combines));
+        let leaves = row.results.iter().filter(|_| combines).map(|&value| row.ty(value));
         Format {
             counts,
             sparse: row.keep.is_some() && prefix != Compact,
             can_spoil: combines && traced.traits(true).checks && (own.checks || own.loops),
-            key_words: key.map_or(0, |key| key.size.div_ceil(4) as usize),
+            key_words: if keyed && spill.is_some() { 2 } else { key_words as usize },
             combines,
-            value: row.results.iter().filter(|_| combines).map(|&value| row.ty(value)).collect(),
+            value: spill.as_ref().map_or_else(|| leaves.collect(), Spill::value_types),
+            spill,
         }
     }
 
@@ -100,6 +106,7 @@ impl Format {
 pub(super) struct Merger<'s, 'a> {
     pub(super) context: &'a Context<'s>,
     pub(super) format: &'a Format,
+    pub(super) records: Option<&'a RecordVals<'s>>,
     /// The type of a count.
     pub(super) count: Ty,
     /// The number of items that have a source row, and of those that have all of theirs.
@@ -113,8 +120,10 @@ impl<'s> Merger<'s, '_> {
     /// The node of one row. Without a filter, rows past the end count as part of the last run.
     pub(super) fn leaf(&self, row: &Row<'s>, item: Val<'s>) -> Node<'s> {
         let (Merger { context, format, .. }, s) = (self, item.shader);
+        let position = context.first() + item.cast(Ty::U64);
         let key = match format.key_words {
             0 => Vec::new(),
+            _ if format.spill.is_some() => split(position),
             _ => words::key(s, &context.call(Role::Key, &row.leaves, row.kept, item)),
         };
         let present = if format.sparse { row.kept } else { s.bool(true) };
@@ -129,14 +138,30 @@ impl<'s> Merger<'s, '_> {
             broken: s.bool(false),
             spoilt: self.spoils(),
             keys: [key.clone(), key],
-            value: row.leaves[..format.value.len()].to_vec(),
+            value: match &format.spill {
+                Some(spill) => spill.value(&row.leaves, [position; 2]),
+                None => row.leaves[..format.value.len()].to_vec(),
+            },
         }
     }
 
     /// Whether the first kept row of `right` is in the last run of `left`.
     pub(super) fn joins(&self, left: &Node<'s>, right: &Node<'s>) -> Val<'s> {
-        let boundary = left.keys[1].iter().zip(&right.keys[0]);
-        boundary.fold(left.present & right.present, |joined, (&a, &b)| joined & a.eq(b))
+        let (both, keys) = (left.present & right.present, [&left.keys[1], &right.keys[0]]);
+        if let Some((spill, records)) = self.spilled().filter(|_| self.format.key_words > 0) {
+            return spill.same_keys(keys.map(|row| Val::join(row[0], row[1])), both, records);
+        }
+        keys[0].iter().zip(keys[1]).fold(both, |joined, (&a, &b)| joined & a.eq(b))
+    }
+
+    /// The leaves of the row that a node's `value` stands for.
+    pub(super) fn row(&self, value: &[Val<'s>]) -> Vec<Val<'s>> {
+        self.spilled()
+            .map_or_else(|| value.to_vec(), |(spill, records)| spill.restore(value, records))
+    }
+
+    fn spilled(&self) -> Option<(&Spill, &RecordVals<'s>)> {
+        self.format.spill.as_ref().zip(self.records)
     }
 
     /// Whether the nodes that this thread makes from here on are spoilt.
@@ -190,11 +215,16 @@ impl<'s> Nodes<'s> for Merger<'s, '_> {
         let (extends, spoilt) = (joined & !right.broken, left.spoilt | right.spoilt);
         let mut value = right.value.clone();
         if format.combines {
-            let inputs = [&left.value[..], &right.value].concat();
             let (active, blamed) =
                 (extends & last.lt(self.whole) & !spoilt, self.blamed.unwrap_or(last));
-            value =
-                choose(extends, &self.context.call(Role::Combine, &inputs, active, blamed), &value);
+            let combine =
+                |inputs: &[Val<'s>]| self.context.call(Role::Combine, inputs, active, blamed);
+            let sides = [&left.value[..], &right.value];
+            let combined = match format.spill.as_ref().filter(|_| !value.is_empty()) {
+                Some(spill) => spill.combine(sides, combine),
+                None => combine(&sides.concat()),
+            };
+            value = choose(extends, &combined, &value);
         }
         let mut count = left.count + right.count;
         if format.counts == Counts::Runs {

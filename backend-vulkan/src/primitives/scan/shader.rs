@@ -5,6 +5,7 @@ use zipwise_core::ir::{Role, Ty};
 use super::Prefix;
 use super::lookback::Lookback;
 use super::node::{Counts, Format, Merger, Node};
+use super::spill::Records;
 use crate::launch::{Pass, Region, Tile, arguments};
 use crate::spirv::Val;
 use crate::tuning::Tiling;
@@ -35,6 +36,7 @@ arguments! {
         /// A node for each tile, which starts as zeros.
         board: Region<'a>,
         ticket: Option<Ticket<'a>>,
+        records: Option<Records<'a>>,
         outputs: &'a [Region<'a>],
         /// Their length. What does not fit is dropped.
         capacity: usize,
@@ -55,8 +57,15 @@ impl Pass for ScanPass {
         let own = &ticket::draw(tile, args.ticket.take());
         let (Tile { s, context, tiling, end, .. }, policy) = (*own, self.policy);
         let format = &Format::of(&context.traced, self.prefix);
-        let merger =
-            Merger { context, format, count: Ty::U32, begun: end, whole: end, blamed: None };
+        let merger = Merger {
+            context,
+            format,
+            records: args.records.as_ref(),
+            count: Ty::U32,
+            begun: end,
+            whole: end,
+            blamed: None,
+        };
         let row_words: u32 = args.outputs.iter().map(|view| view.size.div_ceil(4)).sum();
         let staging =
             policy.staged_runs.map_or(0, |runs| tiling.threads * tiling.run * runs * row_words);
@@ -142,7 +151,9 @@ impl<'s> Writer<'s, '_> {
                 (Part::RunStarts, _) => self.output(at, &self.init(at), starts_run),
                 (_, Prefix::Compact) => self.output(at, &at.row.leaves, at.row.kept),
                 (_, Prefix::UniqueByKey) => self.output(at, &at.row.leaves, starts_run),
-                (_, Prefix::ReduceByKey) => self.output(at, &at.before.value, starts_run),
+                (_, Prefix::ReduceByKey) => {
+                    self.output(at, &self.merger.row(&at.before.value), starts_run)
+                }
                 _ => self.output(at, &self.with_init(&at.after, at.row.kept, at.item), at.row.kept),
             }
         };
@@ -184,7 +195,7 @@ impl<'s> Writer<'s, '_> {
             for Scanned { item, after, .. } in &self.items {
                 (ends, value) = (ends | item.eq(last), choose(item.eq(last), &after.value, &value));
             }
-            s.when(ends, || self.store(total - 1, &value));
+            s.when(ends, || self.store(total - 1, &self.merger.row(&value)));
         }
     }
 
@@ -200,9 +211,10 @@ impl<'s> Writer<'s, '_> {
     fn with_init(&self, prefix: &Node<'s>, exists: Val<'s>, item: Val<'s>) -> Vec<Val<'s>> {
         let context = self.tile.context;
         if !context.program().functions.contains_key(&Role::Init) {
-            return prefix.value.clone();
+            return self.merger.row(&prefix.value);
         }
-        let inputs = [context.call(Role::Init, &[], exists, item), prefix.value.clone()].concat();
+        let inputs =
+            [context.call(Role::Init, &[], exists, item), self.merger.row(&prefix.value)].concat();
         context.call(Role::Combine, &inputs, exists & !prefix.spoilt, item)
     }
 
@@ -211,7 +223,7 @@ impl<'s> Writer<'s, '_> {
         let Tile { s, context, .. } = self.tile;
         match context.program().functions.contains_key(&Role::Init) {
             true => context.call(Role::Init, &[], s.bool(true), at.item),
-            false => at.before.value.clone(),
+            false => at.row.leaves.clone(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Keys and digits of stored rows.
 
-use zipwise_core::ir::{Function, Op, Program, Role, Stmt};
+use zipwise_core::ir::{Function, Program, Role};
 
 use crate::launch::{Tile, View};
 use crate::spirv::Val;
@@ -22,27 +22,7 @@ pub(super) fn bits(program: &Program) -> u32 {
 
 /// For each output column, whether the key depends on it.
 pub(super) fn inputs(program: &Program) -> Vec<bool> {
-    let key = function(program);
-    let mut used = vec![false; key.values.len()];
-    let operands = key.values.iter().flat_map(|(_, op)| op.operands());
-    operands.chain(key.results.iter().copied()).for_each(|value| used[value.0 as usize] = true);
-    key.any_stmt(|stmt| {
-        let values = match *stmt {
-            Stmt::Store { index, value, .. } => vec![index, value],
-            Stmt::If { cond, .. } => vec![cond],
-            Stmt::Check { failed, details: [a, b], .. } => vec![failed, a, b],
-            Stmt::Let(_) | Stmt::Loop(_) | Stmt::Break => Vec::new(),
-        };
-        values.into_iter().for_each(|value| used[value.0 as usize] = true);
-        false
-    });
-    let mut leaves = vec![false; key.inputs.len()];
-    for (&(_, op), used) in key.values.iter().zip(used) {
-        if let Op::Input(at) = op {
-            leaves[at as usize] |= used;
-        }
-    }
-    let mut leaves = leaves.into_iter();
+    let mut leaves = function(program).inputs_read().into_iter();
     let needed = |count| leaves.by_ref().take(count).fold(false, |any, used| any | used);
     program.outputs.iter().map(|layout| layout.leaves.len()).map(needed).collect()
 }

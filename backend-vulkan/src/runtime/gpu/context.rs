@@ -9,7 +9,7 @@ use zipwise_core::call::Stats;
 use zipwise_core::error::Result;
 use zipwise_core::memory::{Bytes, Storage};
 
-use super::buffer::{Buffer, out_of_memory};
+use super::buffer::{Buffer, Kept, out_of_memory};
 use crate::runtime::device::{Borrowed, Description, Driver, Injection, Limits, exit};
 use crate::runtime::memory::{MemoryTypes, Place, Pool, Turn, Turns};
 use crate::runtime::queue::Queue;
@@ -25,10 +25,9 @@ struct Lease(Arc<Context>);
 impl Drop for Lease {
     /// Leaves no work running as the process exits, and no memory held for nobody.
     fn drop(&mut self) {
-        let Context { queue, pool, .. } = &*self.0;
+        let queue = &self.0.queue;
         let _ = queue.flush().and_then(|serial| queue.wait(serial));
-        queue.let_sleep();
-        let _ = pool.trim(queue);
+        let _ = self.0.trim();
     }
 }
 
@@ -43,6 +42,8 @@ pub(in crate::runtime) struct Context {
     description: Description,
     limits: Limits,
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    /// See [`Gpu::counter`].
+    counter: Mutex<Option<Arc<Kept>>>,
     /// Dropped last.
     _device: Borrowed,
 }
@@ -75,7 +76,14 @@ impl Context {
             description,
             limits,
             states: Mutex::default(),
+            counter: Mutex::default(),
         })
+    }
+
+    fn trim(&self) -> Result<()> {
+        self.queue.let_sleep();
+        self.counter.lock().take();
+        self.pool.trim(&self.queue)
     }
 
     /// Tells it apart, in errors, from other logical devices on the same hardware.
@@ -180,8 +188,7 @@ impl Gpu {
 
     /// Gives pooled memory back to the driver, and whatever keeps the device awake.
     pub fn trim(&self) -> Result<()> {
-        self.context().queue.let_sleep();
-        self.context().pool.trim(&self.context().queue)
+        self.context().trim()
     }
 
     /// Memory for an array. It holds garbage.
@@ -209,6 +216,16 @@ impl Gpu {
     /// An error if `bytes` more of device memory cannot be had now.
     pub(crate) fn admit(&self, bytes: usize) -> Result<()> {
         self.context().pool.admit(bytes).map_err(|cause| out_of_memory(self, bytes, cause))
+    }
+
+    /// A word of device memory that is zero between dispatches. One that uses it must leave it so.
+    pub(crate) fn counter(&self) -> Result<Arc<Kept>> {
+        if let Some(counter) = &*self.context().counter.lock() {
+            return Ok(counter.clone());
+        }
+        let word = self.buffer(4)?;
+        self.fill(word.whole(), 0)?;
+        Ok(self.context().counter.lock().insert(Arc::new(Kept::new(word))).clone())
     }
 
     /// Starts all work queued so far.

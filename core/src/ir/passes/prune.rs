@@ -30,6 +30,17 @@ impl Function {
         self.vars.retain(|_| kept.next() == Some(&true));
         self
     }
+
+    /// For each input, whether its code reads it.
+    pub fn inputs_read(&self) -> Vec<bool> {
+        let mut read = vec![false; self.inputs.len()];
+        for value in self.computed() {
+            if let Op::Input(at) = self.op(value) {
+                read[at as usize] = true;
+            }
+        }
+        read
+    }
 }
 
 struct Live {
