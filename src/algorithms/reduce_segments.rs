@@ -91,7 +91,7 @@ pub(super) fn replayed<P: Steps>(
 }
 
 /// The reduction of each segment. A fault may be any of those that it has.
-pub(super) fn by_levels<R: Row>(
+pub(crate) fn by_levels<R: Row>(
     dev: &Device,
     plan: impl Steps<Columns = R>,
     segments: &Segments,

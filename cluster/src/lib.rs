@@ -1,0 +1,1 @@
+//! zipwise on several GPUs and machines, through MPI.
