@@ -1,11 +1,14 @@
 //! The runtime's promises: any size, streaming, memory, the queue, threads and failures.
 
 mod devices;
+mod disguises;
+mod drivers;
 mod failures;
 mod memory;
 mod sizes;
 mod spans;
 mod streaming;
+mod survival;
 mod threads;
 
 use zipwise::__private::testing::Options;

@@ -98,7 +98,10 @@ impl<'a> Stretches<'a> {
     pub(super) fn new(gpu: &'a Gpu, work: Work<'a>, rows: usize) -> Result<Self> {
         let mut allowed = first_stretch(width(gpu), &work);
         if rows > allowed {
-            allowed = work.pace.recall(work.params).unwrap_or(allowed);
+            // A huge call loses nothing by two more waits, and an early fault then ends it at once.
+            let is_huge = !work.loops && rows / GROWTH > allowed;
+            let unknown = if is_huge { allowed.div_ceil(GROWTH * GROWTH) } else { allowed };
+            allowed = work.pace.recall(work.params).unwrap_or(unknown);
         }
         // Earlier work must not count towards the first stretch's time.
         let began = (rows > allowed).then(|| gpu.sync().map(|()| Instant::now())).transpose()?;
