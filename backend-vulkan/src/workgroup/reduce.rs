@@ -21,7 +21,7 @@ pub(crate) fn tree<'s, T>(
     let middle = first + count / 2 * width;
     let left = tree((first, width), count / 2, leaf, merge);
     let right = tree((middle, width), count / 2, leaf, merge);
-    merge(&left, &right, [middle, first + (count * width - 1)])
+    merge(&left, &right, [middle, first + (count * width).wrapping_sub(1)])
 }
 
 /// Reduces a slot for each thread in rounds that each join two nodes, and has one thread `emit` the

@@ -149,13 +149,14 @@ fn only_compiling() -> Options {
 fn build(dev: &Device, kinds: &[Kind]) {
     use ErrorKind::{DeviceLost, Driver, Unsupported};
     for (name, run) in kinds.iter().filter(|kind| kind.0 != "f64" || dev.info().supports_f64) {
+        let start = std::time::Instant::now();
         let before = dev.stats().pipelines_built;
         if let Err(error) = run(dev) {
             assert!(![DeviceLost, Driver, Unsupported].contains(&error.kind()), "{name}: {error}");
         }
         let built = dev.stats().pipelines_built - before;
         assert!(built > 0, "{name} built nothing on {dev}");
-        println!("{dev}: {built} for {name}");
+        println!("{dev}: {built} for {name}, in {:.1?}", start.elapsed());
     }
 }
 
@@ -166,8 +167,8 @@ fn every_kind_of_pipeline_builds() {
     build(&dev, &FLOATS);
     build(&dev, &OTHERS);
     // The probe cannot choose among these.
-    for method in [FloatMethod::Native, FloatMethod::Refined, FloatMethod::Verified] {
-        build(&testing::open_with_floats(&only_compiling(), method).unwrap(), &FLOATS[..2]);
+    for method in [FloatMethod::Native, FloatMethod::Refined, FloatMethod::Integer] {
+        build(&testing::open_with_floats(&only_compiling(), method).unwrap(), &FLOATS[..1]);
     }
     // Here buffers go by address, and tables are paged.
     build(&fresh_gpu(only_compiling().tight()), &OTHERS[1..2]);

@@ -51,7 +51,8 @@ impl FloatPolicy {
         let values = || program.all_functions().flat_map(|function| &function.values);
         // Without an answer for `f32` the device runs nothing, and there will be no other.
         let Some(single) = ask(gpu, Question::Native(Ty::F32))? else {
-            policy.lowerings = [forced.map_or_else(Lowering::default, believed); 2];
+            policy.lowerings =
+                [1, 2].map(|width| believed(limits.floats.subnormals.widths[width], forced));
             return Ok(policy);
         };
         let uses = |wanted: fn(Op) -> bool| {
@@ -169,10 +170,22 @@ fn choose(native: Native, refines: [bool; 2], forced: Option<FloatMethod>) -> Lo
     }
 }
 
-/// For a driver that only compiles: `method`, with all else left to the driver.
-fn believed(method: FloatMethod) -> Lowering {
-    let (fusion, kept) = (Fusion::Native, Kept::ALL);
-    Lowering { divide: method, root: method, fusion, widens: false, signs: true, kept }
+/// For a driver that only compiles: what its card is likely to get, unless a method is forced.
+fn believed(keeps_subnormals: bool, forced: Option<FloatMethod>) -> Lowering {
+    let method = forced.unwrap_or(FloatMethod::Verified);
+    let kept = if keeps_subnormals && method != FloatMethod::Integer {
+        Kept::ALL
+    } else {
+        Kept::default()
+    };
+    Lowering {
+        divide: method,
+        root: method,
+        fusion: Fusion::Native,
+        widens: false,
+        signs: true,
+        kept,
+    }
 }
 
 /// Whether the driver rounds `f32`s to nearest even unasked, and only then divides approximately.
