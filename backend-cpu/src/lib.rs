@@ -30,5 +30,5 @@ mod source;
 mod sum;
 mod tree;
 
-pub use primitives::{PerRun, Work};
+pub use primitives::{Merged, PerRun, Work};
 pub use schedule::{Code, stats};

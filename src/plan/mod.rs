@@ -27,8 +27,9 @@ use crate::algorithms::expand::Expanded;
 use crate::algorithms::scatter_add::Addends;
 use crate::algorithms::segments::Segments;
 use crate::algorithms::{
-    expand, extremes, group_by, histogram, join, later, partition, position, reduce_segments,
-    scan_segments, scatter, scatter_add, scatter_reduce, shuffle, sort_segments, store, sum, top_k,
+    expand, extremes, group_by, histogram, join, later, merge, partition, position,
+    reduce_segments, scan_segments, scatter, scatter_add, scatter_reduce, sets, shuffle, sort_by,
+    sort_segments, store, sum, top_k,
 };
 use crate::check::{self, Report};
 use crate::device::Device;

@@ -6,6 +6,7 @@
 mod driver;
 mod inspect;
 mod map;
+mod merge;
 mod reduce;
 mod scan;
 mod scatter;
@@ -14,6 +15,7 @@ mod spans;
 
 pub(crate) use inspect::{can_fault, explain};
 pub(crate) use map::{Home, map_into, map_new};
+pub(crate) use merge::{first_fault_of_sort, merge, merge_sort};
 pub(crate) use reduce::{count, operate, reduce, reduce_on_device, total};
 pub(crate) use scan::{compact, reduce_runs, scan, scan_runs, unique};
 pub(crate) use scatter::{add_cells, count_cells, scatter};

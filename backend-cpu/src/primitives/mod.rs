@@ -5,6 +5,7 @@
 
 mod compact;
 mod elements;
+mod merge;
 mod prefix;
 mod replay;
 mod scan;
@@ -26,6 +27,7 @@ use zipwise_core::plan::combining::Operation;
 use zipwise_core::plan::sums::{Summands, exact};
 use zipwise_core::plan::{Combining, Steps};
 
+pub use merge::Merged;
 pub use scan::PerRun;
 
 use crate::schedule::{Code, Rows};

@@ -2,6 +2,7 @@
 
 mod columns;
 pub(crate) mod map;
+mod merge;
 mod reduce;
 mod scan;
 mod scatter;

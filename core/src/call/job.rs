@@ -7,10 +7,12 @@ use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
+use crate::element::row::Row;
 use crate::error::Result;
 use crate::ir::Program;
 use crate::memory::bind::{Binder, Data};
 use crate::memory::{Bytes, Storage};
+use crate::plan::View;
 
 /// Where an operand's first element is.
 #[derive(Clone, Copy)]
@@ -140,5 +142,13 @@ impl<'a> Data<'a> {
         };
         // SAFETY: the borrow covers these bytes, and the caller answers for writes.
         unsafe { Operand::new(memory, self.len() * self.shape().size()) }
+    }
+}
+
+impl<R: Row> View<'_, R> {
+    /// Its columns, for a GPU to read.
+    pub fn operands(&self) -> SmallVec<[Operand<'_>; 4]> {
+        // SAFETY: a backend only reads the second input of a call.
+        self.columns().iter().map(|column: &Data<'_>| unsafe { column.operand() }).collect()
     }
 }

@@ -13,7 +13,9 @@ mod spans;
 mod targets;
 
 pub use job::{Args, Job, Memory, Operand, Progress, Stats};
-pub use parts::{Absent, Call, CombineFn, Function, KeyFn, Parts, Start, ZerosForDropped};
+pub use parts::{
+    Absent, Call, CombineFn, CompareFn, Function, KeyFn, Parts, Start, ZerosForDropped,
+};
 pub use ready::{Ready, Venue, open, open_any, open_into};
 pub use spans::{Span, Spans};
 pub use targets::{Fit, Targets};

@@ -2,9 +2,10 @@
 
 use crate::element::row::{self, Row};
 use crate::error::Result;
-use crate::ir::{Program, Role};
-use crate::lang::trace;
+use crate::ir::{Program, Role, Value};
+use crate::lang::trace::{self, Node};
 use crate::memory::bind::{Bind, Binder};
+use crate::plan::comparing::Comparing;
 use crate::plan::{Combining, Keying, Steps, scalars_of, traced_columns};
 
 /// A plan, and the functions that a primitive applies to its rows. Those that it does not take are
@@ -12,7 +13,7 @@ use crate::plan::{Combining, Keying, Steps, scalars_of, traced_columns};
 pub struct Call<P, K = Absent, C = Absent, S = Absent> {
     /// The rows.
     pub rows: P,
-    /// Gives a row's key.
+    /// Gives a row's key, or puts two rows in order.
     pub key: K,
     /// Combines two rows.
     pub combine: C,
@@ -33,6 +34,17 @@ impl<P, K, C, S> Call<P, K, C, S> {
     #[inline]
     pub fn keyed<F>(self, keying: F) -> Call<P, KeyFn<F>, C, S> {
         Call { rows: self.rows, key: KeyFn(keying), combine: self.combine, start: self.start }
+    }
+
+    /// The same, with a way to put rows in order.
+    #[inline]
+    pub fn compared<F>(self, comparing: F) -> Call<P, CompareFn<F>, C, S> {
+        Call {
+            rows: self.rows,
+            key: CompareFn(comparing),
+            combine: self.combine,
+            start: self.start,
+        }
     }
 
     /// The same, with a way to combine rows.
@@ -120,7 +132,7 @@ pub struct Absent;
 pub struct ZerosForDropped;
 
 crate::plan::captures_nothing!(Absent, ZerosForDropped);
-crate::plan::captures_its_field!(KeyFn, CombineFn);
+crate::plan::captures_its_field!(KeyFn, CompareFn, CombineFn);
 
 impl<R> Function<R> for Absent {
     fn record(&self) {}
@@ -141,16 +153,32 @@ impl<R: Row, K: Keying<R>> Function<R> for KeyFn<K> {
     }
 }
 
+/// Records a function of two rows of `R`.
+fn of_two_rows<R: Row>(role: Role, record: impl FnOnce(Vec<Node>, Vec<Node>) -> Vec<Value>) {
+    let shapes = row::shapes::<R>();
+    trace::function_of_leaves(role, &[&shapes[..], &shapes].concat(), |mut left| {
+        let right = left.split_off(shapes.len());
+        record(left, right)
+    });
+}
+
+/// A call's [`Comparing`].
+pub struct CompareFn<C>(pub C);
+
+impl<R: Row, C: Comparing<R>> Function<R> for CompareFn<C> {
+    fn record(&self) {
+        of_two_rows::<R>(Role::Compare, |first, second| {
+            vec![self.0.record_precedes(first, second)]
+        });
+    }
+}
+
 /// A call's [`Combining`].
 pub struct CombineFn<C>(pub C);
 
 impl<R: Row, C: Combining<R>> Function<R> for CombineFn<C> {
     fn record(&self) {
-        let shapes = row::shapes::<R>();
-        trace::function_of_leaves(Role::Combine, &[&shapes[..], &shapes].concat(), |mut left| {
-            let right = left.split_off(shapes.len());
-            self.0.record_combine(left, right)
-        });
+        of_two_rows::<R>(Role::Combine, |left, right| self.0.record_combine(left, right));
     }
 }
 

@@ -9,6 +9,7 @@ mod column;
 mod columns;
 pub mod combining;
 pub mod comparable;
+pub mod comparing;
 mod elements;
 mod fast_math;
 mod filter;
@@ -41,7 +42,7 @@ pub use map::Map;
 pub use pairs::{Described, Pairwise};
 pub use position::{Addressed, Below, Position, Widen};
 pub use repeat::Repeat;
-pub use search::{EqualRange, Falls, NotAfter, partition_point};
+pub use search::{EqualRange, Falls, NotAfter, RunAround, partition_point};
 pub use view::{Gather, View};
 pub use zip::{Input, Inputs, Zip, zip};
 

@@ -99,40 +99,101 @@ impl<S: Row, J: Bind, K: Bind> Bind for EqualRange<'_, S, J, K> {
 impl<R, S: Row, K: Keying<R>, J: Keying<S, Key = K::Key>> RowFn<R> for EqualRange<'_, S, J, K> {
     type Out = HList![usize, usize];
 
-    /// Few rows share a key as a rule, so the end is looked for in doubling steps from the start.
     #[inline(always)]
     fn apply(&self, row: R) -> Result<Self::Out, Fault> {
         let (wanted, key) =
             (self.keying.key(row)?, |at| self.sorted_keying.key(self.sorted.get(at)));
         let start = partition_point([0, self.len], |at| Ok(is_before(&key(at)?, &wanted)))?;
-        let has_it = |at| Ok(!is_before(&wanted, &key(at)?));
-        let (mut known, mut step) = (start, 1);
-        while step <= self.len - known && has_it(known + step - 1)? {
-            (known, step) = (known + step, 2 * step);
-        }
-        let end = partition_point([known, known + (step - 1).min(self.len - known)], has_it)?;
-        Ok(hlist![start, end - start])
+        Ok(hlist![
+            start,
+            gallop(self.len - start, |on| Ok(!is_before(&wanted, &key(start + on)?)))?
+        ])
     }
 
     fn record(&self, row: Vec<Node>) -> Vec<Node> {
-        use Binary::{Add, Lt, Min, Sub};
         let wanted = self.keying.record_key(row);
         let len = trace::captured(&self.len, false).scalar(usize::SHAPE);
         let key = |at| self.sorted_keying.record_key(self.sorted.record_get(at));
-        let [zero, one] = [0, 1].map(|number| trace::constant(INDEX, number));
-        let start = record_partition_point([zero, len], |at| record_is_before(&key(at), &wanted));
-        let has_it = |at| trace::not(record_is_before(&wanted, &key(at)));
-        let [known, step] = record_loop([start, one], |[known, step], leave_if| {
-            leave_if(trace::binary(Lt, trace::binary(Sub, len, known), step));
-            let next = trace::binary(Add, known, step);
-            leave_if(trace::not(has_it(trace::binary(Sub, next, one))));
-            [next, trace::binary(Add, step, step)]
-        });
-        let open =
-            trace::binary(Min, trace::binary(Sub, step, one), trace::binary(Sub, len, known));
-        let end = record_partition_point([known, trace::binary(Add, known, open)], has_it);
-        [start, trace::binary(Sub, end, start)].map(Node::Scalar).into()
+        let all = [trace::constant(INDEX, 0), len];
+        let start = record_partition_point(all, |at| record_is_before(&key(at), &wanted));
+        let has_it =
+            |on| trace::not(record_is_before(&wanted, &key(trace::binary(Binary::Add, start, on))));
+        [start, record_gallop(trace::binary(Binary::Sub, len, start), has_it)]
+            .map(Node::Scalar)
+            .into()
     }
+}
+
+/// For a position in some sorted rows: itself, and how many rows before and after it have its key.
+pub struct RunAround<'a, R, K> {
+    /// The sorted rows.
+    pub sorted: Gather<'a, R>,
+    /// How many there are.
+    pub len: usize,
+    /// Gives their keys.
+    pub keying: K,
+}
+
+impl<R: Row, K: Bind> Bind for RunAround<'_, R, K> {
+    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
+        binder.value(Data::one(&self.len));
+        for _ in 0..5 {
+            self.sorted.bind(binder);
+            self.keying.bind(binder);
+        }
+    }
+}
+
+impl<R: Row, K: Keying<R>> RowFn<HList![usize]> for RunAround<'_, R, K> {
+    type Out = HList![usize, usize, usize];
+
+    #[inline(always)]
+    fn apply(&self, row: HList![usize]) -> Result<Self::Out, Fault> {
+        let (at, key) = (row.head, |at| self.keying.key(self.sorted.get(at)));
+        let own = key(at)?;
+        let before = gallop(at, |back| Ok(!is_before(&key(at - 1 - back)?, &own)))?;
+        let after = gallop(self.len - 1 - at, |on| Ok(!is_before(&own, &key(at + 1 + on)?)))?;
+        Ok(hlist![at, before, after])
+    }
+
+    fn record(&self, row: Vec<Node>) -> Vec<Node> {
+        let (at, len) =
+            (row[0].scalar(usize::SHAPE), trace::captured(&self.len, false).scalar(usize::SHAPE));
+        let key = |at| self.keying.record_key(self.sorted.record_get(at));
+        let own = key(at);
+        let [previous, next] = [Binary::Sub, Binary::Add].map(|op| trace::binary_const(op, at, 1));
+        let before = record_gallop(at, |back| {
+            trace::not(record_is_before(&key(trace::binary(Binary::Sub, previous, back)), &own))
+        });
+        let after = record_gallop(trace::binary(Binary::Sub, len, next), |on| {
+            trace::not(record_is_before(&own, &key(trace::binary(Binary::Add, next, on))))
+        });
+        [at, before, after].map(Node::Scalar).into()
+    }
+}
+
+/// [`partition_point`] from 0 to `limit`, in doubling steps, for a point that is low as a rule.
+#[inline(always)]
+fn gallop(limit: usize, holds: impl Fn(usize) -> Result<bool, Fault>) -> Result<usize, Fault> {
+    let (mut known, mut step) = (0, 1);
+    while step <= limit - known && holds(known + step - 1)? {
+        (known, step) = (known + step, 2 * step);
+    }
+    partition_point([known, known + (step - 1).min(limit - known)], holds)
+}
+
+/// Records [`gallop`], and with it `holds` twice.
+fn record_gallop(limit: Value, holds: impl Fn(Value) -> Value) -> Value {
+    use Binary::{Add, Lt, Min, Sub};
+    let [zero, one] = [0, 1].map(|number| trace::constant(INDEX, number));
+    let [known, step] = record_loop([zero, one], |[known, step], leave_if| {
+        leave_if(trace::binary(Lt, trace::binary(Sub, limit, known), step));
+        let next = trace::binary(Add, known, step);
+        leave_if(trace::not(holds(trace::binary(Sub, next, one))));
+        [next, trace::binary(Add, step, step)]
+    });
+    let open = trace::binary(Min, trace::binary(Sub, step, one), trace::binary(Sub, limit, known));
+    record_partition_point([known, trace::binary(Add, known, open)], holds)
 }
 
 const INDEX: Ty = Ty::int(size_of::<usize>(), false);

@@ -176,6 +176,15 @@ impl<R: Row> Gather<'_, R> {
         unsafe { R::load(self.starts, at.min(last)) }
     }
 
+    /// The rows in `range`, which it has.
+    #[inline(always)]
+    pub fn rows(&self, range: Range<usize>) -> impl Iterator<Item = R> {
+        assert!(range.is_empty() || self.last.is_some_and(|last| range.end <= last + 1));
+        let starts = self.starts;
+        // SAFETY: each start is that of a column in host memory, whose elements reach to `last`.
+        range.map(move |at| unsafe { R::load(starts, at) })
+    }
+
     /// Records [`Gather::get`].
     pub fn record_get(&self, at: Value) -> Vec<Node> {
         let at = trace::cast(at, Ty::U64);

@@ -108,6 +108,16 @@ pub(super) fn for_cases(property: impl Fn(&Case)) {
     check(Runs, long.boxed(), Config { cases: 1, ..config() });
 }
 
+/// `usual`, or on hardware a length that fills the device many times.
+pub(super) fn long(usual: usize) -> usize {
+    if gpu().info().kind == DeviceKind::Software { usual } else { 61 * usual }
+}
+
+/// `len` random values.
+pub(super) fn random<T>(len: usize, seed: u64, convert: impl Fn(u64) -> T) -> Vec<T> {
+    (0..len as u64).map(|at| convert(mix(mix(seed) ^ at))).collect()
+}
+
 /// Compares long columns, and names the first difference.
 #[track_caller]
 pub(super) fn assert_same<T: PartialEq + std::fmt::Debug>(dev: &Device, got: &[T], wanted: &[T]) {

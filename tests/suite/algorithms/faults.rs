@@ -6,7 +6,7 @@ use super::cases::{for_cases, mix};
 use crate::common::devices;
 
 /// The error of `call`, which must be the same on every device.
-fn outcome<T>(call: impl Fn(&Device) -> Result<T, Error>) -> Option<Error> {
+pub(super) fn outcome<T>(call: impl Fn(&Device) -> Result<T, Error>) -> Option<Error> {
     let [cpu, others @ ..] = devices().map(|dev| call(&dev).err());
     others.iter().for_each(|other| assert_eq!(*other, cpu));
     cpu

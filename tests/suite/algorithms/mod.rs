@@ -3,10 +3,16 @@
 mod cases;
 mod faults;
 mod filter;
+mod groups;
 mod keyed;
+mod later;
 mod memory;
+mod merges;
 mod model;
+mod order;
 mod positions;
 mod scan;
+mod segments;
 mod sizes;
 mod sort;
+mod steps;

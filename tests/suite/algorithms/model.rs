@@ -44,6 +44,15 @@ impl<T: Copy, F: Fn(T, T) -> T> Trees<T, F> {
     }
 }
 
+/// The balanced tree of `rows`.
+pub(super) fn tree<T: Copy>(rows: &[T], combine: &impl Fn(T, T) -> T) -> Option<T> {
+    if rows.len() < 2 {
+        return rows.first().copied();
+    }
+    let (left, right) = rows.split_at(rows.len().next_power_of_two() / 2);
+    Some(combine(tree(left, combine)?, tree(right, combine)?))
+}
+
 #[test]
 fn the_model_groups_seven_rows_as_promised() {
     let trees = Trees::new((1..=7).map(Some), |a: u64, b| 10 * a + 3 * b);
