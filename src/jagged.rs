@@ -2,12 +2,15 @@
 
 use std::fmt;
 
+use frunk::HList;
 use zipwise_core::__private::{
     Expr, Fault, Method, Slice, checked_index, field, index, items, key, literal, read, subslice,
 };
 use zipwise_core::error::error;
 use zipwise_core::memory::byte_len;
+use zipwise_core::plan::{Input, Position, Steps};
 
+use crate::algorithms::segments::checked_offsets;
 use crate::{Array, Capture, Device, Element, ErrorKind, Result, kernel_fn};
 
 /// Rows of different lengths in one array on a device, for a kernel to capture.
@@ -52,6 +55,39 @@ impl<T: Element> Jagged<T> {
             starts.push(items.len());
         }
         Ok(Jagged { items: dev.upload(&items)?, starts: dev.upload(&starts)? })
+    }
+
+    /// The rows `items[offsets[i]..offsets[i + 1]]`, as in a CSR matrix. `items` is on `dev`, and stays
+    /// where it is. `offsets` is as for [`Segments::from_offsets`](crate::Segments::from_offsets).
+    ///
+    /// # Errors
+    ///
+    /// If the offsets do not start at 0, fall, or do not end at the length of `items`.
+    ///
+    /// ```
+    /// use zipwise::prelude::*;
+    ///
+    /// let dev = Device::best()?;
+    /// let baskets = Jagged::from_offsets(&dev, dev.upload(&[3, 4, 5])?, &[0_u32, 2, 2, 3])?;
+    /// let sizes = indices(baskets.len()).map(kernel!(|basket: usize| baskets.row(basket).len()));
+    /// assert_eq!(sizes.to_vec(&dev)?, [2, 0, 1]);
+    ///
+    /// let error = Jagged::from_offsets(&dev, dev.upload(&[3, 4])?, &[0_u32, 3]).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::LengthMismatch);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn from_offsets<O, I>(dev: &Device, items: Array<T>, offsets: O) -> Result<Self>
+    where
+        O: Input<Step: Steps<Columns = HList![I]>>,
+        I: Position,
+    {
+        let starts = checked_offsets(dev, O::into_step(offsets))?;
+        let (end, len) = (starts.slice(starts.len() - 1..).to_vec()?[0], items.len());
+        if end != len {
+            let message = format_args!("the offsets end at {end}, but there are {len} items");
+            return Err(error(ErrorKind::LengthMismatch, message));
+        }
+        Ok(Jagged { items, starts })
     }
 
     #[doc(hidden)]
