@@ -12,9 +12,14 @@ pub const START_OF_1994: i32 = 8766;
 /// 1 January 1995, in days since 1970.
 pub const START_OF_1995: i32 = 9131;
 
-/// The columns of a line item that Q1 and Q6 read.
+/// A table is generated in this many parts, in parallel.
+pub(crate) const PARTS: i32 = 32;
+
+/// The columns of a line item that the queries read.
 #[derive(Clone, Copy)]
 pub struct Item {
+    /// The key of its order.
+    pub order: u32,
     /// Days since 1970.
     pub ship_day: i32,
     /// From 1 to 50.
@@ -42,14 +47,12 @@ pub struct LineItems {
 impl LineItems {
     /// Generates the table at the scale factor that the first argument gives, or else 1.
     pub fn generate() -> Result<Self> {
-        const PARTS: i32 = 32;
-        let scale: f64 = crate::argument(1, "scale factor", 1.0)?;
-        if !(0.001..=100.0).contains(&scale) {
-            return Err(format!("the scale factor {scale} is not from 0.001 to 100").into());
-        }
-        // No query here reads the comments, so a small pool of text for them will do.
-        let distributions = Distributions::static_default();
-        let text = TextPool::new(1 << 16, distributions);
+        Ok(Self::at_scale(scale_factor(1.0)?))
+    }
+
+    /// Generates the table at a scale factor.
+    pub fn at_scale(scale: f64) -> Self {
+        let (distributions, text) = vocabulary();
         let part = |part| {
             LineItemGenerator::new_with_distributions_and_text_pool(
                 scale,
@@ -63,7 +66,7 @@ impl LineItems {
         };
         let items: Vec<_> = (1..=PARTS).into_par_iter().flat_map_iter(part).collect();
         println!("Line items at scale factor {scale}: {}", items.len());
-        Ok(Self { items, published: scale == 1.0 })
+        Self { items, published: scale == 1.0 }
     }
 
     /// One column.
@@ -86,8 +89,20 @@ impl LineItems {
     }
 }
 
+/// The scale factor that the first argument gives, or else `default`.
+pub fn scale_factor(default: f64) -> Result<f64> {
+    crate::size("scale factor", default, 0.001..=100.0)
+}
+
+/// What the generators draw from. No query here reads the comments, so a small pool of text will do.
+pub(crate) fn vocabulary() -> (&'static Distributions, TextPool) {
+    let distributions = Distributions::static_default();
+    (distributions, TextPool::new(1 << 16, distributions))
+}
+
 fn item(line: LineItem) -> Item {
     Item {
+        order: line.l_orderkey as u32,
         ship_day: line.l_shipdate.to_unix_epoch(),
         quantity: line.l_quantity as u8,
         cents: line.l_extendedprice.0,

@@ -55,6 +55,24 @@ programs! {
     sampler [] => "Constant, sample",
 }
 
+/// The whole programs, at their default sizes. Each must print one digest on both devices.
+macro_rules! whole_programs {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            let [cpu, vulkan] = DEVICES.map(|device| {
+                let output = run(env!(concat!("CARGO_BIN_EXE_", stringify!($name))), device, &[]);
+                let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+                assert!(output.status.success(), "on {device}:\n{text}");
+                text.lines().find(|line| line.starts_with("Digest: ")).unwrap().to_owned()
+            });
+            assert_eq!(cpu, vulkan);
+        }
+    )*};
+}
+
+whole_programs!(kmeans nas_cg nas_mg nbody pagerank q3 softmax);
+
 #[test]
 fn blur_spreads_a_dot_as_a_gaussian() {
     let path = |name: &str| folder().join(name).to_str().unwrap().to_owned();
@@ -74,10 +92,12 @@ fn blur_spreads_a_dot_as_a_gaussian() {
 
 #[test]
 fn bad_arguments_are_named() {
-    let cases: [(_, &[_], _); 4] = [
+    let cases: [(_, &[_], _); 6] = [
         (env!("CARGO_BIN_EXE_blur"), &[], "usage: blur"),
         (env!("CARGO_BIN_EXE_blur"), &["absent.png"], "cannot read absent.png"),
         (env!("CARGO_BIN_EXE_life"), &["many"], "bad generation count `many`"),
+        (env!("CARGO_BIN_EXE_kmeans"), &["3"], "the point count 3 is not from 16 to"),
+        (env!("CARGO_BIN_EXE_nas_cg"), &["Z"], "bad class `Z`: choose S, A or C"),
         (env!("CARGO_BIN_EXE_q6"), &["NaN"], "the scale factor NaN"),
     ];
     for (program, arguments, message) in cases {
