@@ -16,3 +16,6 @@ mod kernel_language {}
 
 #[doc = include_str!("../docs/math.md")]
 mod math {}
+
+#[doc = include_str!("../docs/numpy.md")]
+mod numpy {}
