@@ -3,9 +3,6 @@
 use std::fmt;
 
 use frunk::HList;
-use zipwise_core::__private::{
-    Expr, Fault, Method, Slice, checked_index, field, index, items, key, literal, read, subslice,
-};
 use zipwise_core::error::error;
 use zipwise_core::memory::byte_len;
 use zipwise_core::plan::{Input, Position, Steps};
@@ -89,14 +86,13 @@ impl<T: Element> Jagged<T> {
         }
         Ok(Jagged { items, starts })
     }
+}
 
-    #[doc(hidden)]
-    #[inline]
-    #[track_caller]
-    pub fn __kernel_fn_row(&self, at: usize, _: bool) -> Result<&[T], Fault> {
-        let (starts, ends) = (items(&self.starts), &items(&self.starts)[1..]);
-        let end = ends[checked_index(ends, at)?];
-        Ok(&items(&self.items)[starts[at]..end])
+#[kernel_fn(kernel_only, __faults_at_caller)]
+impl<T: Element> Jagged<T> {
+    pub fn row(&self, at: usize) -> &[T] {
+        let end = self.starts[1..][at];
+        &self.items[self.starts[at]..end]
     }
 }
 
@@ -110,18 +106,6 @@ impl<T: Element> Jagged<T> {
     /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
-    }
-}
-
-// Both copies of `row` are written out, so that its fault has the place of the caller.
-#[diagnostic::do_not_recommend]
-impl<T: Element> Method<{ key("row") }, (), (Expr<usize>,), Slice<T>> for Jagged<T> {
-    fn call(this: Expr<Self>, (at,): (Expr<usize>,), _: bool) -> Expr<Slice<T>> {
-        let starts: Expr<Slice<usize>> = field::<{ key("starts") }, _, _>(this);
-        let items: Expr<Slice<T>> = field::<{ key("items") }, _, _>(this);
-        let ends = subslice(starts, Some(literal(1)), None, false, false);
-        let end = read(index(ends, at, true));
-        subslice(items, Some(read(index(starts, at, false))), Some(end), false, false)
     }
 }
 

@@ -36,7 +36,7 @@ pub use zipwise_core::error::{Error, ErrorKind, Result};
 pub use zipwise_core::grid::{AsCells, Edge, Grid, Grid3, Sample};
 pub use zipwise_core::lang::kernel::Kernel;
 pub use zipwise_core::lang::key::Key;
-pub use zipwise_core::lang::number::{Float, Number};
+pub use zipwise_core::lang::number::{Float, Integer, Number};
 pub use zipwise_core::plan::Position;
 pub use zipwise_core::plan::comparable::Checked;
 pub use zipwise_core::plan::outputs::Outputs;
@@ -69,8 +69,8 @@ pub mod plans {
 pub mod prelude {
     pub use crate::{
         Array, Capture, Device, Edge, Element, Error, ErrorKind, Float, Grid, Grid3, HList, Inputs,
-        Jagged, Kernel, Number, Outputs, Pending, Plan, Report, Segments, bf16, f16, hlist,
-        indices, indices_2d, indices_3d, kernel, kernel_fn, transform, zip,
+        Integer, Jagged, Kernel, Number, Outputs, Pending, Plan, Report, Segments, bf16, f16,
+        hlist, indices, indices_2d, indices_3d, kernel, kernel_fn, transform, zip,
     };
 }
 

@@ -231,16 +231,16 @@ impl Writer {
     }
 
     fn float(&mut self, name: &'static str, depth: usize) -> String {
-        let (ty, tame) = (Ty::Float(name), format!("tame_{name}"));
+        let ty = Ty::Float(name);
         if self.rng.chance(25) {
             let from = Ty::number(&mut self.rng);
-            return format!("{tame}({} as {name})", self.expr(&from, depth));
+            return format!("{} as {name}", self.expr(&from, depth));
         }
         let a = self.expr(&ty, depth);
         match self.rng.below(10) {
             0..3 => format!("{a} {} {}", self.word("+ -"), self.inferred(&ty, depth)),
-            3..6 => format!("{tame}({a} {} {})", self.word("* * / %"), self.inferred(&ty, depth)),
-            6 => format!("{tame}({a}.mul_add({}, {}))", self.expr(&ty, 0), self.expr(&ty, 0)),
+            3..6 => format!("{a} {} {}", self.word("* * / %"), self.inferred(&ty, depth)),
+            6 => format!("{a}.mul_add({}, {})", self.expr(&ty, 0), self.expr(&ty, 0)),
             // Adding zero hides which zero std chooses.
             7 => format!("{a}.{}({}) + 0.0", self.word("min max"), self.inferred(&ty, depth)),
             8 => format!("{a}.{}()", self.word("abs sqrt floor ceil round trunc")),

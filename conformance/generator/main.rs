@@ -1,10 +1,10 @@
 //! The build script: writes random kernels as Rust source, for `tests/random`.
 //!
 //! Each kernel goes to two files, line for line: as a `kernel!`, and as an untouched closure. It
-//! depends on its seed alone. Floats keep clear of what the promises leave open: the subnormals,
-//! and the bits of a NaN.
+//! depends on its seed alone. Floats keep clear of what the promises leave open: the bits of a NaN.
 
 mod expression;
+mod kinds;
 mod statement;
 mod types;
 mod writer;
@@ -32,23 +32,33 @@ fn main() {
     // The two packages take turns, so that no seed is in both.
     let turn = u64::from(env::var("CARGO_PKG_NAME").is_ok_and(|name| name.ends_with("wrapping")));
     let first = setting("ZIPWISE_SEED", 0) + turn;
+    println!("cargo::rerun-if-env-changed=ZIPWISE_KINDS");
+    let kinds = env::var("ZIPWISE_KINDS").ok();
     let seeds = (0..count).map(|at| first + 2 * at);
 
     let (mut rust, mut kernels, mut list) = (String::new(), String::new(), String::new());
     for seed in seeds {
-        let Source { helper, closure } = Writer::new(seed).source();
+        let Source { helper, closure, in_macro } = Writer::new(seed, kinds.clone()).source();
+        // The macro and its caller each have an `x`, a `k` and a `'same`.
+        let (open, close) = match in_macro {
+            true => (
+                "let k = gain as u32; macro_rules! run { ($x:ident, $k:expr, $label:lifetime) => {{ let k = 3_u32;",
+                "}} } run!(x, k, 'same)",
+            ),
+            false => ("", ""),
+        };
         let captures = "table: &[i32], gain: u16";
         let marker = if helper.is_empty() { "" } else { "#[kernel_fn(kernel_only)]" };
         let _ = writeln!(
             rust,
             "pub(crate) mod seed{seed} {{ use crate::items::*;\n{helper}\n\
-             pub(crate) fn run(row: Input, {captures}) -> u64 {{\n({closure})(row) }} }}"
+             pub(crate) fn run(row: Input, {captures}) -> u64 {{\n{open} ({closure})(row) {close} }} }}"
         );
         let _ = writeln!(
             kernels,
             "pub(crate) mod seed{seed} {{ use crate::items::*;\n{marker} {helper}\n\
              pub(crate) fn run(dev: &Device, rows: &[Input], {captures}) -> Words {{\n\
-             zip((rows,)).map(kernel!({closure})).to_vec(dev) }} }}"
+             {open} zip((rows,)).map(kernel!({closure})).to_vec(dev) {close} }} }}"
         );
         let _ = writeln!(list, "({seed}, rust::seed{seed}::run, kernels::seed{seed}::run),");
     }

@@ -40,6 +40,11 @@ impl Writer {
             return self.nested();
         }
         match self.rng.below(12) {
+            _ if self.rng.chance(25)
+                && let Some(statement) = self.of_a_kind() =>
+            {
+                statement
+            }
             _ if self.risky() && self.rng.chance(30) => {
                 format!("assert!({} || hash % 4 != 0, \"it holds\");", self.expr(&Ty::Bool, 1))
             }

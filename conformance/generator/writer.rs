@@ -7,6 +7,8 @@ use crate::types::{Int, Ty};
 pub(crate) struct Source {
     pub(crate) helper: String,
     pub(crate) closure: String,
+    /// Whether the closure must stand in a `macro_rules!`.
+    pub(crate) in_macro: bool,
 }
 
 #[derive(Clone)]
@@ -36,6 +38,9 @@ pub(crate) struct Writer {
     pub(crate) budget: usize,
     /// The type that the helper takes by `&mut`, once it is written.
     pub(crate) helper: Option<Ty>,
+    /// The names of the `kinds` to write, if not all.
+    pub(crate) kinds: Option<String>,
+    pub(crate) in_macro: bool,
     /// The share of operations, in percent, that may fault.
     risk: usize,
     names: usize,
@@ -45,10 +50,21 @@ pub(crate) struct Writer {
 const INPUTS: [&str; 9] = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "usize"];
 
 impl Writer {
-    pub(crate) fn new(seed: u64) -> Writer {
+    pub(crate) fn new(seed: u64, kinds: Option<String>) -> Writer {
         let mut rng = Rng(seed);
         let (risk, (scope, targets)) = (rng.pick(&[0, 4, 10, 25]), Default::default());
-        Writer { rng, scope, targets, pure: false, budget: 0, helper: None, risk, names: 0 }
+        Writer {
+            rng,
+            scope,
+            targets,
+            pure: false,
+            budget: 0,
+            helper: None,
+            kinds,
+            in_macro: false,
+            risk,
+            names: 0,
+        }
     }
 
     pub(crate) fn source(mut self) -> Source {
@@ -70,7 +86,9 @@ impl Writer {
             self.declare(&format!("row.{name}"), ty, false);
         }
         self.declare("gain", Ty::int("u16"), false);
-        Source { helper, closure: format!("|row: Input| -> u64 {}", self.function(4, 4)) }
+        self.in_macro = self.rng.chance(20);
+        let closure = format!("|row: Input| -> u64 {}", self.function(4, 4));
+        Source { helper, closure, in_macro: self.in_macro }
     }
 
     /// A body that returns `hash`, into which it mixes each variable as it leaves its scope.

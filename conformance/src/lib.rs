@@ -8,6 +8,7 @@
 //! The package in `wrapping` runs `numbers` and `random` again without debug assertions.
 //! `ZIPWISE_KERNELS` sets the number of random kernels in each package, and `ZIPWISE_SEED` the seed
 //! of the first kernel or script. `ZIPWISE_ONLY` runs just the kernels whose seeds it lists.
+//! `ZIPWISE_KINDS` lists the kinds of `generator/kinds.rs` to write, if not all.
 //! `ZIPWISE_FAULTS` sets how many of a case's failing rows are each run in a call of their own.
 
 mod agree;

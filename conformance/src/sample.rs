@@ -52,12 +52,11 @@ impl Sample for bool {
     }
 }
 
-/// They stay far from the subnormals, which a device may flush.
 impl Sample for f64 {
     fn sample(rng: &mut Rng) -> Self {
         let size = match rng.below(10) {
             0..4 => rng.below(20) as f64 / 2.0,
-            4 => rng.pick(&[0.0, f64::INFINITY, f64::NAN, 255.5, 3e9, 1e19, 1e30]),
+            4 => rng.pick(&[0.0, f64::INFINITY, f64::NAN, 255.5, 3e9, 1e19, 1e30, 3e-41, 1e-310]),
             _ => (1 + rng.word() % (1 << 53)) as f64 * 2f64.powi(rng.below(24) as i32 - 60),
         };
         if rng.chance(35) { -size } else { size }

@@ -1,33 +1,68 @@
 //! What the macros' output names. It is not part of the API.
 
+pub use std::marker::PhantomData as Unknown;
+
 pub use frunk::{HCons, HNil};
-pub use zipwise_macros::unmarked;
+pub use zipwise_macros::{Composite, kernel_fn, unmarked, unmarked_trait};
 
 pub use crate::element::row::InPlace;
 pub use crate::element::{
-    Capture, Compare, Compound, Element, IsElement, Ordered, Sealed, Slice, Typed, element_shape,
+    Capture, Compare, Composite, Compound, Element, Equal, Field, IsElement, Ordered, PlainDefault,
+    Sealed, Specimen, Total, Typed, element_shape, identity_of,
 };
-pub use crate::error::ErrorKind;
-pub use crate::error::fault::{Cause, Fault};
-pub use crate::lang::intrinsics::convert::Convert;
-pub use crate::lang::intrinsics::map::{map, positions, try_map};
-pub use crate::lang::items::{Items, checked_index, items, iterate, nonzero, trusted_index};
-pub use crate::lang::kernel::{Borrowed, Owned, kernel, mention};
+pub use crate::error::fault::Cause;
+pub use crate::lang::intrinsics::convert::{Convert, Initial};
+pub use crate::lang::intrinsics::primitive::primitive;
+pub use crate::lang::intrinsics::{CompoundMethods, OrdMethods, PartialOrdMethods};
+pub use crate::lang::iter::{Backward, Exact, IntoIterate, Iterate};
+pub use crate::lang::kernel::{
+    Captures, Request, captured, copy, kernel, mention, nearest, notes, reply,
+};
 pub use crate::lang::key::Fieldless;
-pub use crate::lang::located::Located;
-pub use crate::lang::lookup::{Derived, Key, Lookup, Marked, calls, find};
-pub use crate::lang::operator::{Operator, op};
-pub use crate::lang::trace::Call;
-pub use crate::lang::trace::arithmetic::Relation;
-pub use crate::lang::trace::control::*;
-pub use crate::lang::trace::expr::*;
-pub use crate::lang::trace::iter::Iter;
-pub use crate::lang::trace::pattern::*;
-pub use crate::lang::trace::primitive::{primitive, scalar};
+pub use crate::lang::native::{
+    Items, Sequence, SequenceMut, checked_index, checked_pair, items, select, selected,
+    trusted_index,
+};
+pub use crate::lang::operator::{Operation, Operator, builtin, op};
+pub use crate::lang::twin::code;
+pub use crate::lang::twin::function::{
+    Definition, Id, Indirection, Lookup, NoRival, OnlyKernelsCanCallThis, Raised, Same, Twin, find,
+    hiding, retyped, twin,
+};
+pub use crate::lang::twin::note::learn;
 pub use crate::memory::bind::{Binder, Data};
 pub use crate::memory::shape::{FieldShape, Shape};
 
+/// The functions that make notes.
+pub mod note {
+    pub use crate::lang::iter::iteration;
+    pub use crate::lang::twin::note::{
+        braced, call, constant, fault, indirection, length, location, made, order, shape, tupled,
+    };
+}
+
 /// The traits that hold the library's kernel methods. Every body imports them.
 pub mod methods {
+    pub use crate::element::Composite as _;
     pub use crate::lang::intrinsics::methods::*;
+    pub use crate::lang::iter::methods::*;
+    pub use crate::lang::kernel::KernelMethods as _;
+}
+
+/// What a path can name in a kernel, though std lacks it.
+pub mod extras {
+    pub use crate::lang::number::Extras as _;
+}
+
+/// std's macros that a kernel knows.
+pub mod macros {
+    pub use std::{
+        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
+        panic, todo, unimplemented, unreachable,
+    };
+}
+
+/// See `Twin::Rival`.
+pub mod rivals {
+    zipwise_macros::rivals!();
 }

@@ -79,8 +79,13 @@ fn any_other_difference_is_within_no_distance() {
 
 /// A kernel whose native copy adds 1 to 7, and whose twin does not: a fault of the library.
 fn inconsistent() -> impl Kernel<HList![u32, bool], Output = u32> + Copy {
-    use zipwise::__private::{HNil, argument, kernel};
-    kernel(HNil, |_, (x, _): (u32, bool)| Ok(x + u32::from(x == 7)), |_| argument(0))
+    use zipwise::__private::{Request, kernel, reply};
+    let twin = kernel!(|x: u32, _: bool| x);
+    kernel((), move |(), request| match request {
+        Request::Row((x, _)) => Ok(x + u32::from(x == 7)),
+        // SAFETY: the closure owns `twin`.
+        show => unsafe { reply(&twin, show) },
+    })
 }
 
 #[test]

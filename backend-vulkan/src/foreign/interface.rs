@@ -131,6 +131,9 @@ fn name(shape: &Shape) -> String {
         Shape::Choice(ty, _) => format!("an enum stored as {ty}"),
         Shape::Record { name, .. } => name.to_owned(),
         Shape::Array(item, len) => format!("[{}; {len}]", name(item)),
+        Shape::Char => "char".to_owned(),
+        Shape::Wide { signed } => if signed { "i128" } else { "u128" }.to_owned(),
+        Shape::Reference(target) => format!("&{}", name(target)),
         Shape::Slice(item) => format!("[{}]", name(item)),
     }
 }

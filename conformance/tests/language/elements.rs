@@ -3,6 +3,7 @@
 use zipwise::prelude::*;
 use zipwise_conformance::{Rng, Sample, agree, devices};
 
+#[kernel_fn]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Element)]
 enum Phase {
     Solid,
@@ -17,6 +18,7 @@ enum Code {
     High = 7,
 }
 
+#[kernel_fn]
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Element)]
 struct Meters(f32, u8);
 

@@ -121,6 +121,7 @@ fn each_instance_of_a_generic_kernel_is_its_own() {
     }
 }
 
+#[kernel_fn]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Element)]
 struct Vector<T> {
     x: T,
@@ -240,21 +241,4 @@ fn functions_read_device_arrays() {
         let plan = indices(4).map(kernel!(|at: usize| lookup(&table, at) + last(&table)));
         assert_eq!(plan.to_vec(&dev).unwrap(), [12, 13, 14, 12]);
     }
-}
-
-#[derive(Clone, Copy, Element)]
-struct Countdown(u8);
-
-#[kernel_fn]
-impl Countdown {
-    fn steps(self) -> u8 {
-        if self.0 == 0 { 0 } else { Countdown(self.0 - 1).steps() + 1 }
-    }
-}
-
-#[test]
-fn recursion_that_the_compiler_cannot_see_is_an_error_on_a_gpu() {
-    let [_, gpu] = devices();
-    let error = zip((&vec![3_u8],)).map(kernel!(|n: u8| Countdown(n).steps())).to_vec(&gpu);
-    assert!(error.unwrap_err().to_string().contains("`steps` is recursive: use a loop"));
 }

@@ -4,14 +4,17 @@
 #![allow(clippy::all)]
 
 mod captures;
+mod chains;
 mod control;
 mod elements;
 mod everyday;
 mod expressions;
 mod faults;
 mod functions;
+mod meaning;
 mod optimised;
 mod options;
 mod patterns;
 mod refusing_driver;
 mod sequences;
+mod types;

@@ -1,7 +1,7 @@
 //! Arrays and slices.
 
 use zipwise::prelude::*;
-use zipwise_conformance::{agree, devices};
+use zipwise_conformance::agree;
 
 #[test]
 fn arrays_take_run_time_indices() {
@@ -159,20 +159,6 @@ fn anything_with_items_passes_as_a_slice() {
         let totals = [total(&vector), total(slice), total(&FIXED), total(NAMED), total(&boxed)];
         (totals, total(&local), total(&[1, a[0]]), total(tail(&vector)), rounds)
     });
-}
-
-#[test]
-fn a_slice_of_a_local_array_cannot_be_chosen_on_a_gpu() {
-    let plan = indices(2).map(kernel!(|at: usize| {
-        let (a, b) = ([1, 2, 3], [4, 5]);
-        let chosen: &[i32] = if at == 0 { &a } else { &b };
-        total(chosen)
-    }));
-    let [cpu, gpu] = devices();
-    assert_eq!(plan.to_vec(&cpu).unwrap(), [18, 17]);
-    let error = plan.to_vec(&gpu).unwrap_err();
-    assert_eq!(error.kind(), zipwise::ErrorKind::Unsupported);
-    assert!(error.to_string().contains("choose an index"), "{error}");
 }
 
 #[test]

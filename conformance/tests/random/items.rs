@@ -5,6 +5,7 @@ use zipwise_conformance::{Rng, Sample};
 
 pub(crate) type Words = Result<Vec<u64>, zipwise::Error>;
 
+#[kernel_fn]
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Element)]
 pub(crate) enum Suit {
     Clubs = -3,
@@ -12,6 +13,7 @@ pub(crate) enum Suit {
     Spades = 100,
 }
 
+#[kernel_fn]
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Element)]
 pub(crate) struct Card {
     pub(crate) rank: u8,
@@ -64,13 +66,90 @@ pub(crate) fn float_word(x: f64) -> u64 {
     if x.is_nan() { 1 } else { x.to_bits() }
 }
 
-/// Zero for a value so small that sums of such values could be subnormal.
-#[kernel_fn]
-pub(crate) fn tame_f32(x: f32) -> f32 {
-    if x.abs() < 1e-18 { 0.0 } else { x }
+pub(crate) const GET: &[u8] = b"GET";
+
+/// Its variants have the names of `Option`'s.
+#[derive(Clone, Copy, PartialEq, Element)]
+pub(crate) enum Mode {
+    Some,
+    None,
+}
+
+/// These have the names of std's functions.
+pub(crate) mod cmp {
+    #[zipwise::kernel_fn]
+    pub(crate) fn max(a: u32, b: u32) -> u32 {
+        if a % 4 > b % 4 { a } else { b }
+    }
+}
+
+pub(crate) mod mem {
+    #[zipwise::kernel_fn]
+    pub(crate) fn take(a: u32) -> u32 {
+        a / 2
+    }
 }
 
 #[kernel_fn]
-pub(crate) fn tame_f64(x: f64) -> f64 {
-    if x.abs() < 1e-18 { 0.0 } else { x }
+pub(crate) fn bump(count: &mut u32) -> u32 {
+    *count += 1;
+    *count
+}
+
+#[kernel_fn]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
+pub(crate) struct Digits(pub(crate) u32);
+
+#[kernel_fn]
+impl Digits {
+    pub(crate) fn min(self, other: Digits) -> Digits {
+        Digits(self.0 & other.0)
+    }
+}
+
+#[kernel_fn]
+impl std::ops::AddAssign for Digits {
+    fn add_assign(&mut self, other: Digits) {
+        self.0 = self.0 * 10 + other.0;
+    }
+}
+
+pub(crate) trait Weighed {
+    fn weight(&self) -> u32;
+}
+
+#[kernel_fn]
+impl Weighed for Digits {
+    fn weight(&self) -> u32 {
+        self.0 % 10 + self.0 / 10
+    }
+}
+
+#[kernel_fn]
+pub(crate) fn twice(mut f: impl FnMut(u32) -> u32, x: u32) -> u32 {
+    let once = f(x);
+    f(once)
+}
+
+#[kernel_fn]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Element)]
+pub(crate) enum Token {
+    End,
+    One(u32),
+    Pair { b: u8, a: u32 },
+}
+
+#[kernel_fn]
+impl Token {
+    pub(crate) fn new(n: u32) -> Token {
+        [Token::One(n), Token::Pair { a: n / 2, b: n as u8 % 2 }, Token::End][n as usize % 3]
+    }
+
+    pub(crate) fn value(self) -> u32 {
+        match self {
+            Token::End => 1,
+            Token::One(a) | Token::Pair { a, b: 0 } => a,
+            Token::Pair { a, .. } => !a,
+        }
+    }
 }

@@ -1,16 +1,21 @@
 //! The procedural macros of zipwise. Use them through the `zipwise` crate.
 //!
-//! Each kernel body becomes two copies. The *native* copy is the user's code with whatever can
-//! fault, and every method, routed through the library; the CPU inlines it. The *twin* runs once
-//! over symbolic values and records IR. rustc infers the types and resolves the names of both.
+//! A body goes through `parse`, `check` and `expand`, and comes out three times:
+//!
+//! - The *native* copy is the user's code, with calls and whatever can fault routed through the
+//!   library. The CPU runs it.
+//! - The *typed* copy is alike, but never runs. rustc infers its types and resolves its names, and
+//!   the library takes *notes* of the results.
+//! - The *code* is its syntax as data. With the notes it makes the *twin*, which records IR.
+//!
+//! The macros decide nothing by spelling. Where they must guess, rustc checks the guess, so that a
+//! wrong one is a compile error: see `parse::hints`.
 
-mod body;
-mod derive;
-mod derived;
-mod items;
-mod kernel;
-mod names;
-mod types;
+mod check;
+mod expand;
+mod keys;
+mod parse;
+mod tokens;
 
 use proc_macro::TokenStream;
 use syn::{Error, parse_macro_input};
@@ -27,7 +32,7 @@ fn output(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
 #[proc_macro]
 pub fn kernel(input: TokenStream) -> TokenStream {
     // Several errors are several statements, so they need a block to be an expression.
-    kernel::expand(input.into())
+    expand::kernel(parse::with_bare_lifetimes(input.into()))
         .unwrap_or_else(|error| {
             let errors = error.into_compile_error();
             quote::quote!({ #errors })
@@ -35,52 +40,68 @@ pub fn kernel(input: TokenStream) -> TokenStream {
         .into()
 }
 
-/// Lets kernels call a function, or the functions of an `impl` block.
+/// Lets kernels use a function, a trait, the functions of an `impl` block, or a type's derives.
 ///
-/// The item stays callable from ordinary Rust, where it is untouched. One that reads device data,
-/// such as an `Array` or a `Grid`, is not ordinary Rust: mark it `#[kernel_fn(kernel_only)]`.
+/// The item stays as it is for ordinary Rust. A function that reads device data, such as an `Array`
+/// or a `Grid`, is not ordinary Rust: mark it `#[kernel_fn(kernel_only)]`.
+///
+/// On a struct or an enum it goes above the derives. Kernels can then use the type's derived
+/// `PartialEq`, `PartialOrd`, `Ord` and `Default`, and make its values even if it is no element.
 #[proc_macro_attribute]
 pub fn kernel_fn(options: TokenStream, item: TokenStream) -> TokenStream {
-    items::kernel_fn(options.into(), item.into()).into()
+    expand::item::kernel_fn(options.into(), parse::with_bare_lifetimes(item.into())).into()
 }
 
-/// Makes a `Copy` struct of elements, or a fieldless enum, an element.
-#[proc_macro_derive(Element)]
+/// Makes a `Copy` struct of elements, or an enum, an element.
+#[proc_macro_derive(Element, attributes(__zipwise_derives))]
 pub fn derive_element(input: TokenStream) -> TokenStream {
-    output(derive::element(&parse_macro_input!(input)))
+    output(expand::derive::element(&parse_macro_input!(input)))
 }
 
 /// Lets kernels capture a struct of elements, arrays, grids and other such structs.
-#[proc_macro_derive(Capture)]
+#[proc_macro_derive(Capture, attributes(__zipwise_derives))]
 pub fn derive_capture(input: TokenStream) -> TokenStream {
-    output(derive::capture(&parse_macro_input!(input)))
+    output(expand::derive::capture(&parse_macro_input!(input)))
 }
 
-/// Defines the library's own kernel methods: see `items::intrinsics`.
+/// Lets kernels make and match a type that is neither an element nor a capture.
+#[doc(hidden)]
+#[proc_macro_derive(Composite, attributes(__zipwise_derives))]
+pub fn derive_composite(input: TokenStream) -> TokenStream {
+    output(expand::derive::composite(&parse_macro_input!(input)))
+}
+
+/// Defines the library's own traits and functions for kernels: see `expand::item::intrinsics`.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn intrinsics(options: TokenStream, item: TokenStream) -> TokenStream {
-    output(items::intrinsics::expand(options.into(), item.into()))
+    output(expand::item::intrinsics::expand(options.into(), item.into()))
 }
 
-/// Gives the library's kernel methods to a generic type: see `items::extension`.
+/// Gives the library's kernel methods to a generic type: see `expand::item::extension`.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn extension(options: TokenStream, item: TokenStream) -> TokenStream {
-    output(items::extension::expand(options.into(), item.into()))
+    output(expand::item::extension::expand(options.into(), item.into()))
 }
 
-/// Stands in for the macro that `#[kernel_fn]` would have put beside a function.
+/// Stands in for the macro that `#[kernel_fn]` puts beside a function. std's go by their names.
 #[doc(hidden)]
 #[proc_macro]
 pub fn unmarked(name: TokenStream) -> TokenStream {
-    let name = parse_macro_input!(name as syn::Ident);
-    let advice = match name.to_string().as_str() {
-        "min" | "max" => format!(", or write `a.{name}(b)`"),
-        "swap" | "replace" | "take" => format!(", or write `std::mem::{name}` in full"),
-        _ => String::new(),
-    };
-    let message =
-        format!("a kernel cannot call `{name}`: put `#[kernel_fn]` on its definition{advice}");
-    output(Err(Error::new(name.span(), message)))
+    keys::by_name(&parse_macro_input!(name as syn::Ident)).into()
+}
+
+/// Stands in for the macro that `#[kernel_fn]` puts beside a trait: it keeps the second group.
+#[doc(hidden)]
+#[proc_macro]
+pub fn unmarked_trait(choices: TokenStream) -> TokenStream {
+    choices.into_iter().skip(1).collect()
+}
+
+/// Declares the trait that finds a user's methods with the names of the library's.
+#[doc(hidden)]
+#[proc_macro]
+pub fn rivals(_: TokenStream) -> TokenStream {
+    expand::rivals().into()
 }

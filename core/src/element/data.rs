@@ -35,11 +35,15 @@ impl<'a> Data<'a> {
         Data::placed(sized_shape::<T>(), len, Home::Foreign(place))
     }
 
-    pub(crate) fn zeroed<T: Element>() -> Self {
+    /// Borrows a field of an enum, which is zeros if it is of another variant.
+    pub fn one_or_zeros<T: Element>(value: Option<&'a T>) -> Self {
         const {
-            assert!(size_of::<T>() <= LARGEST_PARAM, "a captured `Option` holds at most 128 bytes");
+            assert!(
+                size_of::<T>() <= LARGEST_PARAM,
+                "a field of a captured enum holds at most 128 bytes"
+            );
         }
-        Data::placed(T::SHAPE, 1, Home::Zeros)
+        value.map_or(Data::placed(T::SHAPE, 1, Home::Zeros), Data::one)
     }
 }
 

@@ -1,10 +1,15 @@
 //! The types that kernels hold: elements, and whatever else they capture.
 
 pub mod array;
+mod compare;
+mod composite;
 mod data;
 pub mod row;
 mod tuples;
 
+pub use compare::{Compare, Compound, Equal, Ordered, PlainDefault, Specimen, Total};
+pub use composite::{Composite, Field, identity_of};
+pub(crate) use composite::{RANGE, RANGE_INCLUSIVE};
 pub(crate) use data::sized_shape;
 
 use std::marker::PhantomData;
@@ -15,7 +20,7 @@ use half::{bf16, f16};
 use crate::element::row::Shaped;
 use crate::ir::Ty;
 use crate::memory::bind::{Binder, Data};
-use crate::memory::shape::{FieldShape, Shape};
+use crate::memory::shape::Shape;
 
 /// Keeps a trait to the library and its derives.
 pub trait Sealed {}
@@ -23,7 +28,7 @@ pub trait Sealed {}
 /// A type that the twin can hold.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used in a kernel",
-    note = "use numbers, bools, arrays, tuples and options, or put `#[derive(Element)]` on a struct or a fieldless enum"
+    note = "use numbers, bools, arrays, tuples and options, or put `#[derive(Element)]` on a struct or an enum"
 )]
 pub trait Typed: Sized {
     /// Its structure.
@@ -32,7 +37,7 @@ pub trait Typed: Sized {
 
 /// A type that a column or an `Array` can hold.
 ///
-/// These are `bool`, the integers up to 64 bits, `f32`, `f64`, `f16`, `bf16`, arrays of elements,
+/// These are `bool`, `char`, the integers, `f32`, `f64`, `f16`, `bf16`, arrays of elements,
 /// and the structs and fieldless enums that derive `Element`. Tuples are rows, not elements.
 ///
 /// # Safety
@@ -44,7 +49,14 @@ pub trait Typed: Sized {
     note = "in place of an address, store an index; for a struct of arrays, derive `Capture`"
 )]
 pub unsafe trait Element:
-    Copy + Send + Sync + 'static + Typed + Capture<Target = Self> + Shaped<Row = HCons<Self, HNil>>
+    Copy
+    + Send
+    + Sync
+    + 'static
+    + Typed
+    + Specimen
+    + Capture<Target = Self>
+    + Shaped<Row = HCons<Self, HNil>>
 {
 }
 
@@ -82,38 +94,19 @@ pub const fn element_shape<T: Element>() -> &'static Shape {
     T::SHAPE
 }
 
-/// A type whose `==` the twin knows: scalar by scalar.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot compare `{Self}`",
-    note = "derive `PartialEq` beside `Element`, or compare its parts"
-)]
-pub trait Compare: Typed {}
-
-/// A type whose `<` the twin knows: the first scalars that differ decide.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot order `{Self}`",
-    note = "derive `PartialEq` and `PartialOrd` beside `Element`, or compare its parts"
-)]
-pub trait Ordered: Compare {}
-
-/// An ordered type that is no number, and so takes `min`, `max` and `clamp` from `Ord`.
-pub trait Compound: Ordered + Copy {}
-
-impl Compound for bool {}
-impl Compound for std::cmp::Ordering {}
-
-/// The twin's type for `&[T]`, `Vec<T>` and `Array<T>`.
+/// The twin's type for `[T]`, `Vec<T>` and `Array<T>`.
 pub struct Slice<T>(PhantomData<T>);
+
+/// The twin's type for `&T`.
+pub struct Reference<T>(PhantomData<T>);
 
 macro_rules! values {
     ($($ty:ty: $shape:expr;)*) => {$(
         impl Sealed for $ty {}
-        impl Compare for $ty {}
-        impl Ordered for $ty {}
         impl Typed for $ty {
             const SHAPE: &'static Shape = &$shape;
         }
-        // SAFETY: the shape is one scalar of this type's size, with just its valid values.
+        // SAFETY: the shape has this type's size and scalars, with just their valid values.
         unsafe impl Element for $ty {}
         impl Capture for $ty {
             type Target = Self;
@@ -144,6 +137,9 @@ values! {
     i32: Shape::Scalar(Ty::I32);
     i64: Shape::Scalar(Ty::I64);
     isize: Shape::Scalar(Ty::int(size_of::<isize>(), true));
+    u128: Shape::Wide { signed: false };
+    i128: Shape::Wide { signed: true };
+    char: Shape::Char;
     f32: Shape::Scalar(Ty::F32);
     f64: Shape::Scalar(Ty::F64);
     f16: Shape::Half { brain: false };
@@ -155,10 +151,6 @@ values! {
 impl<T: Typed, const N: usize> Typed for [T; N] {
     const SHAPE: &'static Shape = &Shape::Array(T::SHAPE, N);
 }
-
-impl<T: Compare, const N: usize> Compare for [T; N] {}
-impl<T: Ordered, const N: usize> Ordered for [T; N] {}
-impl<T: Ordered + Copy, const N: usize> Compound for [T; N] {}
 
 // SAFETY: an array is its items, one after another.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
@@ -180,50 +172,22 @@ impl<C: Capture, const N: usize> Capture for [C; N] {
     }
 }
 
-impl<T: Typed> Typed for Option<T> {
-    /// `None` has zeros for its value.
-    const SHAPE: &'static Shape = &Shape::record::<Self>(
-        "Option",
-        &[
-            FieldShape { name: "is_some", offset: 0, shape: bool::SHAPE },
-            FieldShape { name: "value", offset: 0, shape: T::SHAPE },
-        ],
-    );
+impl<T: Typed> Typed for Reference<T> {
+    const SHAPE: &'static Shape = &Shape::Reference(T::SHAPE);
 }
 
-impl<T: Compare> Compare for Option<T> {}
-impl<T: Ordered> Ordered for Option<T> {}
-impl<T: Ordered + Copy> Compound for Option<T> {}
-
-impl<T: Typed, E: Typed> Typed for Result<T, E> {
-    /// The side that it does not hold is zeros.
-    const SHAPE: &'static Shape = &Shape::record::<Self>(
-        "Result",
-        &[
-            FieldShape { name: "is_ok", offset: 0, shape: bool::SHAPE },
-            FieldShape { name: "value", offset: 0, shape: T::SHAPE },
-            FieldShape { name: "error", offset: 0, shape: E::SHAPE },
-        ],
-    );
+/// A cast to a reference changes nothing that the twin knows.
+impl<T: ?Sized> Typed for &T {
+    const SHAPE: &'static Shape = <Reference<()>>::SHAPE;
 }
 
-impl<T: Compare, E: Compare> Compare for Result<T, E> {}
+impl Sealed for str {}
 
-impl Typed for std::num::TryFromIntError {
-    const SHAPE: &'static Shape = &Shape::record::<Self>("TryFromIntError", &[]);
-}
-
-impl Compare for std::num::TryFromIntError {}
-
-impl<T: Element> Sealed for Option<T> {}
-
-impl<T: Element> Capture for Option<T> {
-    type Target = Self;
+impl Capture for str {
+    type Target = Slice<u8>;
 
     fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
-        binder.value(Data::one(if this.is_some() { &true } else { &false }));
-        binder.value(this.as_ref().map_or(Data::zeroed::<T>(), Data::one));
-        binder.group(2);
+        binder.slice(Data::of(this.as_bytes()));
     }
 }
 
@@ -257,6 +221,6 @@ pointers! {
     [T: Element] Vec<T> => Slice<T>;
     [C: Capture + ?Sized] Box<C> => C::Target;
     [C: Capture + Send + ?Sized] std::sync::Arc<C> => C::Target;
-    [C: Capture + ?Sized] &C => C::Target;
-    [C: Capture + ?Sized] &mut C => C::Target;
+    [C: Capture + ?Sized] &C => Reference<C::Target>;
+    [C: Capture + ?Sized] &mut C => Reference<C::Target>;
 }

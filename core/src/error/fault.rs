@@ -13,6 +13,13 @@ pub struct Cause {
     pub text: &'static str,
 }
 
+impl Cause {
+    /// That of a panic in the user's code.
+    pub const fn assertion(text: &'static str) -> Cause {
+        Cause { kind: ErrorKind::Assertion, text }
+    }
+}
+
 macro_rules! causes {
     ($($name:ident: $kind:ident, $text:literal;)*) => {
         impl Cause {$(

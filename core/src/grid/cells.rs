@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::element::array::{Array, ArraySlice, ArraySliceMut, data_of};
 use crate::element::{Capture, Element, Sealed, Slice};
-use crate::lang::items::{At, Items, items};
+use crate::lang::native::{At, Items, items};
 use crate::memory::bind::{Binder, Data};
 
 /// What a grid can be made of: an `Array`, a view of one, a `Vec`, a slice, or a pointer to any
@@ -73,6 +73,12 @@ impl<'a, T: Element> Cells<'a, T> {
 
 impl<T: Element> Items for Cells<'_, T> {
     type Item = T;
+    type At<P: Clone> = At<P>;
+
+    #[inline(always)]
+    fn at<P: Clone>(position: P) -> At<P> {
+        At(position)
+    }
 
     #[inline]
     fn items(this: &Self) -> &[T] {
@@ -90,7 +96,7 @@ impl<T: Element> Index<At<usize>> for Cells<'_, T> {
 
     #[inline]
     fn index(&self, at: At<usize>) -> &T {
-        &items(self)[at]
+        &items(self)[at.0]
     }
 }
 
@@ -124,6 +130,12 @@ impl<T: Element> Filler<T> {
 
 impl<T: Element> Items for Filler<T> {
     type Item = T;
+    type At<P: Clone> = At<P>;
+
+    #[inline(always)]
+    fn at<P: Clone>(position: P) -> At<P> {
+        At(position)
+    }
 
     #[inline]
     fn items(this: &Self) -> &[T] {
@@ -137,7 +149,7 @@ impl<T: Element> Index<At<usize>> for Filler<T> {
 
     #[inline]
     fn index(&self, at: At<usize>) -> &T {
-        &items(self)[at]
+        &items(self)[at.0]
     }
 }
 

@@ -1,14 +1,10 @@
 //! Bilinear blends of cells.
 
 use half::{bf16, f16};
-use zipwise_macros::{Element, kernel_fn};
+use zipwise_macros::{Element, intrinsics, kernel_fn};
 
 use crate::element::Element;
-use crate::error::fault::Fault;
-use crate::lang::intrinsics::HalfMethods;
 use crate::lang::number::Float;
-use crate::lang::trace::expr::{Expr, array, cast, read};
-use crate::lang::trace::pattern::item_from_start;
 
 /// The cells that a `Grid` or a `Grid3` can blend: numbers, and arrays of them. The trait is sealed.
 ///
@@ -24,27 +20,14 @@ use crate::lang::trace::pattern::item_from_start;
     message = "a grid of `{Self}` cannot be sampled",
     note = "`sample` blends numbers and arrays of them: read other cells with `at`"
 )]
+#[intrinsics]
 pub trait Sample: Element {
     /// The type of `x` and `y`.
     type Coordinate: Float;
     /// The type of a blend.
     type Output: Sample<Coordinate = Self::Coordinate, Output = Self::Output>;
 
-    #[doc(hidden)]
-    fn __kernel_fn_blend(
-        corners: [Self; 4],
-        across: Self::Coordinate,
-        down: Self::Coordinate,
-        overflow: bool,
-    ) -> Result<Self::Output, Fault>;
-
-    #[doc(hidden)]
-    fn __kernel_twin_blend(
-        corners: Expr<[Self; 4]>,
-        across: Expr<Self::Coordinate>,
-        down: Expr<Self::Coordinate>,
-        overflow: bool,
-    ) -> Expr<Self::Output>;
+    fn blend(corners: [Self; 4], across: Self::Coordinate, down: Self::Coordinate) -> Self::Output;
 }
 
 /// A position along one axis.
@@ -83,74 +66,35 @@ impl<F: Float> Between<F> {
     }
 }
 
-/// The items of a symbolic array.
-fn each<T: Element, const N: usize>(items: Expr<[T; N]>) -> [Expr<T>; N] {
-    std::array::from_fn(|at| read(item_from_start(items, at)))
+#[intrinsics(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f16, bf16, f32)]
+impl Sample for _ {
+    type Coordinate = f32;
+    type Output = f32;
+
+    fn blend(corners: [Self; 4], across: f32, down: f32) -> f32 {
+        let [a, b, c, d] = corners;
+        Between::bilinear([a.to_f32(), b.to_f32(), c.to_f32(), d.to_f32()], across, down)
+    }
 }
 
-macro_rules! numbers {
-    ($($($ty:ident)* => $real:ident, |$cell:ident| $native:expr, $twin:expr;)*) => {$($(
-        impl Sample for $ty {
-            type Coordinate = $real;
-            type Output = $real;
+#[intrinsics]
+impl Sample for f64 {
+    type Coordinate = f64;
+    type Output = f64;
 
-            #[inline(always)]
-            fn __kernel_fn_blend(
-                corners: [$ty; 4],
-                across: $real,
-                down: $real,
-                overflow: bool,
-            ) -> Result<$real, Fault> {
-                Between::__kernel_fn_bilinear(corners.map(|$cell| $native), across, down, overflow)
-            }
-
-            #[inline]
-            fn __kernel_twin_blend(
-                corners: Expr<[$ty; 4]>,
-                across: Expr<$real>,
-                down: Expr<$real>,
-                overflow: bool,
-            ) -> Expr<$real> {
-                let corners = array(each(corners).map(|$cell| $twin));
-                Between::__kernel_twin_bilinear(corners, across, down, overflow)
-            }
-        }
-    )*)*};
+    fn blend(corners: [f64; 4], across: f64, down: f64) -> f64 {
+        Between::bilinear(corners, across, down)
+    }
 }
 
-numbers! {
-    u8 u16 u32 u64 usize i8 i16 i32 i64 isize => f32, |cell| cell as f32, cast(cell);
-    f16 bf16 => f32, |cell| f32::from(cell), Self::__kernel_twin_to_f32(cell, false);
-    f32 => f32, |cell| cell, cell;
-    f64 => f64, |cell| cell, cell;
-}
-
+#[intrinsics]
 impl<T: Sample, const N: usize> Sample for [T; N] {
     type Coordinate = T::Coordinate;
     type Output = [T::Output; N];
 
-    #[inline(always)]
-    fn __kernel_fn_blend(
-        corners: [Self; 4],
-        across: T::Coordinate,
-        down: T::Coordinate,
-        overflow: bool,
-    ) -> Result<Self::Output, Fault> {
-        Ok(std::array::from_fn(|channel| {
-            T::__kernel_fn_blend(corners.map(|cell| cell[channel]), across, down, overflow)
-                .unwrap_or_else(|_| unreachable!("a blend cannot fault"))
-        }))
-    }
-
-    fn __kernel_twin_blend(
-        corners: Expr<[Self; 4]>,
-        across: Expr<T::Coordinate>,
-        down: Expr<T::Coordinate>,
-        overflow: bool,
-    ) -> Expr<Self::Output> {
-        let corners = each(corners).map(each);
-        array(std::array::from_fn(|channel| {
-            T::__kernel_twin_blend(array(corners.map(|cell| cell[channel])), across, down, overflow)
-        }))
+    #[unchecked]
+    fn blend(corners: [Self; 4], across: T::Coordinate, down: T::Coordinate) -> Self::Output {
+        let [a, b, c, d] = corners;
+        std::array::from_fn(|at| T::blend([a[at], b[at], c[at], d[at]], across, down))
     }
 }

@@ -288,6 +288,11 @@ impl Builder {
         }
     }
 
+    /// Drops the open construct `label`, and all that is in it.
+    pub fn abandon(&mut self, label: Label) {
+        self.frames.truncate(label.0);
+    }
+
     /// Ends the function. `results`, `keep` and `updates` are the caller's to fill in.
     pub fn finish(mut self) -> Function {
         assert_eq!(self.frames.len(), 1, "every construct is closed");

@@ -71,6 +71,27 @@ scalars!(
     f16 bf16 f32 f64
 );
 
+macro_rules! wide {
+    ($($ty:ty: $high:ty),*) => {$(
+        impl Builtin for $ty {}
+        impl Key for $ty {
+            const __SCALARS: usize = 2;
+
+            #[inline(always)]
+            fn __ordered(&key: &$ty, at: usize) -> u64 {
+                if at == 0 { <$high>::__ordered(&((key >> 64) as $high), 0) } else { key as u64 }
+            }
+
+            fn __record(scalars: &mut [Value]) {
+                let high = build(|b| b.cast(scalars[1], Ty::int(8, <$ty>::MIN != 0)));
+                scalars.copy_from_slice(&[record_integer(high), scalars[0]]);
+            }
+        }
+    )*};
+}
+
+wide!(u128: u64, i128: i64);
+
 /// Flips every bit of a negative float, and the sign of any other. A NaN becomes all ones.
 #[inline(always)]
 fn ordered_float(bits: u64, infinity: u64, bytes: usize) -> u64 {

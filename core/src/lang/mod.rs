@@ -1,13 +1,16 @@
 //! The kernel language: what both copies of a kernel call.
+//!
+//! Each part imports only from those before it: `trace`, `twin`, `native`, `operator`, `key`, `reducible`,
+//! `arithmetic`, `intrinsics`, `iter`, and then `number` and `kernel`.
 
+pub(crate) mod arithmetic;
 pub(crate) mod intrinsics;
-pub(crate) mod items;
+pub(crate) mod iter;
 pub mod kernel;
 pub mod key;
-pub(crate) mod located;
-pub(crate) mod lookup;
+pub(crate) mod native;
 pub mod number;
 pub(crate) mod operator;
 pub mod reducible;
 pub mod trace;
-mod tuples;
+pub(crate) mod twin;

@@ -1,70 +1,22 @@
-//! The traits of numbers: hidden ones for the library's methods, and public ones for generic kernels.
+//! The bounds for kernels that are generic over a number.
 
-use std::fmt::{Debug, Display};
+use std::hash::Hash;
 use std::ops::{
-    Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
+    BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, ShlAssign, Shr,
+    ShrAssign,
 };
 
-use crate::element::{Element, Ordered};
-use crate::lang::intrinsics::{elementary, float, number};
-use crate::lang::operator::{Amount, Primitive, Shift, op};
-use crate::lang::reducible::Reducible;
-
-/// An integer, an `f32` or an `f64`, with the operators of both copies and of plain Rust.
-pub trait Arithmetic:
-    Element
-    + Ordered
-    + Reducible
-    + Debug
-    + Display
-    + Default
-    + PartialOrd
-    + Primitive<op::Add>
-    + Primitive<op::Sub>
-    + Primitive<op::Mul>
-    + Primitive<op::Div>
-    + Primitive<op::Rem>
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Rem<Output = Self>
-    + AddAssign
-    + SubAssign
-    + MulAssign
-    + DivAssign
-    + RemAssign
-{
-    /// The type of an integer literal that is cast to it.
-    #[doc(hidden)]
-    type IntLiteral: Element;
-    /// The type of a float literal that is cast to it.
-    #[doc(hidden)]
-    type FloatLiteral: Element;
-}
-
-/// An integer.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an integer")]
-pub trait Integer:
-    Arithmetic
-    + Shift
-    + Amount
-    + Primitive<op::BitAnd>
-    + Primitive<op::BitOr>
-    + Primitive<op::BitXor>
-    + Primitive<op::Not>
-{
-}
-
-/// A number that can be negated.
-pub trait Signed: Arithmetic + Primitive<op::Neg> + Neg<Output = Self> {}
+use super::arithmetic::{Arithmetic, Signed};
+use super::intrinsics::integer::{basic, division, overflow};
+use super::intrinsics::{elementary, float, number};
+use super::reducible::Reducible;
 
 /// An integer, an `f32` or an `f64`: the bound for kernels that are generic over a number.
 ///
 /// Such a kernel can use `+ - * / %`, comparisons, `min`, `max`, `clamp` and these constants. In
 /// place of `as` it has `T::from_f64`, `T::from_i64`, `to_f64` and their like. The trait is sealed.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer, an `f32` or an `f64`")]
-pub trait Number: Arithmetic + number::plain::Plain {
+pub trait Number: Arithmetic + Reducible + number::plain::Plain {
     /// 0.
     const ZERO: Self;
     /// 1.
@@ -120,38 +72,64 @@ float_trait! {
     LOG10_2 "log10(2).", GOLDEN_RATIO "The golden ratio.", EULER_GAMMA "The Euler-Mascheroni constant.",
 }
 
-macro_rules! number {
-    ($ty:ident, $int:ty, $float:ty) => {
-        impl Arithmetic for $ty {
-            type IntLiteral = $int;
-            type FloatLiteral = $float;
-        }
+/// An integer of up to 64 bits: the bound for kernels that are generic over one.
+///
+/// Beyond what [`Number`] gives, such a kernel has the bit operators, shifts by a `u32`, and the
+/// methods that signed and unsigned integers share. The trait is sealed.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an integer")]
+pub trait Integer:
+    Number
+    + Ord
+    + Hash
+    + basic::plain::Plain
+    + overflow::plain::Plain
+    + division::plain::Plain
+    + Not<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+    + BitAndAssign
+    + BitOrAssign
+    + BitXorAssign
+    + ShlAssign<u32>
+    + ShrAssign<u32>
+{
+    /// Its size in bits.
+    const BITS: u32 = 8 * size_of::<Self>() as u32;
+}
 
+macro_rules! numbers {
+    ($($ty:ident)*) => {$(
         impl Number for $ty {
-            const ZERO: $ty = 0 as $ty;
-            const ONE: $ty = 1 as $ty;
+            const ZERO: $ty = $ty::NIL;
+            const ONE: $ty = $ty::UNIT;
             const MIN: $ty = $ty::MIN;
             const MAX: $ty = $ty::MAX;
         }
-    };
+    )*};
 }
 
 macro_rules! integers {
-    ($($unsigned:ident $signed:ident),*) => {$(
-        number!($unsigned, $unsigned, f64);
-        number!($signed, $signed, f64);
-        impl Integer for $unsigned {}
-        impl Integer for $signed {}
-        impl Signed for $signed {}
-    )*};
+    ($($ty:ident)*) => {
+        numbers!($($ty)*);
+        $(impl Integer for $ty {})*
+    };
 }
 
-macro_rules! floats {
-    ($($ty:ident)*) => {$(
-        number!($ty, i32, $ty);
-        impl Signed for $ty {}
-    )*};
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+numbers!(f32 f64);
+
+/// Gives a path to each function that kernels have for the numbers and std has not.
+#[doc(hidden)]
+pub trait Extras {
+    fn erf() {}
+    fn from_f64() {}
+    fn from_i64() {}
+    fn to_f32() {}
+    fn to_f64() {}
+    fn to_i64() {}
 }
 
-integers!(u8 i8, u16 i16, u32 i32, u64 i64, usize isize);
-floats!(f32 f64);
+impl<T: Arithmetic> Extras for T {}

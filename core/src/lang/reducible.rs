@@ -136,5 +136,5 @@ floats!(f32: -0.0, f64: -0.0, f16: f16::NEG_ZERO, bf16: bf16::NEG_ZERO);
 
 /// Records `a op b` on numbers or bools of `shape`. Integers wrap.
 pub fn record(op: Binary, shape: &Shape, a: Value, b: Value) -> Value {
-    crate::lang::operator::record(op, shape, a, b, false)
+    super::operator::record(op, shape, a, b)
 }

@@ -5,7 +5,7 @@ use zipwise_macros::kernel_fn;
 use super::fitted::{HALF_PI, asin_series, atan_series};
 use super::format::{SIGN, unless_subnormal};
 use super::{F, pair};
-use crate::math::relaxed::plain::Plain as _;
+use crate::math::relaxed::plain::*;
 
 /// `quarters * π/2 + t + t * excess`, for 0, 1 or 2 quarters.
 #[kernel_fn(plain)]

@@ -4,8 +4,7 @@ use zipwise_macros::intrinsics;
 
 use crate::element::Element;
 use crate::ir::{Approx, Unary};
-use crate::lang::trace::expr::literal;
-use crate::lang::trace::is_fast_math;
+use crate::lang::trace::{Sym, is_fast_math};
 
 /// The test that opens a shortcut. The CPU takes none: its vector lanes would go both ways.
 #[intrinsics(plain, bool)]
@@ -24,7 +23,7 @@ pub trait DriverMethods: Element {
     #[twin]
     #[native(false)]
     fn _is_fast() -> bool {
-        literal(is_fast_math() && size_of::<Self>() == size_of::<f32>())
+        Ok(Sym::bool(is_fast_math() && size_of::<Self>() == size_of::<f32>()))
     }
 
     #[primitive]

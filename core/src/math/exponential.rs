@@ -7,7 +7,7 @@ use super::format::{
     BIAS, EXPONENT, FRACTION_BITS, ROUNDER, bounded, exact_product, nearest, power_of_two,
 };
 use super::{F, pair};
-use crate::math::driver::plain::Plain as _;
+use crate::math::driver::plain::*;
 
 /// `exp2` is infinite above this, and zero below its negative.
 const EXP2_LIMIT: F = (BIAS + FRACTION_BITS as i32 + 1) as F;

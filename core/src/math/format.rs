@@ -3,7 +3,7 @@
 use zipwise_macros::kernel_fn;
 
 use super::{F, U};
-use crate::math::relaxed::plain::Plain as _;
+use crate::math::relaxed::plain::*;
 
 /// The size of a float in bits.
 pub(super) const BITS: u32 = U::BITS;

@@ -8,7 +8,7 @@ use super::exponential::exp;
 use super::fitted::{ERF_SATURATION, erf_series, ln_erfc};
 use super::format::bounded;
 use super::logarithm::ln;
-use crate::math::relaxed::plain::Plain as _;
+use crate::math::relaxed::plain::*;
 
 /// The error function.
 #[kernel_fn(plain)]

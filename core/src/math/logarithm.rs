@@ -5,7 +5,7 @@ use zipwise_macros::kernel_fn;
 use super::fitted::{LN_2, LOG2_E, LOG10_E, TWO_THIRDS, ln_ratio_series, ln_series};
 use super::format::{BITS, is_positive_finite, split_octave, split_octave_of};
 use super::{F, pair};
-use crate::math::driver::plain::Plain as _;
+use crate::math::driver::plain::*;
 
 /// `value` if `x` is positive and finite, and otherwise the logarithm of `x`.
 #[kernel_fn(plain)]

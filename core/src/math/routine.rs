@@ -4,11 +4,10 @@ use std::sync::OnceLock;
 
 use super::{double, single};
 use crate::element::Typed;
-use crate::ir::{Function, Role, Ty, Unary};
-use crate::lang::lookup::find;
-use crate::lang::trace::expr::Expr;
-use crate::lang::trace::{self, Node};
-use crate::memory::shape::Shape;
+use crate::ir::{Function, Role, Ty, Unary, Value};
+use crate::lang::trace::number::Caller;
+use crate::lang::trace::{self, Node, Sym};
+use crate::lang::twin::function::find;
 
 impl Routine {
     /// Its code for `F32` or `F64`.
@@ -23,11 +22,11 @@ impl Routine {
         let shape = if ty == Ty::F64 { f64::SHAPE } else { f32::SHAPE };
         let program = trace::program(false, &|| {
             trace::row(Vec::new());
-            trace::function(Role::Routine, &vec![shape; self.arity()], |inputs| {
+            trace::function_of_leaves(Role::Routine, &vec![shape; self.arity()], |inputs| {
                 // No routine leaves a subnormal to the device's arithmetic.
                 let relaxed = |input: &Node| {
                     let input = input.scalar(shape);
-                    Node::Scalar(trace::build(|b| b.unary(Unary::Relax, input)))
+                    Sym::from(trace::build(|b| b.unary(Unary::Relax, input)))
                 };
                 self.record(ty, &Vec::from_iter(inputs.iter().map(relaxed)))
             });
@@ -36,15 +35,20 @@ impl Routine {
     }
 }
 
-fn shaped<T: Typed>(result: Expr<T>) -> (Node, &'static Shape) {
-    (result.node(), T::SHAPE)
+/// The scalars of a number, or of a tuple of them.
+fn scalars(result: &Sym) -> Vec<Value> {
+    match result {
+        Sym::Record(_, fields) => fields.iter().flat_map(scalars).collect(),
+        _ => Vec::from_iter(result.scalar().ok()),
+    }
 }
 
 /// Calls the twin of the function at a path, on some of `inputs`.
 macro_rules! twin {
     ($format:ident::$module:ident::$name:ident, $inputs:ident[$($at:literal),*]) => {
-        shaped(find($format::$module::$name!($name))
-            .__kernel_twin_call($(Expr::new($inputs[$at].clone()),)* false))
+        find($format::$module::$name!($name)).twin()
+            .apply(Caller::outermost(), &[$($inputs[$at].clone()),*])
+            .map_or_else(|_| unreachable!("a routine returns"), |result| scalars(&result))
     };
 }
 
@@ -67,7 +71,7 @@ macro_rules! routines {
                 }
             }
 
-            fn record(self, ty: Ty, inputs: &[Node]) -> (Node, &'static Shape) {
+            fn record(self, ty: Ty, inputs: &[Sym]) -> Vec<Value> {
                 match (self, ty) {
                     $((Routine::$routine, Ty::F64) => twin!(double::$module::$name, inputs $arguments),
                     (Routine::$routine, _) => twin!(single::$module::$name, inputs $arguments),)*

@@ -1,5 +1,6 @@
 //! How a plan hands over its columns and captures, in an order that its trace repeats.
 
+use std::any::Any;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -177,6 +178,10 @@ pub trait Binder<'a> {
     fn value(&mut self, data: Data<'a>) {}
     /// A captured slice or array.
     fn slice(&mut self, data: Data<'a>) {}
+    /// A kernel, whose captures follow. A tracer calls `declare` instead, and gives `true`.
+    fn kernel(&mut self, declare: &dyn Fn() -> Box<dyn Any>) -> bool {
+        false
+    }
     /// The last `parts` captures are the fields or items of one.
     fn group(&mut self, parts: usize) {}
     /// A source is invalid, so the plan cannot run.

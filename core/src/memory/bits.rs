@@ -43,14 +43,14 @@ impl Shape {
     /// Whether some bytes are no valid element.
     fn is_picky(&self) -> bool {
         match *self {
-            Shape::Scalar(Ty::Bool) | Shape::Choice(..) => true,
+            Shape::Scalar(Ty::Bool) | Shape::Char | Shape::Choice(..) => true,
             Shape::Record { fields, .. } => fields.iter().any(|field| field.shape.is_picky()),
             Shape::Array(item, _) => item.is_picky(),
             _ => false,
         }
     }
 
-    /// Makes every bool and enum valid in elements that a device wrote.
+    /// Makes every bool, char and enum valid in elements that a device wrote.
     ///
     /// # Safety
     ///
@@ -65,6 +65,13 @@ impl Shape {
             match *leaf {
                 // SAFETY: each place is a scalar of one of the caller's elements.
                 Shape::Scalar(Ty::Bool) => places.for_each(|at| unsafe { *at = (*at).min(1) }),
+                Shape::Char => places.for_each(|at| {
+                    // SAFETY: the place is a `char` of one of the caller's elements.
+                    if char::from_u32(unsafe { read_bits(at, ty) } as u32).is_none() {
+                        // SAFETY: the place is a `char` of one of the caller's elements.
+                        unsafe { write_bits(at, ty, char::REPLACEMENT_CHARACTER.into()) };
+                    }
+                }),
                 Shape::Choice(_, variants) => places.for_each(|at| {
                     // SAFETY: as above.
                     let found = ty.number(unsafe { read_bits(at, ty) });

@@ -1,5 +1,7 @@
 //! The structure of a kernel's types, known at compile time.
 
+use std::ops::Range;
+
 use crate::ir::{Layout, Ty};
 
 /// The structure of a type. Offsets and sizes mean something only for elements.
@@ -12,9 +14,16 @@ pub enum Shape {
         /// Whether it is `bf16`.
         brain: bool,
     },
+    /// A `char`, which is a `U32`.
+    Char,
+    /// `i128` if `signed`, else `u128`. Its parts are its low and its high `u64`.
+    Wide {
+        /// Whether it is `i128`.
+        signed: bool,
+    },
     /// A fieldless enum: its tag's type, and each variant's name and discriminant.
     Choice(Ty, &'static [(&'static str, i128)]),
-    /// A struct, a tuple or an option.
+    /// A struct, a tuple, or an enum with fields. An enum's first field is its variant's position.
     Record {
         /// Its name, for reports.
         name: &'static str,
@@ -24,11 +33,15 @@ pub enum Shape {
         align: usize,
         /// Its fields, in the order of their declaration.
         fields: &'static [FieldShape],
+        /// The fields of each variant, if it is an enum.
+        variants: &'static [Range<usize>],
     },
     /// This many items.
     Array(&'static Shape, usize),
     /// A borrowed run of items.
     Slice(&'static Shape),
+    /// A shared reference.
+    Reference(&'static Shape),
 }
 
 /// One field of a record.
@@ -42,13 +55,29 @@ pub struct FieldShape {
     pub shape: &'static Shape,
 }
 
-/// The scalars that stand for a slice: its table, its first byte and its length.
-pub(crate) const SLICE_LEAVES: [Ty; 3] = [Ty::U32, Ty::U64, Ty::U64];
+impl FieldShape {
+    /// A field of which only the name counts.
+    pub const fn named(name: &'static str) -> FieldShape {
+        FieldShape { name, offset: 0, shape: &Shape::Scalar(Ty::Bool) }
+    }
+}
 
 impl Shape {
+    /// The name of `Reverse`, which no type of a user's can have.
+    pub(crate) const REVERSE: &str = "cmp::Reverse";
+
     /// The shape of the record `T`.
     pub const fn record<T>(name: &'static str, fields: &'static [FieldShape]) -> Shape {
-        Shape::Record { name, size: size_of::<T>(), align: align_of::<T>(), fields }
+        Shape::tagged::<T>(name, fields, &[])
+    }
+
+    /// The shape of the enum `T`, which has fields.
+    pub const fn tagged<T>(
+        name: &'static str,
+        fields: &'static [FieldShape],
+        variants: &'static [Range<usize>],
+    ) -> Shape {
+        Shape::Record { name, size: size_of::<T>(), align: align_of::<T>(), fields, variants }
     }
 
     /// The shape of the fieldless enum `T`, which is stored as its discriminant.
@@ -67,9 +96,11 @@ impl Shape {
         match *self {
             Shape::Scalar(ty) | Shape::Choice(ty, _) => ty.bytes() as usize,
             Shape::Half { .. } => 2,
+            Shape::Char => 4,
+            Shape::Wide { .. } => 16,
             Shape::Record { size, .. } => size,
             Shape::Array(item, len) => item.size() * len,
-            Shape::Slice(_) => 0,
+            Shape::Slice(_) | Shape::Reference(_) => 0,
         }
     }
 
@@ -79,6 +110,7 @@ impl Shape {
             Shape::Scalar(Ty::U64 | Ty::I64 | Ty::F64) | Shape::Choice(Ty::U64 | Ty::I64, _) => {
                 align_of::<u64>()
             }
+            Shape::Wide { .. } => align_of::<u128>(),
             Shape::Record { align, .. } => align,
             Shape::Array(item, _) | Shape::Slice(item) => item.align(),
             _ => self.size(),
@@ -90,6 +122,7 @@ impl Shape {
         match *self {
             Shape::Scalar(ty) | Shape::Choice(ty, _) => Some(ty),
             Shape::Half { .. } => Some(Ty::U16),
+            Shape::Char => Some(Ty::U32),
             _ => None,
         }
     }
@@ -99,11 +132,44 @@ impl Shape {
         matches!(self, Shape::Scalar(ty) if ty.is_int())
     }
 
+    /// A record's fields.
+    pub(crate) fn fields(&self) -> &'static [FieldShape] {
+        if let Shape::Record { fields, .. } = self { fields } else { &[] }
+    }
+
+    /// The fields of each variant, if it is an enum that has any.
+    pub(crate) fn variants(&self) -> &'static [Range<usize>] {
+        if let Shape::Record { variants, .. } = self { variants } else { &[] }
+    }
+
+    /// The position of a struct's field, or of one in an enum's `variant`.
+    pub(crate) fn field_of(&self, variant: usize, name: &str) -> usize {
+        let mut own = self.variants().get(variant).cloned().unwrap_or(0..self.fields().len());
+        own.find(|&at| self.fields()[at].name == name).expect("rustc has checked the field")
+    }
+
+    /// The type and bits of the tag of an enum's `variant`.
+    pub(crate) fn tag(&self, variant: usize) -> Option<(Ty, u64)> {
+        match *self {
+            Shape::Choice(ty, variants) => Some((ty, variants[variant].1 as u64)),
+            Shape::Record { fields, variants: [_, ..], .. } => {
+                Some((fields[0].shape.scalar()?, variant as u64))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is that of a `Reverse`.
+    pub(crate) fn is_reversed(&self) -> bool {
+        matches!(self, Shape::Record { name: Shape::REVERSE, .. })
+    }
+
     /// How many fields or items it has.
     pub(crate) fn parts(&self) -> usize {
         match *self {
             Shape::Record { fields, .. } => fields.len(),
             Shape::Array(_, len) => len,
+            Shape::Wide { .. } => 2,
             _ => 0,
         }
     }
@@ -113,6 +179,9 @@ impl Shape {
         match *self {
             Shape::Record { fields, .. } => (fields[at].offset, fields[at].shape),
             Shape::Array(item, _) => (item.size() * at, item),
+            Shape::Wide { .. } => {
+                (8 * (at ^ cfg!(target_endian = "big") as usize), &Shape::Scalar(Ty::U64))
+            }
             _ => unreachable!("only records and arrays have parts"),
         }
     }

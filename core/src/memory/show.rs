@@ -11,6 +11,15 @@ impl Shape {
         let (open, close) = match *self {
             Shape::Record { name, .. } => (format!("{name} {{ "), " }"),
             Shape::Array(..) => ("[".to_owned(), "]"),
+            Shape::Wide { signed } => {
+                let [low, high] = [(); 2].map(|()| u128::from(bits.next().unwrap_or(0)));
+                let number = high << 64 | low;
+                return text.push_str(&if signed {
+                    number.cast_signed().to_string()
+                } else {
+                    number.to_string()
+                });
+            }
             _ => return text.push_str(&self.show_scalar(bits.next().unwrap_or(0))),
         };
         text.push_str(&open);
@@ -40,6 +49,7 @@ impl Shape {
             (Shape::Scalar(Ty::F64), Some(value)) => format!("{value:?}"),
             (_, Some(value)) => format!("{:?}", value as f32),
             (Shape::Scalar(Ty::Bool), _) => (bits != 0).to_string(),
+            (Shape::Char, _) => format!("{:?}", char::from_u32(bits as u32).unwrap_or_default()),
             (Shape::Choice(ty, variants), _) => {
                 let variant = variants.iter().find(|variant| variant.1 == ty.number(bits));
                 variant.map_or_else(|| bits.to_string(), |variant| variant.0.to_owned())

@@ -19,6 +19,7 @@ pub(super) static CRC: [u32; 256] = {
     t
 };
 
+#[kernel_fn]
 #[derive(Clone, Copy, Debug, PartialEq, Default, Element)]
 pub(super) struct V3 {
     pub(super) x: f32,
@@ -26,6 +27,7 @@ pub(super) struct V3 {
     pub(super) z: f32,
 }
 
+#[kernel_fn]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default, Element)]
 #[repr(u8)]
 pub(super) enum Cell {

@@ -1,19 +1,20 @@
-//! `From`, `TryFrom` and their reverses, and numbers as bytes.
+//! `From`, `TryFrom`, `Default`, and numbers as bytes.
 
+use std::array::TryFromSliceError;
+use std::convert::Infallible;
 use std::num::TryFromIntError;
 
 use half::{bf16, f16};
-use zipwise_macros::intrinsics;
+use zipwise_macros::{extension, intrinsics};
 
-use super::HalfMethods;
-use crate::element::{Element, Typed};
-use crate::error::fault::Fault;
-use crate::ir::{Binary, Ty, Value};
-use crate::lang::lookup::Key;
-use crate::lang::number::Integer;
-use crate::lang::trace::arithmetic::bitcast;
-use crate::lang::trace::expr::{Expr, Method, key, receive};
-use crate::lang::trace::{Node, binary, binary_const, build, cast, constant};
+use super::functions::array_of;
+use crate::element::{Composite, Element, PlainDefault, Typed};
+use crate::ir::{Binary, Op, Ty};
+use crate::lang::operator::{narrowed, widened};
+use crate::lang::trace::flow::{Flow, branch};
+use crate::lang::trace::number::Numeric;
+use crate::lang::trace::{Node, Sym, binary, binary_const, build, cast, constant, declared, not};
+use crate::lang::twin::function::{Definition, Indirection, Raised};
 use crate::memory::shape::Shape;
 
 /// `From`, in both copies.
@@ -21,107 +22,188 @@ use crate::memory::shape::Shape;
     message = "a kernel cannot convert `{Source}` into `{Self}`",
     note = "convert numbers with `as`, or put `#[kernel_fn]` on your `impl From`"
 )]
-pub trait Convert<Source>: Sized {
-    /// Converts.
-    fn __kernel_fn_from(value: Source, overflow: bool) -> Result<Self, Fault>;
+pub trait Convert<Source>: From<Source> {
     /// Records the conversion.
-    fn __kernel_twin_from(value: Expr<Source>, overflow: bool) -> Expr<Self>;
-}
+    const TWIN: &'static Definition;
 
-/// A number or a bool.
-pub trait Simple: Element {}
-
-impl Simple for bool {}
-
-impl<T: Simple + From<Source>, Source: Simple> Convert<Source> for T {
-    #[inline]
-    fn __kernel_fn_from(value: Source, _: bool) -> Result<T, Fault> {
-        Ok(T::from(value))
-    }
-
-    fn __kernel_twin_from(value: Expr<Source>, _: bool) -> Expr<T> {
-        Expr::of(convert(value.value(), Source::SHAPE, T::SHAPE))
-    }
-}
-
-fn convert(value: Value, from: &Shape, to: &Shape) -> Value {
-    let single = || Expr::of(cast(value, Ty::F32));
-    match (from, to) {
-        _ if from == to => value,
-        (Shape::Half { brain }, _) => convert(widen(value, *brain), f32::SHAPE, to),
-        (_, Shape::Half { brain: true }) => bf16::__kernel_twin_from_f32(single(), false).value(),
-        (_, Shape::Half { brain: false }) => f16::__kernel_twin_from_f32(single(), false).value(),
-        _ => cast(value, to.scalar().expect("it is a number")),
-    }
-}
-
-/// A half's bits as an `F32`.
-pub(crate) fn widen(half: Value, brain: bool) -> Value {
-    match brain {
-        true => bf16::__kernel_twin_to_f32(Expr::of(half), false).value(),
-        false => f16::__kernel_twin_to_f32(Expr::of(half), false).value(),
-    }
-}
-
-/// `TryFrom` between integers, in both copies.
-pub trait TryConvert: Integer {
     /// Converts.
-    #[inline]
-    fn __kernel_fn_try_from<Source: TryInto<Self>>(
-        value: Source,
-        _: bool,
-    ) -> Result<Result<Self, Source::Error>, Fault> {
-        Ok(value.try_into())
+    #[inline(always)]
+    fn convert(value: Source, _overflow: bool) -> Result<Self, Raised> {
+        Ok(Self::from(value))
     }
+}
 
+/// `Default`, in both copies.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use the `Default` of `{Self}`",
+    note = "put `#[kernel_fn]` above the type's derives, or on its `impl Default`"
+)]
+pub trait Initial: Default {
+    /// Records the value.
+    const TWIN: &'static Definition;
+
+    /// Gives it.
+    #[inline(always)]
+    fn initial(_overflow: bool) -> Result<Self, Raised> {
+        Ok(Self::default())
+    }
+}
+
+/// `TryFrom`, for the twin.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot try to convert `{Source}` into `{Self}`",
+    note = "it can between integers, to `char`, and from a slice to an array"
+)]
+pub trait TryConvert<Source>: TryFrom<Source> {
     /// Records the conversion.
-    fn __kernel_twin_try_from<Source: Integer>(
-        value: Expr<Source>,
-        _: bool,
-    ) -> Expr<Result<Self, TryFromIntError>> {
-        Expr::new(narrow(value.value(), Self::SHAPE))
+    fn record(value: &Sym) -> Flow;
+}
+
+/// The twin that runs `$record`.
+macro_rules! recorded {
+    ($record:expr) => {
+        &Definition::Primitive($record, Indirection::of::<()>())
+    };
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: PlainDefault> Initial for T {
+    const TWIN: &'static Definition = recorded!(|_, _| Ok(declared(&T::default(), true)));
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Convert<T> for T {
+    const TWIN: &'static Definition = recorded!(|_, args| Ok(args[0].clone()));
+}
+
+macro_rules! lossless {
+    ($($source:ty: $($target:ty),*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl Convert<$source> for $target {
+            const TWIN: &'static Definition =
+                recorded!(|_, args| narrowed(widened(&args[0])?, Self::SHAPE));
+        }
+    )*)*};
+}
+
+lossless! {
+    bool: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64;
+    u8: u16, u32, u64, u128, usize, i16, i32, i64, i128, isize, f16, bf16, f32, f64, char;
+    u16: u32, u64, u128, usize, i32, i64, i128, f32, f64;
+    u32: u64, u128, i64, i128, f64;
+    u64: u128, i128;
+    i8: i16, i32, i64, i128, isize, f16, bf16, f32, f64;
+    i16: i32, i64, i128, isize, f32, f64;
+    i32: i64, i128, f64;
+    i64: i128;
+    char: u32, u64, u128;
+    f16: f32, f64;
+    bf16: f32, f64;
+    f32: f64;
+}
+
+/// `Ok(value)` if it `fits`, and else an error without fields.
+fn outcome(fits: crate::ir::Value, value: Sym) -> Sym {
+    Sym::shaped(<Result<(), ()>>::OUTLINE, [not(fits).into(), value, Sym::unit()])
+}
+
+/// An integer, and its least and greatest value.
+pub trait Bounded: Typed {
+    /// The range.
+    const RANGE: (i128, u128);
+}
+
+macro_rules! bounded {
+    ($($ty:ty)*) => {$(
+        impl Bounded for $ty {
+            const RANGE: (i128, u128) = (<$ty>::MIN as i128, <$ty>::MAX as u128);
+        }
+    )*};
+}
+
+bounded!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+/// The errors of std's conversions between integers.
+pub trait IntegerError {}
+
+impl IntegerError for TryFromIntError {}
+impl IntegerError for Infallible {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Bounded + TryFrom<S, Error: IntegerError>, S: Bounded> TryConvert<S> for T {
+    fn record(value: &Sym) -> Flow {
+        let (value, end) = (Numeric::of(value)?, |bits| Numeric::constant(S::SHAPE, bits));
+        let above = end(T::RANGE.0.max(S::RANGE.0) as u128).test(Binary::Le, value);
+        let below = value.test(Binary::Le, end(T::RANGE.1.min(S::RANGE.1)));
+        Ok(outcome(binary(Binary::And, above, below), value.cast(T::SHAPE).into()))
     }
 }
 
-impl<T: Integer> TryConvert for T {}
-
-fn narrow(value: Value, to: &Shape) -> Node {
-    let (from, ty) = (build(|b| b.ty(value)), to.scalar().expect("it is an integer"));
-    let (least, greatest) = (ty.range().0.max(from.range().0), ty.range().1.min(from.range().1));
-    let above = binary(Binary::Le, constant(from, least as u64), value);
-    let fits = binary(Binary::And, above, binary_const(Binary::Le, value, greatest as u64));
-    let narrowed = Node::Scalar(cast(value, ty)).or_zero(to, fits);
-    Node::group([Node::Scalar(fits), narrowed, Node::group([])])
-}
-
-/// The native copies of `into` and `try_into`.
-pub trait IntoMethods: Sized {
-    /// `into`.
-    #[inline]
-    fn __kernel_fn_into<T: Convert<Self>>(self, overflow: bool) -> Result<T, Fault> {
-        T::__kernel_fn_from(self, overflow)
-    }
-
-    /// `try_into`.
-    #[inline]
-    fn __kernel_fn_try_into<T: TryFrom<Self>>(self, _: bool) -> Result<Result<T, T::Error>, Fault> {
-        Ok(T::try_from(self))
+impl TryConvert<u32> for char {
+    fn record(value: &Sym) -> Flow {
+        // This moves the surrogates to just below the numbers that are too large.
+        let moved =
+            binary_const(Binary::Sub, binary_const(Binary::Xor, value.scalar()?, 0xd800), 0x800);
+        Ok(outcome(binary_const(Binary::Lt, moved, 0x11_0000 - 0x800), value.clone()))
     }
 }
 
-impl<T> IntoMethods for T {}
-
-impl<S: Typed, T: Convert<S>> Method<{ key("into") }, Key<0>, (), T> for S {
-    fn call(this: Expr<S>, (): (), overflow: bool) -> Expr<T> {
-        T::__kernel_twin_from(receive(this), overflow)
-    }
-}
-
-impl<S: Integer, T: Integer> Method<{ key("try_into") }, Key<0>, (), Result<T, TryFromIntError>>
-    for S
+impl<'a, T: Copy, const N: usize> TryConvert<&'a [T]> for [T; N]
+where
+    Self: TryFrom<&'a [T], Error = TryFromSliceError>,
 {
-    fn call(this: Expr<S>, (): (), overflow: bool) -> Expr<Result<T, TryFromIntError>> {
-        T::__kernel_twin_try_from(receive(this), overflow)
+    fn record(value: &Sym) -> Flow {
+        let items = value.target();
+        branch(binary_const(Binary::Eq, items.len(), N as u64), &mut |fits| {
+            let array = if fits {
+                array_of(N, &|at| items.item(at).read().present())?
+            } else {
+                Sym::Absent
+            };
+            Ok(outcome(constant(Ty::Bool, fits.into()), array))
+        })
+    }
+}
+
+#[extension]
+impl<T> ConversionMethods for T {
+    #[twin]
+    #[fallible(T::convert(value, overflow))]
+    #[is(<T as From<S>>::from)]
+    fn from<S>(value: S) -> T
+    where
+        T: Convert<S>,
+    {
+        <T as Convert<S>>::TWIN.apply(caller, std::slice::from_ref(value))
+    }
+
+    #[is(<T as Into<U>>::into)]
+    fn into<U: Convert<T>>(self) -> U {
+        U::from(self)
+    }
+
+    #[twin]
+    #[is(<T as TryFrom<S>>::try_from)]
+    fn try_from<S>(value: S) -> Result<T, <T as TryFrom<S>>::Error>
+    where
+        T: TryConvert<S>,
+    {
+        T::record(value)
+    }
+
+    #[is(<T as TryInto<U>>::try_into)]
+    fn try_into<U: TryConvert<T>>(self) -> Result<U, <U as TryFrom<T>>::Error> {
+        U::try_from(self)
+    }
+
+    #[twin]
+    #[fallible(T::initial(overflow))]
+    #[is(<T as Default>::default)]
+    fn default() -> T
+    where
+        T: Initial,
+    {
+        <T as Initial>::TWIN.apply(caller, &[])
     }
 }
 
@@ -135,66 +217,74 @@ type Bytes<T> = <T as HasBytes>::Bytes;
 
 macro_rules! numbers {
     ($($ty:ty)*) => {$(
-        impl Simple for $ty {}
         impl HasBytes for $ty {
             type Bytes = [u8; size_of::<$ty>()];
         }
     )*};
 }
 
-numbers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f16 bf16 f32 f64);
+numbers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f16 bf16 f32 f64);
 
-/// How far up in a `ty` each of its bytes lies, in order.
-fn shifts(ty: Ty, big_endian: bool) -> impl Iterator<Item = u64> {
-    (0..ty.bytes()).map(move |at| 8 * u64::from(if big_endian { ty.bytes() - 1 - at } else { at }))
+fn split(number: &Sym, shape: &Shape, big_endian: bool) -> Flow {
+    let mut bytes = Vec::new();
+    for word in Node::Held(number.clone()).leaves(shape) {
+        let ty = build(|b| b.ty(word)).unsigned();
+        let bits = build(|b| b.emit(ty, Op::Bitcast(word)));
+        let byte = |at| cast(binary_const(Binary::Shr, bits, 8 * u64::from(at)), Ty::U8).into();
+        bytes.extend((0..ty.bytes()).map(byte));
+    }
+    if big_endian {
+        bytes.reverse();
+    }
+    Ok(Sym::array(bytes))
 }
 
-fn split(value: Value, big_endian: bool) -> Node {
-    let ty = build(|b| b.ty(value)).unsigned();
-    let bits = bitcast(value, ty);
-    let byte = |shift| Node::Scalar(cast(binary_const(Binary::Shr, bits, shift), Ty::U8));
-    Node::group(shifts(ty, big_endian).map(byte))
-}
-
-fn join<T: HasBytes>(bytes: Expr<Bytes<T>>, big_endian: bool) -> Expr<T> {
-    let ty = T::SHAPE.scalar().expect("it is a number");
-    let placed = bytes.node().leaves(Bytes::<T>::SHAPE).into_iter().zip(shifts(ty, big_endian));
-    let bits = placed.fold(constant(ty.unsigned(), 0), |bits, (byte, shift)| {
-        binary(Binary::Or, bits, binary_const(Binary::Shl, cast(byte, ty.unsigned()), shift))
+fn join(bytes: &Sym, shape: &'static Shape, big_endian: bool) -> Flow {
+    let mut bytes = (0..shape.size()).map(|at| bytes.nth(at).scalar()).collect::<Flow<Vec<_>>>()?;
+    if big_endian {
+        bytes.reverse();
+    }
+    let mut bytes = bytes.into_iter();
+    let number = Node::assemble(shape, &mut |ty| {
+        let placed = (0..u64::from(ty.bytes())).zip(&mut bytes);
+        let bits = placed.fold(constant(ty.unsigned(), 0), |bits, (at, byte)| {
+            binary(Binary::Or, bits, binary_const(Binary::Shl, cast(byte, ty.unsigned()), 8 * at))
+        });
+        build(|b| b.emit(ty, Op::Bitcast(bits)))
     });
-    Expr::of(bitcast(bits, ty))
+    Ok(number.typed(shape))
 }
 
 /// The conversions between a number and its bytes.
-#[intrinsics(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f16, bf16, f32, f64)]
+#[intrinsics(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f16, bf16, f32, f64)]
 pub trait ByteMethods: HasBytes {
     #[twin]
     fn to_le_bytes(self) -> Bytes<Self> {
-        Expr::new(split(this.value(), false))
+        split(this, Self::SHAPE, false)
     }
 
     #[twin]
     fn from_le_bytes(bytes: Bytes<Self>) -> Self {
-        join(bytes, false)
+        join(bytes, Self::SHAPE, false)
     }
 
     #[twin]
     fn to_be_bytes(self) -> Bytes<Self> {
-        Expr::new(split(this.value(), true))
+        split(this, Self::SHAPE, true)
     }
 
     #[twin]
     fn from_be_bytes(bytes: Bytes<Self>) -> Self {
-        join(bytes, true)
+        join(bytes, Self::SHAPE, true)
     }
 
     #[twin]
     fn to_ne_bytes(self) -> Bytes<Self> {
-        Expr::new(split(this.value(), cfg!(target_endian = "big")))
+        split(this, Self::SHAPE, cfg!(target_endian = "big"))
     }
 
     #[twin]
     fn from_ne_bytes(bytes: Bytes<Self>) -> Self {
-        join(bytes, cfg!(target_endian = "big"))
+        join(bytes, Self::SHAPE, cfg!(target_endian = "big"))
     }
 }

@@ -2,11 +2,11 @@
 
 use zipwise_macros::intrinsics;
 
-use crate::element::Element;
+use crate::lang::arithmetic::Arithmetic;
 
 /// The elementary functions.
 #[intrinsics(plain)]
-pub trait ElementaryMethods: Element {
+pub trait ElementaryMethods: Arithmetic {
     /// `e^self`.
     fn exp(self) -> Self;
     /// `2^self`.
@@ -60,5 +60,6 @@ pub trait ElementaryMethods: Element {
     /// The inverse hyperbolic tangent.
     fn atanh(self) -> Self;
     /// The error function.
+    #[rival(<Self as Arithmetic>::Rival)]
     fn erf(self) -> Self;
 }

@@ -5,15 +5,16 @@ use std::num::FpCategory;
 
 use zipwise_macros::intrinsics;
 
+use super::integer::basic::BasicMethods;
+use super::primitive::{Bitcast, MulAdd};
 use crate::element::Element;
 use crate::ir::Unary;
-use crate::lang::number::{Integer, Number, Signed};
-use crate::lang::trace::primitive::{Bitcast, MulAdd};
+use crate::lang::arithmetic::Signed;
 
 /// A float's bits.
 pub trait HasBits: Element {
     /// The unsigned integer of its size.
-    type Bits: Integer + Number;
+    type Bits: BasicMethods;
     /// The bit that holds the sign.
     const SIGN_BIT: Self::Bits;
 }

@@ -6,8 +6,11 @@ use std::num::FpCategory;
 use half::{bf16, f16};
 use zipwise_macros::intrinsics;
 
+use super::primitive::Cast;
 use crate::element::{Element, Ordered};
-use crate::lang::trace::primitive::{Cast, Converted};
+use crate::lang::operator::half::{
+    brain_of_single, half_of_single, single_of_brain, single_of_half,
+};
 
 /// The methods in which the halves differ. The native copies are the library's own, which
 /// vectorise.
@@ -19,24 +22,6 @@ pub trait HalfMethods: Element + Ordered + PartialOrd {
     fn from_bits(bits: u16) -> Self;
     fn to_f32(self) -> f32;
     fn from_f32(value: f32) -> Self;
-}
-
-/// Marks the conversions for which a device may have an instruction.
-#[intrinsics(f16)]
-pub trait Conversions: Element {
-    /// `single`, which is the `f16` `_half`.
-    #[primitive]
-    #[native(single)]
-    fn _widened(_half: Self, single: f32) -> f32 {
-        Converted
-    }
-
-    /// The `f16` `half`, which is `_single` rounded.
-    #[primitive]
-    #[native(half)]
-    fn _rounded(_single: f32, half: Self) -> Self {
-        Converted
-    }
 }
 
 #[intrinsics]
@@ -62,29 +47,12 @@ impl HalfMethods for f16 {
 
     #[unchecked]
     fn to_f32(self) -> f32 {
-        let bits = Self::to_bits(self) as u32;
-        let rest = bits & 0x7fff;
-        let magnitude = if rest < 0x400 {
-            (rest as f32 * (1.0 / 16_777_216.0)).to_bits()
-        } else {
-            (rest << 13).wrapping_add(if rest < 0x7c00 { 0x3800_0000 } else { 0x7000_0000 })
-        };
-        Self::_widened(self, f32::from_bits((bits & 0x8000) << 16 | magnitude))
+        single_of_half(Self::to_bits(self))
     }
 
     #[unchecked]
     fn from_f32(value: f32) -> Self {
-        let rest = value.to_bits() & 0x7fff_ffff;
-        let magnitude = if rest > 0x7f80_0000 {
-            0x7e00
-        } else if rest < 0x3880_0000 {
-            // Beside 0.5, an `f32` has the spacing of the subnormal halves.
-            (f32::from_bits(rest) + 0.5).to_bits() & 0x7ff
-        } else {
-            let rounded = rest.wrapping_add(0xfff).wrapping_add(rest >> 13 & 1);
-            (rounded.wrapping_sub(0x3800_0000) >> 13).min(0x7c00)
-        };
-        Self::_rounded(value, Self::from_bits((value.to_bits() >> 16 & 0x8000 | magnitude) as u16))
+        Self::from_bits(half_of_single(value))
     }
 }
 
@@ -94,10 +62,19 @@ impl HalfMethods for bf16 {
         0x7f80
     }
 
-    /// It ignores the low half of the bits, as the `half` crate does.
+    /// It ignores the low half of the bits and rounds once, as the `half` crate does.
+    #[unchecked]
     fn from_f64(value: f64) -> Self {
-        let short = f64::from_bits(value.to_bits() & 0xffff_ffff_0000_0000);
-        Self::from_f32((if value != value { value } else { short }) as f32)
+        let top = (value.to_bits() >> 32) as u32;
+        let (rest, exponent) = (top & 0x7fff_ffff, top >> 20 & 0x7ff);
+        // A subnormal result is the significand, shifted further than a normal one's.
+        let (digits, shift) = match exponent {
+            0..=0x380 => (rest & 0xf_ffff | 0x10_0000, (0x38e - exponent).min(31)),
+            _ => (rest - 0x3800_0000, 13),
+        };
+        let rounded = (digits + (1 << (shift - 1)) - 1 + (digits >> shift & 1)) >> shift;
+        let magnitude = if value != value { 0x7fc0 } else { rounded.min(0x7f80) };
+        Self::from_bits((top >> 16 & 0x8000 | magnitude) as u16)
     }
 
     #[primitive]
@@ -112,15 +89,12 @@ impl HalfMethods for bf16 {
 
     #[unchecked]
     fn to_f32(self) -> f32 {
-        f32::from_bits((Self::to_bits(self) as u32) << 16)
+        single_of_brain(Self::to_bits(self))
     }
 
     #[unchecked]
     fn from_f32(value: f32) -> Self {
-        let bits = value.to_bits();
-        let rounded = bits.wrapping_add(0x7fff).wrapping_add(bits >> 16 & 1);
-        let is_nan = bits & 0x7fff_ffff > 0x7f80_0000;
-        Self::from_bits(((if is_nan { bits | 0x40_0000 } else { rounded }) >> 16) as u16)
+        Self::from_bits(brain_of_single(value))
     }
 }
 

@@ -1,24 +1,28 @@
-//! The methods of std's types that kernels can call.
+//! The methods and functions of std that kernels can call.
 
+pub(crate) mod attempt;
 pub(crate) mod convert;
 pub(crate) mod elementary;
 pub(crate) mod float;
+mod functions;
 mod halves;
-mod integer;
-pub(crate) mod map;
+pub(crate) mod integer;
 pub(crate) mod number;
 mod option;
-mod order;
+pub(crate) mod order;
+pub(crate) mod primitive;
+mod range;
+mod result;
 mod slice;
+mod text;
 
-pub(crate) use halves::HalfMethods;
+pub use order::{CompoundMethods, OrdMethods, PartialOrdMethods};
 
 pub(crate) mod methods {
-    pub use super::convert::{ByteMethods as _, Convert as _, IntoMethods as _, TryConvert as _};
+    pub use super::convert::{ByteMethods as _, ConversionMethods as _};
     pub use super::elementary::ElementaryMethods as _;
     pub use super::float::FloatMethods as _;
     pub use super::halves::{CommonHalfMethods as _, HalfMethods as _};
-    pub use super::integer::ascii::AsciiMethods as _;
     pub use super::integer::basic::BasicMethods as _;
     pub use super::integer::division::DivisionMethods as _;
     pub use super::integer::overflow::OverflowMethods as _;
@@ -26,9 +30,15 @@ pub(crate) mod methods {
     pub use super::integer::unsigned::UnsignedMethods as _;
     pub use super::number::NumberMethods as _;
     pub use super::option::{
-        BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _, OptionMethods as _,
-        PairOptionMethods as _, ResultMethods as _,
+        BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _,
+        NoValueMethods as _, OptionMethods as _, PairOptionMethods as _,
     };
-    pub use super::order::{CompoundMethods as _, OrderingMethods as _, ValueMethods as _};
-    pub use super::slice::{ArrayMethods as _, MutableSliceMethods as _, SliceMethods as _};
+    pub use super::order::{
+        CloneMethods as _, CompoundMethods as _, OrdMethods as _, OrderingMethods as _,
+        PartialOrdMethods as _,
+    };
+    pub use super::range::{ClosedRangeMethods as _, RangeMethods as _};
+    pub use super::result::{FailureMethods as _, ResultMethods as _};
+    pub use super::slice::{ArrayMethods as _, SliceMethods as _, SortMethods as _};
+    pub use super::text::{AsciiMethods as _, CharMethods as _, TextMethods as _};
 }

@@ -2,31 +2,30 @@
 
 use zipwise_macros::intrinsics;
 
+use super::primitive::Cast;
 use crate::ir::Binary;
-use crate::lang::number::Arithmetic;
-use crate::lang::reducible::Reducible;
-use crate::lang::trace::primitive::Cast;
+use crate::lang::arithmetic::Arithmetic;
 
 /// The methods that integers and floats share.
-#[intrinsics(plain, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64)]
+#[intrinsics(plain, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64)]
 pub trait NumberMethods: Arithmetic {
     /// The lesser. A NaN is ignored, and -0 is below +0.
     #[primitive]
-    #[native(Reducible::__min(self, other))]
+    #[native(Self::__lesser(self, other))]
     fn min(self, other: Self) -> Self {
         Binary::Min
     }
 
     /// The greater. A NaN is ignored, and +0 is above -0.
     #[primitive]
-    #[native(Reducible::__max(self, other))]
+    #[native(Self::__greater(self, other))]
     fn max(self, other: Self) -> Self {
         Binary::Max
     }
 
     /// The nearest value in `min..=max`. A NaN stays one.
     fn clamp(self, min: Self, max: Self) -> Self {
-        if const { Self::SHAPE.scalar().unwrap().is_int() } {
+        if Self::IS_WHOLE {
             if min > max {
                 panic!("min > max");
             }
@@ -56,6 +55,7 @@ pub trait NumberMethods: Arithmetic {
     /// `self as f32`.
     #[primitive]
     #[native(self as f32)]
+    #[rival(<Self as Arithmetic>::Rival)]
     fn to_f32(self) -> f32 {
         Cast
     }
@@ -63,6 +63,7 @@ pub trait NumberMethods: Arithmetic {
     /// `self as f64`.
     #[primitive]
     #[native(self as f64)]
+    #[rival(<Self as Arithmetic>::Rival)]
     fn to_f64(self) -> f64 {
         Cast
     }
@@ -70,6 +71,7 @@ pub trait NumberMethods: Arithmetic {
     /// `self as i64`.
     #[primitive]
     #[native(self as i64)]
+    #[rival(<Self as Arithmetic>::Rival)]
     fn to_i64(self) -> i64 {
         Cast
     }

@@ -1,28 +1,57 @@
-//! Comparing values, and the methods of `Ordering`.
+//! Copying and comparing values, and the methods of `Ordering`.
 
 use std::cmp::Ordering;
 
 use zipwise_macros::extension;
 
-use crate::element::{Compound, Ordered};
+use crate::element::{Compound, Ordered, Total};
+use crate::lang::trace::Sym;
+use crate::lang::trace::flow::Flow;
+
+/// The value behind one reference.
+pub(crate) fn copy_of(reference: &Sym) -> Flow {
+    reference.pointee().map_or_else(|| reference.clone(), |pointer| pointer.1).read().present()
+}
+
+/// A type whose `clone` is a copy, as std demands of every `Copy` type.
+#[diagnostic::on_unimplemented(message = "a kernel can clone only what is `Copy`, not `{Self}`")]
+pub trait Duplicable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Duplicable for T {}
 
 #[extension]
-impl<T: Copy> ValueMethods<T> for T {
-    fn clone(&self) -> T {
-        *self
+impl<T: Clone> CloneMethods for T {
+    #[twin]
+    #[is(T::clone)]
+    fn clone(&self) -> T
+    where
+        T: Duplicable,
+    {
+        copy_of(this)
     }
+}
 
+#[extension]
+impl<T: Ord + ?Sized> OrdMethods for T {
+    #[native]
+    #[is(T::cmp)]
     fn cmp(&self, other: &T) -> Ordering
     where
-        T: Ord + Ordered,
+        T: Total,
     {
         let unless_less = if *self == *other { Ordering::Equal } else { Ordering::Greater };
         if *self < *other { Ordering::Less } else { unless_less }
     }
+}
 
+#[extension]
+impl<T: PartialOrd + ?Sized> PartialOrdMethods for T {
+    #[native]
+    #[is(T::partial_cmp)]
     fn partial_cmp(&self, other: &T) -> Option<Ordering>
     where
-        T: PartialOrd + Ordered,
+        T: Ordered,
     {
         let (at_most, at_least) = (*self <= *other, *self >= *other);
         let unless_less = if at_most { Ordering::Equal } else { Ordering::Greater };
@@ -31,16 +60,28 @@ impl<T: Copy> ValueMethods<T> for T {
 }
 
 #[extension]
-impl<T: Compound + Ord> CompoundMethods<T> for T {
-    fn min(self, other: T) -> T {
+impl<T: Compound + Ord> CompoundMethods for T {
+    #[is(T::min)]
+    fn min(self, other: T) -> T
+    where
+        T: Total,
+    {
         if other < self { other } else { self }
     }
 
-    fn max(self, other: T) -> T {
+    #[is(T::max)]
+    fn max(self, other: T) -> T
+    where
+        T: Total,
+    {
         if other < self { self } else { other }
     }
 
-    fn clamp(self, min: T, max: T) -> T {
+    #[is(T::clamp)]
+    fn clamp(self, min: T, max: T) -> T
+    where
+        T: Total,
+    {
         assert!(min <= max);
         self.max(min).min(max)
     }
@@ -48,11 +89,6 @@ impl<T: Compound + Ord> CompoundMethods<T> for T {
 
 #[extension]
 impl OrderingMethods for Ordering {
-    /// Itself, even if it is called on a reference.
-    fn _value(self) -> Ordering {
-        self
-    }
-
     #[native]
     fn is_eq(self) -> bool {
         self == Ordering::Equal
@@ -91,5 +127,9 @@ impl OrderingMethods for Ordering {
     #[native]
     fn then(self, other: Ordering) -> Ordering {
         if self == Ordering::Equal { other } else { self }
+    }
+
+    fn then_with<F: FnOnce() -> Ordering>(self, other: F) -> Ordering {
+        if self == Ordering::Equal { other() } else { self }
     }
 }

@@ -1,47 +1,60 @@
-//! The methods of arrays and slices.
+//! The methods of arrays and slices that do not iterate.
+
+use std::cmp::Ordering;
 
 use zipwise_macros::extension;
 
-use crate::element::array::{Array, ArraySlice, ArraySliceMut};
-use crate::element::{Compare, Ordered};
-use crate::lang::trace::expr::{Expr, cast};
+use super::functions::{array_of, try_from_fn};
+use crate::element::{Composite, Equal, Ordered, Total};
+use crate::ir::Ty;
+use crate::lang::native::Subscript;
+use crate::lang::trace::flow::{Flow, branch};
+use crate::lang::trace::{Sym, cast};
+use crate::lang::twin::function::NoRival;
+use crate::lang::twin::{fits, indexed, invoke, with_state_in_variables};
 
-#[extension(Array<T>, ArraySlice<'_, T>, ArraySliceMut<'_, T>)]
-impl<T> SliceMethods<T> for [T] {
+/// `sequence.get(at)`.
+fn get(sequence: &Sym, at: &Sym, mutable: bool) -> Flow {
+    let sequence = sequence.target();
+    branch(fits(&sequence, at)?, &mut |fits| {
+        let item =
+            if fits { Sym::pointer(mutable, indexed(&sequence, at, None)?) } else { Sym::Absent };
+        Ok(Sym::shaped(<Option<()>>::OUTLINE, [Sym::bool(fits), item]))
+    })
+}
+
+#[extension(slices)]
+impl SliceMethods for [T] {
     #[twin]
+    #[rival(NoRival)]
     fn len(&self) -> usize {
-        cast(Expr::<u64>::of(this.node().len()))
+        Ok(cast(this.target().len(), Ty::int(size_of::<usize>(), false)).into())
     }
 
     #[native]
+    #[rival(NoRival)]
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    #[native(self)]
     fn as_slice(&self) -> &[T] {
         self
     }
 
-    #[native]
-    fn get(&self, at: usize) -> Option<&T> {
-        if at < self.len() { Some(&self[at]) } else { None }
+    fn as_mut_slice(&mut self) -> &mut [T] {
+        self
     }
 
-    /// `get` of a range, whose end is the slice's if it is `None`.
-    #[native(if closed { self.get(start..=end.unwrap_or(0)) } else { self.get(start..end.unwrap_or(self.len())) })]
-    fn _get_range(&self, start: usize, end: Option<usize>, closed: bool) -> Option<&[T]> {
-        let named = end.unwrap_or(self.len());
-        let end = named + closed as usize;
-        let fits = (start <= end) & (named <= end) & (end <= self.len());
-        let (start, end) = if fits { (start, end) } else { (0, 0) };
-        fits.then_some(&self[start..end])
+    #[twin]
+    #[native(at.get(self))]
+    fn get<P: Subscript>(&self, at: P) -> Option<&P::Output<T>> {
+        get(this, at, false)
     }
 
-    /// An item that is known to be there.
-    #[unchecked]
-    fn _item(&self, at: usize) -> &T {
-        &self[at]
+    #[twin]
+    #[native(at.get_mut(self))]
+    fn get_mut<P: Subscript>(&mut self, at: P) -> Option<&mut P::Output<T>> {
+        get(this, at, true)
     }
 
     #[native]
@@ -54,17 +67,48 @@ impl<T> SliceMethods<T> for [T] {
         self.get(self.len() - 1)
     }
 
+    #[native]
+    fn first_mut(&mut self) -> Option<&mut T> {
+        self.get_mut(0)
+    }
+
+    #[native]
+    fn last_mut(&mut self) -> Option<&mut T> {
+        self.get_mut(self.len() - 1)
+    }
+
+    fn split_first(&self) -> Option<(&T, &[T])> {
+        if let [first, rest @ ..] = self { Some((first, rest)) } else { None }
+    }
+
+    fn split_last(&self) -> Option<(&T, &[T])> {
+        if let [rest @ .., last] = self { Some((last, rest)) } else { None }
+    }
+
+    #[native]
+    fn split_at_checked(&self, middle: usize) -> Option<(&[T], &[T])> {
+        (middle <= self.len()).then_some((&self[..middle], &self[middle..]))
+    }
+
+    #[native]
+    fn split_at_mut_checked(&mut self, middle: usize) -> Option<(&mut [T], &mut [T])> {
+        (middle <= self.len()).then_some((&mut self[..middle], &mut self[middle..]))
+    }
+
     fn split_at(&self, middle: usize) -> (&[T], &[T]) {
-        if middle > self.len() {
-            fault!(SPLIT);
-        }
-        (&self[..middle], &self[middle..])
+        let Some(halves) = self.split_at_checked(middle) else { fault!(SPLIT) };
+        halves
+    }
+
+    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+        let Some(halves) = self.split_at_mut_checked(middle) else { fault!(SPLIT) };
+        halves
     }
 
     #[native]
     fn contains(&self, wanted: &T) -> bool
     where
-        T: PartialEq + Compare,
+        T: PartialEq + Equal,
     {
         for item in self {
             if item == wanted {
@@ -77,22 +121,33 @@ impl<T> SliceMethods<T> for [T] {
     #[native]
     fn starts_with(&self, part: &[T]) -> bool
     where
-        T: PartialEq + Compare,
+        T: PartialEq + Equal,
     {
-        for (item, wanted) in self.iter().zip(part) {
-            if item != wanted {
-                return false;
-            }
-        }
-        part.len() <= self.len()
+        part.len() <= self.len() && self[..part.len()] == *part
     }
 
     #[native]
     fn ends_with(&self, part: &[T]) -> bool
     where
-        T: PartialEq + Compare,
+        T: PartialEq + Equal,
     {
-        self[self.len().saturating_sub(part.len())..].starts_with(part)
+        part.len() <= self.len() && self[self.len() - part.len()..] == *part
+    }
+
+    #[native(self.strip_prefix(part))]
+    fn strip_prefix(&self, part: &[T]) -> Option<&[T]>
+    where
+        T: PartialEq + Equal,
+    {
+        self.starts_with(part).then_some(&self[part.len()..])
+    }
+
+    #[native(self.strip_suffix(part))]
+    fn strip_suffix(&self, part: &[T]) -> Option<&[T]>
+    where
+        T: PartialEq + Equal,
+    {
+        self.ends_with(part).then_some(&self[..self.len() - part.len()])
     }
 
     #[native]
@@ -108,50 +163,100 @@ impl<T> SliceMethods<T> for [T] {
         true
     }
 
-    /// Of several equal items, it finds the last.
+    /// Every row makes the same number of rounds, and tries the items that std tries.
     #[unchecked]
+    fn binary_search_by<'a, F: FnMut(&'a T) -> Ordering>(
+        &'a self,
+        mut compare: F,
+    ) -> Result<usize, usize>
+    where
+        T: 'a,
+    {
+        let (mut base, mut size) = (0_usize, self.len());
+        if size == 0 {
+            return Err(0);
+        }
+        while size > 1 {
+            let half = size >> 1_u32;
+            base += half * compare(&self[base + half]).is_le() as usize;
+            size -= half;
+        }
+        let last = compare(&self[base]);
+        if last.is_eq() { Ok(base) } else { Err(base + last.is_lt() as usize) }
+    }
+
     fn binary_search(&self, wanted: &T) -> Result<usize, usize>
     where
-        T: Ord + Ordered,
+        T: Ord + Total,
     {
-        let after = self.partition_point(|item| item <= wanted);
-        if after > 0 && self._item(after - 1) == wanted { Ok(after - 1) } else { Err(after) }
-    }
-}
-
-#[extension]
-impl<T: Copy> MutableSliceMethods<T> for [T] {
-    #[native(self)]
-    fn as_mut_slice(&mut self) -> &mut [T] {
-        self
+        self.binary_search_by(|item| item.cmp(wanted))
     }
 
-    #[native]
-    fn get_mut(&mut self, at: usize) -> Option<&mut T> {
-        let fits = at < self.len();
-        fits.then_some(&mut self[if fits { at } else { 0 }])
+    fn binary_search_by_key<'a, B: Ord + Total, F: FnMut(&'a T) -> B>(
+        &'a self,
+        wanted: &B,
+        mut key: F,
+    ) -> Result<usize, usize>
+    where
+        T: 'a,
+    {
+        self.binary_search_by(|item| key(item).cmp(wanted))
+    }
+
+    #[unchecked]
+    fn partition_point<P: FnMut(&T) -> bool>(&self, mut is_before: P) -> usize {
+        let (mut base, mut size) = (0_usize, self.len());
+        while size > 1 {
+            let half = size >> 1_u32;
+            base += half * is_before(&self[base + half]) as usize;
+            size -= half;
+        }
+        base + (size != 0 && is_before(&self[base])) as usize
+    }
+
+    #[native(self.swap(a, b))]
+    fn _swap(&mut self, a: usize, b: usize) {
+        (self[b], self[a]) = (self[a], self[b]);
     }
 
     fn swap(&mut self, a: usize, b: usize) {
-        (self[b], self[a]) = (self[a], self[b]);
+        let (_, _) = (&self[a], &self[b]);
+        self._swap(a, b);
     }
 
     #[native]
     fn reverse(&mut self) {
         for at in 0..self.len() / 2 {
-            let other = self.len() - 1 - at;
-            (self[other], self[at]) = (self[at], self[other]);
+            self._swap(at, self.len() - 1 - at);
         }
     }
 
+    fn rotate_left(&mut self, mid: usize) {
+        assert!(mid <= self.len());
+        self[..mid].reverse();
+        self[mid..].reverse();
+        self.reverse();
+    }
+
+    fn rotate_right(&mut self, k: usize) {
+        assert!(k <= self.len());
+        self.rotate_left(self.len().wrapping_sub(k));
+    }
+
     #[native]
-    fn fill(&mut self, value: T) {
-        for item in self.iter_mut() {
+    fn fill(&mut self, value: T)
+    where
+        T: Copy,
+    {
+        for item in self {
             *item = value;
         }
     }
 
-    fn copy_from_slice(&mut self, source: &[T]) {
+    fn copy_from_slice(&mut self, source: &[T])
+    where
+        T: Copy,
+    {
         if source.len() != self.len() {
             panic!("copy_from_slice: source slice length does not match destination slice length");
         }
@@ -159,35 +264,61 @@ impl<T: Copy> MutableSliceMethods<T> for [T] {
             *item = *value;
         }
     }
+}
+
+/// A sort by insertion is stable. std's unstable sorts are too, up to 20 items.
+#[extension(slices)]
+impl SortMethods for [T] {
+    #[unchecked]
+    fn _sort<F: FnMut(&T, &T) -> bool>(&mut self, mut is_less: F) {
+        for next in 1..self.len() {
+            let mut at = next;
+            while at > 0 && is_less(&self[at], &self[at - 1]) {
+                self._swap(at - 1, at);
+                at -= 1;
+            }
+        }
+    }
 
     #[native]
     fn sort_unstable(&mut self)
     where
-        T: Ord + Ordered,
+        T: Ord + Total,
     {
-        for next in 1..self.len() {
-            let (item, mut at) = (self[next], next);
-            while at > 0 && item < self[at - 1] {
-                self[at] = self[at - 1];
-                at -= 1;
-            }
-            self[at] = item;
-        }
+        self._sort(|a, b| a < b);
     }
 
     /// Equal items cannot be told apart, so any sort is stable.
     fn sort(&mut self)
     where
-        T: Ord + Ordered,
+        T: Ord + Total,
     {
         self.sort_unstable();
+    }
+
+    fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {
+        self._sort(|a, b| compare(a, b).is_lt());
+    }
+
+    fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
+        self.sort_by(compare);
+    }
+
+    fn sort_by_key<K: Ord + Total, F: FnMut(&T) -> K>(&mut self, mut key: F) {
+        self._sort(|a, b| key(a) < key(b));
+    }
+
+    fn sort_unstable_by_key<K: Ord + Total, F: FnMut(&T) -> K>(&mut self, key: F) {
+        self.sort_by_key(key);
     }
 }
 
 #[extension]
-impl<T, const N: usize> ArrayMethods<T, N> for [T; N] {
-    /// Itself, even if it is called on a reference.
-    fn _value(self) -> [T; N] {
-        self
+impl<T: Copy, const N: usize> ArrayMethods<T, N> for [T; N] {
+    #[twin]
+    #[fallible({ let mut change = change; try_from_fn(|at| change(self[at])) })]
+    fn map<F: FnMut(T) -> U, U>(self, change: F) -> [U; N] {
+        let (items, change) = (this.indexable(), with_state_in_variables(change));
+        array_of(N, &|at| invoke(caller, &change, &[items.item(at).read().present()?]))
     }
 }

@@ -1,21 +1,24 @@
 //! The arithmetic and bit operators of both copies.
 //!
 //! One blanket impl for each operator gives both operands one type, so that literals are inferred
-//! as in plain Rust. The impls with references serve the native copy: a twin's types have none.
+//! as in plain Rust.
 
+pub(crate) mod half;
 mod native;
 
-use half::{bf16, f16};
+use std::marker::PhantomData;
 
-use crate::element::Typed;
+use self::half::{brain_of_single, half_of_single, single_of_brain, single_of_half};
+use super::trace::flow::Flow;
+use super::trace::number::{Caller, Numeric};
+use super::trace::sym::Kind;
+use super::trace::{Sym, binary_const};
+use super::twin::function::{Definition, Indirection, NoRival, Raised, Twin, find};
 use crate::error::fault::{Cause, Fault};
 use crate::ir::{Binary, Unary, Value};
-use crate::lang::intrinsics::HalfMethods;
-use crate::lang::number::Integer;
-use crate::lang::trace::expr::Expr;
-use crate::lang::trace::{self, arithmetic};
 use crate::memory::shape::Shape;
-pub(crate) use native::{Amount, Primitive, Shift};
+
+pub(crate) use native::{Amount, Primitive, RightFirst, Shift};
 
 /// The operators, by the names of their traits.
 #[expect(missing_docs, reason = "each is the trait of its name")]
@@ -44,110 +47,173 @@ pub mod op {
 pub trait Operator<Op, const ASSIGN: bool, Right, Family = ()>: Sized {
     /// The type of the result.
     type Output;
+    /// Records it. A twin that takes `&mut self` changes that, and gives nothing.
+    const TWIN: &'static Definition;
     /// Computes it.
     #[track_caller]
-    fn __kernel_fn_operate(a: Self, b: Right, overflow: bool) -> Result<Self::Output, Fault>;
-    /// Records it.
-    #[track_caller]
-    fn __kernel_twin_operate(a: Expr<Self>, b: Expr<Right>, overflow: bool) -> Expr<Self::Output>;
+    fn operate(
+        a: Self,
+        b: Right,
+        overflow: bool,
+    ) -> Result<Self::Output, Raised<Self, Operation<Op, ASSIGN, Right, Family>>>;
 }
 
-/// Records `a op b` on scalars of `shape`. Halves are computed as `f32`s.
-#[track_caller]
-pub(crate) fn record(op: Binary, shape: &Shape, a: Value, b: Value, overflow: bool) -> Value {
-    fn as_singles<H: HalfMethods>(op: Binary, a: Value, b: Value) -> Value {
-        let [a, b] = [a, b].map(|half| H::__kernel_twin_to_f32(Expr::of(half), false).value());
-        H::__kernel_twin_from_f32(Expr::of(trace::binary(op, a, b)), false).value()
-    }
-    match shape {
-        Shape::Half { brain: true } => as_singles::<bf16>(op, a, b),
-        Shape::Half { brain: false } => as_singles::<f16>(op, a, b),
-        _ => arithmetic::operate(op, a, b, overflow),
-    }
+/// Marks one impl of [`Operator`].
+pub struct Operation<Op, const ASSIGN: bool, Right, Family>(PhantomData<(Op, Right, Family)>);
+
+#[diagnostic::do_not_recommend]
+impl<T: Operator<Op, ASSIGN, Right, Family>, Op, const ASSIGN: bool, Right, Family>
+    Twin<Operation<Op, ASSIGN, Right, Family>> for T
+{
+    const RECURSION_IS_NOT_POSSIBLE_IN_KERNELS_SO_USE_A_LOOP: &'static Definition = T::TWIN;
+    type Rival = NoRival;
 }
 
-#[track_caller]
-fn record_binary<T: Typed, U: Typed>(
-    op: Binary,
-    a: Expr<T>,
-    b: Expr<U>,
-    overflow: bool,
-) -> Expr<T> {
-    Expr::of(record(op, T::SHAPE, a.value(), b.value(), overflow))
+/// Demands that `T` is [`RightFirst`].
+#[inline(always)]
+pub fn builtin<T: RightFirst>(value: T) -> T {
+    value
 }
 
-#[track_caller]
-fn record_neg(shape: &Shape, a: Value, overflow: bool) -> Value {
-    match shape {
-        Shape::Half { .. } => trace::binary_const(Binary::Xor, a, 0x8000),
-        _ => arithmetic::negate(a, overflow),
+/// The shape of a half, and whether it is a `bf16`.
+fn as_half(number: &Sym) -> Option<(&'static Shape, bool)> {
+    match number.target().open() {
+        Sym::Record(Kind::Shaped(shape @ Shape::Half { brain }), _) => Some((shape, *brain)),
+        _ => None,
     }
 }
 
-macro_rules! operator {
-    (
-        [$($params:tt)*] $op:ident($left:ty, $right:ty $(, $family:ty)?) -> $output:ty,
-        |$a:ident, $b:pat_param, $overflow:ident| $native:expr, $twin:expr
-    ) => {
-        #[diagnostic::do_not_recommend]
-        impl<const ASSIGN: bool, $($params)*> Operator<op::$op, ASSIGN, $right $(, $family)?> for $left {
-            type Output = $output;
-            #[inline]
-            fn __kernel_fn_operate($a: Self, $b: $right, $overflow: bool) -> Result<$output, Fault> {
-                $native
-            }
-            #[inline]
-            fn __kernel_twin_operate($a: Expr<Self>, $b: Expr<$right>, $overflow: bool) -> Expr<$output> {
-                $twin
-            }
-        }
+/// A number, or the `f32` of a half.
+pub(crate) fn widened(number: &Sym) -> Flow<Numeric> {
+    let twin = match as_half(number) {
+        Some((_, true)) => find(single_of_brain!(single_of_brain)).twin(),
+        Some((_, false)) => find(single_of_half!(single_of_half)).twin(),
+        None => return Numeric::of(number),
     };
+    Numeric::of(&twin.apply(Caller::outermost(), &[number.scalar()?.into()])?)
+}
+
+/// `number as shape`, where that may be a half. It is then rounded from an `f32`.
+pub(crate) fn narrowed(number: Numeric, shape: &'static Shape) -> Flow {
+    let twin = match shape {
+        Shape::Half { brain: true } => find(brain_of_single!(brain_of_single)).twin(),
+        Shape::Half { brain: false } => find(half_of_single!(half_of_single)).twin(),
+        _ => return Ok(number.cast(shape).into()),
+    };
+    let single = number.cast(&Shape::Scalar(crate::ir::Ty::F32)).into();
+    Ok(Sym::shaped(shape, [twin.apply(Caller::outermost(), &[single])?]))
+}
+
+/// Records `a op b`. Halves are computed as `f32`s.
+fn operate(op: Binary, caller: Caller, a: &Sym, b: &Sym) -> Flow {
+    let result = widened(a)?.operate(op, widened(b)?, caller);
+    as_half(a).map_or(Ok(result.into()), |(shape, _)| narrowed(result, shape))
+}
+
+/// Records `a op b` on scalars of `shape`. Integers wrap.
+pub(crate) fn record(op: Binary, shape: &Shape, a: Value, b: Value) -> Value {
+    let [a, b] = [a, b].map(|value| match shape {
+        Shape::Half { brain: true } => Sym::leaf(&Shape::Half { brain: true }, value),
+        Shape::Half { brain: false } => Sym::leaf(&Shape::Half { brain: false }, value),
+        _ => value.into(),
+    });
+    let result = operate(op, Caller::outermost(), &a, &b).and_then(|result| result.scalar());
+    result.unwrap_or_else(|_| unreachable!("both are numbers"))
+}
+
+fn negate(caller: Caller, args: &[Sym]) -> Flow {
+    Ok(match as_half(&args[0]) {
+        Some((shape, _)) => Sym::leaf(shape, binary_const(Binary::Xor, args[0].scalar()?, 0x8000)),
+        None => Numeric::of(&args[0])?.negate(caller).into(),
+    })
+}
+
+/// The twins of the primitive types' operators, which serve every type.
+trait Recorded {
+    const TWIN: &'static Definition;
+}
+
+macro_rules! recorded {
+    ($($op:ident: $record:expr;)*) => {$(
+        impl Recorded for op::$op {
+            const TWIN: &'static Definition = &Definition::Lazy({
+                fn twin() -> &'static Definition {
+                    const { &Definition::Primitive($record, Indirection::of::<()>()) }
+                }
+                twin
+            });
+        }
+    )*};
+    ($($op:ident as $ir:ident),*) => {
+        recorded!($($op: |caller, args| operate(Binary::$ir, caller, &args[0], &args[1]);)*);
+    };
+}
+
+recorded!(Add as Add, Sub as Sub, Mul as Mul, Div as Div, Rem as Rem, Shl as Shl, Shr as Shr);
+recorded!(BitAnd as And, BitOr as Or, BitXor as Xor);
+recorded! {
+    Neg: negate;
+    Not: |_, args| Ok(Numeric::of(&args[0])?.unary(Unary::Not).into());
 }
 
 /// The family of the impls that take a reference.
 pub struct ByReference;
 
-/// An impl in which `a` or `b` is a reference. It leads to the impl for values.
-macro_rules! by_reference {
-    ([$($params:tt)*] $op:ident($left:ty, $right:ty) as $plain:ty, |$a:ident, $b:ident| ($x:expr, $y:expr)) => {
-        operator!([$($params)*] $op($left, $right, ByReference) -> T, |$a, $b, overflow|
-            <T as Operator<op::$op, ASSIGN, $plain>>::__kernel_fn_operate($x, $y, overflow),
-            <T as Operator<op::$op, ASSIGN, $plain>>::__kernel_twin_operate($a.retype(), $b.retype(), overflow));
+macro_rules! operator {
+    (
+        [$($params:tt)*] $op:ident($left:ty, $right:ty, $family:ty),
+        |$a:ident, $b:pat_param, $overflow:ident| $native:expr
+    ) => {
+        #[diagnostic::do_not_recommend]
+        impl<const ASSIGN: bool, $($params)*> Operator<op::$op, ASSIGN, $right, $family> for $left {
+            type Output = T;
+            const TWIN: &'static Definition = op::$op::TWIN;
+            #[inline]
+            fn operate(
+                $a: Self,
+                $b: $right,
+                $overflow: bool,
+            ) -> Result<T, Raised<Self, Operation<op::$op, ASSIGN, $right, $family>>> {
+                match $native {
+                    Ok(value) => Ok(value),
+                    Err(fault) => Err(Raised(fault, PhantomData)),
+                }
+            }
+        }
     };
 }
 
 macro_rules! binary {
-    ($($op:ident as $ir:ident),*) => {$(
-        operator!([T: Primitive<op::$op>] $op(T, T) -> T, |a, b, overflow|
-            T::apply(a, b, overflow), record_binary(Binary::$ir, a, b, overflow));
-        by_reference!([T: Primitive<op::$op>] $op(T, &T) as T, |a, b| (a, *b));
-        by_reference!([T: Primitive<op::$op>] $op(&T, T) as T, |a, b| (*a, b));
-        by_reference!([T: Primitive<op::$op>] $op(&T, &T) as T, |a, b| (*a, *b));
+    ($($op:ident)*) => {$(
+        operator!([T: Primitive<op::$op>] $op(T, T, ()), |a, b, checked| T::apply(a, b, checked));
+        operator!([T: Primitive<op::$op>] $op(T, &T, ByReference), |a, b, checked| T::apply(a, *b, checked));
+        operator!([T: Primitive<op::$op>] $op(&T, T, ByReference), |a, b, checked| T::apply(*a, b, checked));
+        operator!([T: Primitive<op::$op>] $op(&T, &T, ByReference), |a, b, checked| T::apply(*a, *b, checked));
     )*};
 }
 
-binary!(Add as Add, Sub as Sub, Mul as Mul, Div as Div, Rem as Rem);
-binary!(BitAnd as And, BitOr as Or, BitXor as Xor);
+binary!(Add Sub Mul Div Rem BitAnd BitOr BitXor);
 
-macro_rules! shift {
-    ($op:ident $wrapping:ident $cause:ident) => {
-        operator!([T: Integer, U: Amount] $op(T, U) -> T,
-            |a, b, overflow| match U::bits(b) {
-                bits if overflow && bits >= 8 * size_of::<T>() as u64 => Err(Fault::here(Cause::$cause)),
-                bits => Ok(T::$wrapping(a, bits as u32)),
-            },
-            record_binary(Binary::$op, a, b.retype::<U::Number>(), overflow));
-        by_reference!([T: Integer, U: Amount] $op(&T, U) as U, |a, b| (*a, b));
+macro_rules! shifts {
+    ($($op:ident $wrapping:ident $cause:ident),*) => {$(
+        shifts!(@for $op(T, ()) $wrapping $cause |a| a);
+        shifts!(@for $op(&T, ByReference) $wrapping $cause |a| *a);
+    )*};
+    (@for $op:ident($left:ty, $family:ty) $wrapping:ident $cause:ident |$a:ident| $value:expr) => {
+        operator!([T: Shift, U: Amount] $op($left, U, $family), |$a, b, checked| match U::bits(b) {
+            bits if checked && bits >= 8 * size_of::<T>() as u128 => Err(Fault::here(Cause::$cause)),
+            bits => Ok(T::$wrapping($value, bits as u32)),
+        });
     };
 }
 
-shift!(Shl shift_left SHL);
-shift!(Shr shift_right SHR);
+shifts!(Shl shift_left SHL, Shr shift_right SHR);
 
-operator!([T: Primitive<op::Neg>] Neg(T, ()) -> T, |a, _, overflow|
-    T::apply(a, a, overflow), Expr::of(record_neg(T::SHAPE, a.value(), overflow)));
-operator!([T: Primitive<op::Not>] Not(T, ()) -> T, |a, _, _overflow|
-    T::apply(a, a, false), trace::primitive::primitive(Unary::Not, &[a.value()]));
+macro_rules! unary {
+    ($($op:ident)*) => {$(
+        operator!([T: Primitive<op::$op>] $op(T, (), ()), |a, _, checked| T::apply(a, a, checked));
+        operator!([T: Primitive<op::$op>] $op(&T, (), ByReference), |a, _, checked| T::apply(*a, *a, checked));
+    )*};
+}
 
-by_reference!([T: Primitive<op::Neg>] Neg(&T, ()) as (), |a, b| (*a, b));
-by_reference!([T: Primitive<op::Not>] Not(&T, ()) as (), |a, b| (*a, b));
+unary!(Neg Not);

@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 
 use super::op;
-use crate::element::{Element, Typed};
+use crate::element::Element;
 use crate::error::fault::{Cause, Fault};
 
 /// A primitive type that has the operator `Op`.
@@ -18,7 +18,7 @@ pub trait Primitive<Op>: Element {
 }
 
 /// An integer's wrapping shifts.
-pub trait Shift {
+pub trait Shift: Element {
     /// `wrapping_shl`.
     fn shift_left(a: Self, bits: u32) -> Self;
     /// `wrapping_shr`.
@@ -28,11 +28,15 @@ pub trait Shift {
 /// The right side of a shift.
 #[diagnostic::on_unimplemented(message = "a shift takes an integer, not `{Self}`")]
 pub trait Amount {
-    /// The integer, without a reference.
-    type Number: Typed;
     /// Its bits, with the sign extended.
-    fn bits(amount: Self) -> u64;
+    fn bits(amount: Self) -> u128;
 }
+
+/// A type for which Rust evaluates the right side of `+=` first, in code that is not generic.
+#[diagnostic::on_unimplemented(
+    message = "both sides of this assignment use one variable: bind the right side with `let` first"
+)]
+pub trait RightFirst {}
 
 macro_rules! primitive {
     ($ty:ty: $($op:ident |$a:pat_param, $b:pat_param, $overflow:pat_param| $result:expr;)*) => {$(
@@ -57,6 +61,7 @@ macro_rules! unless_wrapped {
 
 macro_rules! bits {
     ($ty:ty) => {
+        impl RightFirst for $ty {}
         primitive! { $ty:
             BitAnd |a, b, _| Ok(a & b);
             BitOr |a, b, _| Ok(a | b);
@@ -95,18 +100,16 @@ macro_rules! integers {
         }
 
         impl Amount for $ty {
-            type Number = $ty;
             #[inline]
-            fn bits(amount: $ty) -> u64 {
-                amount as u64
+            fn bits(amount: $ty) -> u128 {
+                amount as u128
             }
         }
 
         impl Amount for &$ty {
-            type Number = $ty;
             #[inline]
-            fn bits(amount: &$ty) -> u64 {
-                *amount as u64
+            fn bits(amount: &$ty) -> u128 {
+                *amount as u128
             }
         }
     )*};
@@ -131,7 +134,10 @@ macro_rules! floats {
     )*};
 }
 
+impl RightFirst for f32 {}
+impl RightFirst for f64 {}
+
 bits!(bool);
-integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
-signed!(i8 i16 i32 i64 isize);
+integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+signed!(i8 i16 i32 i64 i128 isize);
 floats!(f32 f64 f16 bf16);

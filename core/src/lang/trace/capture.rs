@@ -1,8 +1,11 @@
 //! Turns what a kernel captures into nodes: parameters and tables, or constants.
 
-use super::memory::{Address, add_table};
-use super::{Node, Tracer, constant, with};
-use crate::element::Capture;
+use std::any::Any;
+
+use super::address::{Address, Origin, add_table};
+use super::recorder::{Recorder, build, constant, with};
+use super::{Node, Sym};
+use crate::element::{Capture, Typed};
 use crate::ir::{Op, Table, TableData, Ty, Value};
 use crate::memory::bind::{Binder, Data};
 use crate::memory::write_bits;
@@ -17,6 +20,11 @@ pub(crate) fn captured<C: Capture + ?Sized>(capture: &C, is_constant: bool) -> N
     nodes.stack.pop().expect("a capture binds one node")
 }
 
+/// [`captured`], for a kernel.
+pub(crate) fn declared<C: Capture + ?Sized>(capture: &C, is_constant: bool) -> Sym {
+    captured(capture, is_constant).typed(C::Target::SHAPE)
+}
+
 /// The node for each value and slice that `bind` passes, which it declares.
 pub(crate) fn bound<'a>(bind: &mut dyn FnMut(&mut dyn Binder<'a>)) -> Vec<Node> {
     let mut nodes = Nodes { stack: Vec::new(), is_constant: false };
@@ -26,7 +34,7 @@ pub(crate) fn bound<'a>(bind: &mut dyn FnMut(&mut dyn Binder<'a>)) -> Vec<Node> 
 
 /// Reserves parameter words for a `ty`, and gives the first.
 pub(crate) fn next_param(ty: Ty) -> u32 {
-    with(|Tracer { program, .. }| {
+    with(|Recorder { program, .. }| {
         let words = program.param_words + ty.bytes().div_ceil(4);
         std::mem::replace(&mut program.param_words, words)
     })
@@ -34,7 +42,7 @@ pub(crate) fn next_param(ty: Ty) -> u32 {
 
 fn param(ty: Ty) -> Value {
     let word = next_param(ty);
-    super::build(|b| b.emit(ty, Op::Param(word)))
+    build(|b| b.emit(ty, Op::Param(word)))
 }
 
 struct Nodes {
@@ -54,13 +62,14 @@ impl Nodes {
                     unsafe { write_bits(at.as_mut_ptr(), ty.expect("it is a scalar"), bits) };
                 });
             }
-            return Address::of_constant(bytes, shape);
+            let origin = Origin::Constant(bytes.into(), size as u32);
+            return Address::new(origin, constant(Ty::U64, 0), 16);
         }
         let is_captured = |table: &&Table| matches!(table.data, TableData::Captured(_));
-        let index = with(|tracer| tracer.program.tables.iter().filter(is_captured).count());
+        let index = with(|recorder| recorder.program.tables.iter().filter(is_captured).count());
         let (align, data) = (shape.align().min(16) as u32, TableData::Captured(index as u32));
         let table = add_table(Table { stride: size as u32, align, data });
-        Address::in_table(constant(Ty::U32, table.into()), constant(Ty::U64, 0), shape.align())
+        Address::new(Origin::Bound(table), constant(Ty::U64, 0), shape.align())
     }
 }
 
@@ -70,17 +79,21 @@ impl Binder<'_> for Nodes {
         self.stack.push(if !self.is_constant && data.is_param() {
             Node::assemble(shape, &mut param)
         } else if self.is_constant && shape.size() <= LARGEST_INLINE {
-            let mut leaves = Node::Memory(self.address(data)).leaves(shape).into_iter();
-            Node::assemble(shape, &mut |_| leaves.next().expect("the shape is the same"))
+            Node::Held(Sym::Memory(self.address(data), shape)).copied(shape)
         } else {
-            Node::Memory(self.address(data))
+            Node::Held(Sym::Memory(self.address(data), shape))
         });
     }
 
     fn slice(&mut self, data: Data<'_>) {
         let len =
             if self.is_constant { constant(Ty::U64, data.len() as u64) } else { param(Ty::U64) };
-        self.stack.push(Node::Slice(self.address(data), len));
+        self.stack.push(Node::Held(Sym::Stretch(self.address(data), data.shape(), len)));
+    }
+
+    fn kernel(&mut self, declare: &dyn Fn() -> Box<dyn Any>) -> bool {
+        self.stack.push(Node::Held(*declare().downcast().expect("a kernel declares a closure")));
+        true
     }
 
     fn group(&mut self, parts: usize) {

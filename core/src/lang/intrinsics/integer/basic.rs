@@ -4,11 +4,29 @@ use zipwise_macros::intrinsics;
 
 use super::{Unsigned, Width};
 use crate::ir::{Binary, Unary};
-use crate::lang::number::Number;
+use crate::lang::arithmetic::Arithmetic;
+use crate::lang::intrinsics::primitive::Cast;
 
 /// The methods that the others are built from.
-#[intrinsics(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize)]
+#[intrinsics(plain, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize)]
 pub trait BasicMethods: Width {
+    #[primitive]
+    #[native(value as Self)]
+    fn _from_u64(value: u64) -> Self {
+        Cast
+    }
+
+    /// How far it is above `start`, or `u64::MAX` if it is further.
+    #[native((self.abs_diff(start) as u128).min(u64::MAX.into()) as u64)]
+    fn _above(self, start: Self) -> u64 {
+        let distance = (self - start) as Unsigned<Self>;
+        if Self::WIDTH > 64 {
+            distance.min(u64::MAX as Unsigned<Self>) as u64
+        } else {
+            distance as u64
+        }
+    }
+
     #[primitive]
     fn wrapping_add(self, other: Self) -> Self {
         Binary::Add
@@ -87,7 +105,7 @@ pub trait BasicMethods: Width {
 
     #[native]
     fn unbounded_shl(self, by: u32) -> Self {
-        if by < Self::WIDTH { self << by } else { Self::ZERO }
+        if by < Self::WIDTH { self << by } else { Self::NIL }
     }
 
     #[native]
@@ -99,12 +117,16 @@ pub trait BasicMethods: Width {
     fn swap_bytes(self) -> Self {
         let mut bits = self as Unsigned<Self>;
         if Self::WIDTH >= 32 {
-            let bytes = 0x00ff_00ff_00ff_00ff_u64 as Unsigned<Self>;
+            let bytes = const { u128::MAX / 0x101 } as Unsigned<Self>;
             bits = (bits & bytes) << 8_u32 | bits >> 8_u32 & bytes;
         }
-        if Self::WIDTH == 64 {
-            let pairs = 0x0000_ffff_0000_ffff_u64 as Unsigned<Self>;
+        if Self::WIDTH >= 64 {
+            let pairs = const { u128::MAX / 0x1_0001 } as Unsigned<Self>;
             bits = (bits & pairs) << 16_u32 | bits >> 16_u32 & pairs;
+        }
+        if Self::WIDTH == 128 {
+            let words = const { u128::MAX / 0x1_0000_0001 } as Unsigned<Self>;
+            bits = (bits & words) << 32_u32 | bits >> 32_u32 & words;
         }
         if Self::WIDTH == 8 { self } else { bits.rotate_left(Self::WIDTH / 2) as Self }
     }
@@ -137,14 +159,14 @@ pub trait BasicMethods: Width {
     #[native]
     fn midpoint(self, other: Self) -> Self {
         let floor = ((self ^ other) >> 1_u32) + (self & other);
-        if floor < Self::ZERO { floor + ((self ^ other) & Self::ONE) } else { floor }
+        if floor < Self::NIL { floor + ((self ^ other) & Self::UNIT) } else { floor }
     }
 
     #[native(self.isqrt())]
     fn _isqrt(self) -> Self {
-        let mut root = Unsigned::<Self>::ZERO;
+        let mut root = Unsigned::<Self>::NIL;
         for at in (0..Self::WIDTH / 2).rev() {
-            let next = root | Unsigned::<Self>::ONE << at;
+            let next = root | Unsigned::<Self>::UNIT << at;
             if next * next <= self as Unsigned<Self> {
                 root = next;
             }
@@ -153,7 +175,7 @@ pub trait BasicMethods: Width {
     }
 
     fn isqrt(self) -> Self {
-        if self < Self::ZERO {
+        if self < Self::NIL {
             panic!("argument of integer square root cannot be negative");
         }
         self._isqrt()

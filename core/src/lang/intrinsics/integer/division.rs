@@ -6,7 +6,7 @@ use super::overflow::OverflowMethods;
 use crate::ir::Binary;
 
 /// The methods that divide. The steps `_div` to `_rem_euclid` take a divisor that is not zero.
-#[intrinsics(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize)]
+#[intrinsics(plain, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize)]
 pub trait DivisionMethods: OverflowMethods {
     #[primitive]
     #[native(self.wrapping_div(other))]
@@ -23,23 +23,23 @@ pub trait DivisionMethods: OverflowMethods {
     #[native(self.wrapping_div_euclid(other))]
     fn _div_euclid(self, other: Self) -> Self {
         let (quotient, step) =
-            (self._div(other), if other < Self::ZERO { !Self::ZERO } else { Self::ONE });
-        if self._rem(other) < Self::ZERO { quotient - step } else { quotient }
+            (self._div(other), if other < Self::NIL { !Self::NIL } else { Self::UNIT });
+        if self._rem(other) < Self::NIL { quotient - step } else { quotient }
     }
 
     #[native(self.wrapping_rem_euclid(other))]
     fn _rem_euclid(self, other: Self) -> Self {
-        let (rest, size) = (self._rem(other), other.max(Self::ZERO) - other.min(Self::ZERO));
+        let (rest, size) = (self._rem(other), other.max(Self::NIL) - other.min(Self::NIL));
         // The bounds change nothing, but they show that an index is in bounds.
-        (if rest < Self::ZERO { rest + size } else { rest }).max(Self::ZERO).min(size - Self::ONE)
+        (if rest < Self::NIL { rest + size } else { rest }).max(Self::NIL).min(size - Self::UNIT)
     }
 
     fn _div_wraps(self, other: Self) -> bool {
-        (Self::MIN < Self::ZERO) & (self == Self::MIN) & (other == !Self::ZERO)
+        (Self::LEAST < Self::NIL) & (self == Self::LEAST) & (other == !Self::NIL)
     }
 
     fn wrapping_div(self, other: Self) -> Self {
-        if other == Self::ZERO {
+        if other == Self::NIL {
             fault!(DIV_BY_ZERO);
         }
         self._div(other)
@@ -51,7 +51,7 @@ pub trait DivisionMethods: OverflowMethods {
 
     #[native]
     fn checked_div(self, other: Self) -> Option<Self> {
-        Self::_checked((self._div(other), (other == Self::ZERO) | self._div_wraps(other)))
+        Self::_checked((self._div(other), (other == Self::NIL) | self._div_wraps(other)))
     }
 
     fn strict_div(self, other: Self) -> Self {
@@ -63,7 +63,7 @@ pub trait DivisionMethods: OverflowMethods {
     }
 
     fn wrapping_rem(self, other: Self) -> Self {
-        if other == Self::ZERO {
+        if other == Self::NIL {
             fault!(REM_BY_ZERO);
         }
         self._rem(other)
@@ -75,7 +75,7 @@ pub trait DivisionMethods: OverflowMethods {
 
     #[native]
     fn checked_rem(self, other: Self) -> Option<Self> {
-        Self::_checked((self._rem(other), (other == Self::ZERO) | self._div_wraps(other)))
+        Self::_checked((self._rem(other), (other == Self::NIL) | self._div_wraps(other)))
     }
 
     fn strict_rem(self, other: Self) -> Self {
@@ -87,7 +87,7 @@ pub trait DivisionMethods: OverflowMethods {
     }
 
     fn wrapping_div_euclid(self, other: Self) -> Self {
-        if other == Self::ZERO {
+        if other == Self::NIL {
             fault!(DIV_BY_ZERO);
         }
         self._div_euclid(other)
@@ -99,7 +99,7 @@ pub trait DivisionMethods: OverflowMethods {
 
     #[native]
     fn checked_div_euclid(self, other: Self) -> Option<Self> {
-        Self::_checked((self._div_euclid(other), (other == Self::ZERO) | self._div_wraps(other)))
+        Self::_checked((self._div_euclid(other), (other == Self::NIL) | self._div_wraps(other)))
     }
 
     fn strict_div_euclid(self, other: Self) -> Self {
@@ -111,7 +111,7 @@ pub trait DivisionMethods: OverflowMethods {
     }
 
     fn wrapping_rem_euclid(self, other: Self) -> Self {
-        if other == Self::ZERO {
+        if other == Self::NIL {
             fault!(REM_BY_ZERO);
         }
         self._rem_euclid(other)
@@ -123,7 +123,7 @@ pub trait DivisionMethods: OverflowMethods {
 
     #[native]
     fn checked_rem_euclid(self, other: Self) -> Option<Self> {
-        Self::_checked((self._rem_euclid(other), (other == Self::ZERO) | self._div_wraps(other)))
+        Self::_checked((self._rem_euclid(other), (other == Self::NIL) | self._div_wraps(other)))
     }
 
     fn strict_rem_euclid(self, other: Self) -> Self {
@@ -148,7 +148,7 @@ pub trait DivisionMethods: OverflowMethods {
 
     #[native]
     fn checked_ilog2(self) -> Option<u32> {
-        (self > Self::ZERO).then_some(Self::WIDTH - 1 - (self | Self::ONE).leading_zeros())
+        (self > Self::NIL).then_some(Self::WIDTH - 1 - (self | Self::UNIT).leading_zeros())
     }
 
     #[native]
@@ -159,11 +159,11 @@ pub trait DivisionMethods: OverflowMethods {
     #[native]
     fn checked_ilog(self, base: Self) -> Option<u32> {
         let (mut rest, mut digits) = (self, 0);
-        while (rest >= base) & (base > Self::ONE) {
+        while (rest >= base) & (base > Self::UNIT) {
             rest = rest._div(base);
             digits += 1;
         }
-        ((self > Self::ZERO) & (base > Self::ONE)).then_some(digits)
+        ((self > Self::NIL) & (base > Self::UNIT)).then_some(digits)
     }
 
     fn ilog2(self) -> u32 {
@@ -175,7 +175,7 @@ pub trait DivisionMethods: OverflowMethods {
     }
 
     fn ilog(self, base: Self) -> u32 {
-        if base <= Self::ONE {
+        if base <= Self::UNIT {
             panic!("base of integer logarithm must be at least 2");
         }
         self.checked_ilog(base).expect("argument of integer logarithm must be positive")

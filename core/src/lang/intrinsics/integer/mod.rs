@@ -1,16 +1,16 @@
 //! The methods of integers. Those whose names start with `_` are steps that the others share.
 
-pub(super) mod ascii;
-pub(super) mod basic;
-pub(super) mod division;
-pub(super) mod overflow;
-pub(super) mod signed;
-pub(super) mod unsigned;
+pub(crate) mod basic;
+pub(crate) mod division;
+pub(crate) mod overflow;
+pub(crate) mod signed;
+pub(crate) mod unsigned;
 
-use crate::lang::number::{Integer, Number};
+use super::number::NumberMethods;
+use crate::lang::arithmetic::Whole;
 
 /// An integer's size, and the two types of that size.
-pub trait Width: Integer + Number {
+pub trait Width: Whole + NumberMethods {
     /// The number of bits.
     const WIDTH: u32 = 8 * size_of::<Self>() as u32;
     /// The unsigned type.
@@ -41,5 +41,6 @@ widths! {
     u16, i16;
     u32, i32;
     u64, i64;
+    u128, i128;
     usize, isize;
 }

@@ -4,35 +4,42 @@ use zipwise_macros::intrinsics;
 
 use super::basic::BasicMethods;
 use crate::ir::Binary;
-use crate::lang::trace::arithmetic::{overflowing, overflowing_pow};
-use crate::lang::trace::expr::Expr;
+use crate::lang::trace::Sym;
+use crate::lang::trace::flow::Flow;
+use crate::lang::trace::number::Numeric;
+
+/// The result of `Add`, `Sub` or `Mul`, and whether it wrapped.
+fn overflowing(op: Binary, a: &Sym, b: &Sym) -> Flow {
+    let (a, b) = (Numeric::of(a)?, Numeric::of(b)?);
+    Ok(Sym::tuple([a.binary(op, b).into(), a.overflows(op, b).into()]))
+}
 
 /// The `overflowing_`, `checked_`, `strict_` and `saturating_` methods, division aside.
-#[intrinsics(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize)]
+#[intrinsics(plain, u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize)]
 pub trait OverflowMethods: BasicMethods {
     #[twin]
     fn overflowing_add(self, other: Self) -> (Self, bool) {
-        Expr::new(overflowing(Binary::Add, this.value(), other.value()))
+        overflowing(Binary::Add, this, other)
     }
 
     #[twin]
     fn overflowing_sub(self, other: Self) -> (Self, bool) {
-        Expr::new(overflowing(Binary::Sub, this.value(), other.value()))
+        overflowing(Binary::Sub, this, other)
     }
 
     #[twin]
     fn overflowing_mul(self, other: Self) -> (Self, bool) {
-        Expr::new(overflowing(Binary::Mul, this.value(), other.value()))
+        overflowing(Binary::Mul, this, other)
     }
 
     #[twin]
     fn overflowing_pow(self, power: u32) -> (Self, bool) {
-        Expr::new(overflowing_pow(this.value(), power.value()))
+        Numeric::of(this)?.overflowing_pow(power.scalar()?)
     }
 
     #[native]
     fn overflowing_neg(self) -> (Self, bool) {
-        Self::ZERO.overflowing_sub(self)
+        Self::NIL.overflowing_sub(self)
     }
 
     #[native]
@@ -50,7 +57,7 @@ pub trait OverflowMethods: BasicMethods {
     }
 
     fn _saturated(outcome: (Self, bool), downward: bool) -> Self {
-        let end = if downward { Self::MIN } else { Self::MAX };
+        let end = if downward { Self::LEAST } else { Self::GREATEST };
         if outcome.1 { end } else { outcome.0 }
     }
 
@@ -147,22 +154,22 @@ pub trait OverflowMethods: BasicMethods {
 
     #[native]
     fn saturating_add(self, other: Self) -> Self {
-        Self::_saturated(self.overflowing_add(other), other < Self::ZERO)
+        Self::_saturated(self.overflowing_add(other), other < Self::NIL)
     }
 
     #[native]
     fn saturating_sub(self, other: Self) -> Self {
-        Self::_saturated(self.overflowing_sub(other), other >= Self::ZERO)
+        Self::_saturated(self.overflowing_sub(other), other >= Self::NIL)
     }
 
     #[native]
     fn saturating_mul(self, other: Self) -> Self {
-        Self::_saturated(self.overflowing_mul(other), (self ^ other) < Self::ZERO)
+        Self::_saturated(self.overflowing_mul(other), (self ^ other) < Self::NIL)
     }
 
     #[native]
     fn saturating_pow(self, power: u32) -> Self {
-        Self::_saturated(self.overflowing_pow(power), (self < Self::ZERO) & (power & 1 == 1))
+        Self::_saturated(self.overflowing_pow(power), (self < Self::NIL) & (power & 1 == 1))
     }
 
     #[native]

@@ -4,10 +4,10 @@ use zipwise_macros::intrinsics;
 
 use super::Unsigned;
 use super::overflow::OverflowMethods;
-use crate::lang::trace::primitive::Cast;
+use crate::lang::intrinsics::primitive::Cast;
 
 /// The methods of signed integers.
-#[intrinsics(i8, i16, i32, i64, isize)]
+#[intrinsics(i8, i16, i32, i64, i128, isize)]
 pub trait SignedMethods: OverflowMethods {
     #[primitive]
     fn cast_unsigned(self) -> Unsigned<Self> {
@@ -16,17 +16,17 @@ pub trait SignedMethods: OverflowMethods {
 
     #[native]
     fn is_negative(self) -> bool {
-        self < Self::ZERO
+        self < Self::NIL
     }
 
     #[native]
     fn is_positive(self) -> bool {
-        self > Self::ZERO
+        self > Self::NIL
     }
 
     #[native]
     fn signum(self) -> Self {
-        self.max(!Self::ZERO).min(Self::ONE)
+        self.max(!Self::NIL).min(Self::UNIT)
     }
 
     #[native]
@@ -41,7 +41,7 @@ pub trait SignedMethods: OverflowMethods {
 
     #[native]
     fn overflowing_abs(self) -> (Self, bool) {
-        (self.wrapping_abs(), self == Self::MIN)
+        (self.wrapping_abs(), self == Self::LEAST)
     }
 
     #[native]
@@ -73,13 +73,13 @@ pub trait SignedMethods: OverflowMethods {
 
     #[native]
     fn checked_isqrt(self) -> Option<Self> {
-        (self >= Self::ZERO).then_some(self._isqrt())
+        (self >= Self::NIL).then_some(self._isqrt())
     }
 
     #[native]
     fn overflowing_add_unsigned(self, other: Unsigned<Self>) -> (Self, bool) {
         let (value, wrapped) = self.overflowing_add(other as Self);
-        (value, wrapped ^ ((other as Self) < Self::ZERO))
+        (value, wrapped ^ ((other as Self) < Self::NIL))
     }
 
     #[native]
@@ -108,7 +108,7 @@ pub trait SignedMethods: OverflowMethods {
     #[native]
     fn overflowing_sub_unsigned(self, other: Unsigned<Self>) -> (Self, bool) {
         let (value, wrapped) = self.overflowing_sub(other as Self);
-        (value, wrapped ^ ((other as Self) < Self::ZERO))
+        (value, wrapped ^ ((other as Self) < Self::NIL))
     }
 
     #[native]

@@ -5,11 +5,11 @@ use zipwise_macros::intrinsics;
 use super::Signed;
 use super::division::DivisionMethods;
 use crate::ir::Binary;
-use crate::lang::number::Number;
-use crate::lang::trace::primitive::Cast;
+use crate::lang::arithmetic::Arithmetic;
+use crate::lang::intrinsics::primitive::Cast;
 
 /// The methods of unsigned integers.
-#[intrinsics(u8, u16, u32, u64, usize)]
+#[intrinsics(u8, u16, u32, u64, u128, usize)]
 pub trait UnsignedMethods: DivisionMethods {
     #[primitive]
     fn cast_signed(self) -> Signed<Self> {
@@ -28,43 +28,43 @@ pub trait UnsignedMethods: DivisionMethods {
     }
 
     fn _below_power_of_two(self) -> Self {
-        Self::MAX.unbounded_shr(self.saturating_sub(Self::ONE).leading_zeros())
+        Self::GREATEST.unbounded_shr(self.saturating_sub(Self::UNIT).leading_zeros())
     }
 
     fn next_power_of_two(self) -> Self {
-        self._below_power_of_two() + Self::ONE
+        self._below_power_of_two() + Self::UNIT
     }
 
     #[native]
     fn checked_next_power_of_two(self) -> Option<Self> {
-        self._below_power_of_two().checked_add(Self::ONE)
+        self._below_power_of_two().checked_add(Self::UNIT)
     }
 
     fn div_ceil(self, other: Self) -> Self {
         let quotient = self / other;
-        if self._rem(other) == Self::ZERO { quotient } else { quotient.wrapping_add(Self::ONE) }
+        if self._rem(other) == Self::NIL { quotient } else { quotient.wrapping_add(Self::UNIT) }
     }
 
     #[native]
     fn is_multiple_of(self, other: Self) -> bool {
-        Self::ZERO == if other == Self::ZERO { self } else { self._rem(other) }
+        Self::NIL == if other == Self::NIL { self } else { self._rem(other) }
     }
 
     fn next_multiple_of(self, other: Self) -> Self {
         let rest = self % other;
-        if rest == Self::ZERO { self } else { self + other.wrapping_sub(rest) }
+        if rest == Self::NIL { self } else { self + other.wrapping_sub(rest) }
     }
 
     #[native]
     fn checked_next_multiple_of(self, other: Self) -> Option<Self> {
         let rest = self.checked_rem(other)?;
-        self.checked_add(if rest == Self::ZERO { rest } else { other - rest })
+        self.checked_add(if rest == Self::NIL { rest } else { other - rest })
     }
 
     #[native]
     fn checked_signed_diff(self, other: Self) -> Option<Signed<Self>> {
         let difference = (self - other) as Signed<Self>;
-        ((self < other) == (difference < Signed::<Self>::ZERO)).then_some(difference)
+        ((self < other) == (difference < Signed::<Self>::NIL)).then_some(difference)
     }
 
     #[native]
@@ -97,7 +97,7 @@ pub trait UnsignedMethods: DivisionMethods {
     #[native]
     fn overflowing_add_signed(self, other: Signed<Self>) -> (Self, bool) {
         let (value, wrapped) = self.overflowing_add(other as Self);
-        (value, wrapped ^ (other < Signed::<Self>::ZERO))
+        (value, wrapped ^ (other < Signed::<Self>::NIL))
     }
 
     #[native]
@@ -120,13 +120,13 @@ pub trait UnsignedMethods: DivisionMethods {
 
     #[native]
     fn saturating_add_signed(self, other: Signed<Self>) -> Self {
-        Self::_saturated(self.overflowing_add_signed(other), other < Signed::<Self>::ZERO)
+        Self::_saturated(self.overflowing_add_signed(other), other < Signed::<Self>::NIL)
     }
 
     #[native]
     fn overflowing_sub_signed(self, other: Signed<Self>) -> (Self, bool) {
         let (value, wrapped) = self.overflowing_sub(other as Self);
-        (value, wrapped ^ (other < Signed::<Self>::ZERO))
+        (value, wrapped ^ (other < Signed::<Self>::NIL))
     }
 
     #[native]
@@ -149,6 +149,6 @@ pub trait UnsignedMethods: DivisionMethods {
 
     #[native]
     fn saturating_sub_signed(self, other: Signed<Self>) -> Self {
-        Self::_saturated(self.overflowing_sub_signed(other), other >= Signed::<Self>::ZERO)
+        Self::_saturated(self.overflowing_sub_signed(other), other >= Signed::<Self>::NIL)
     }
 }

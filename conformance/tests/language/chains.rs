@@ -1,0 +1,199 @@
+//! Closures as values, and iterator chains.
+
+use std::cmp::Reverse;
+use std::ops::{Add, Mul};
+
+use zipwise::prelude::*;
+use zipwise_conformance::{agree, devices};
+
+#[kernel_fn]
+fn twice(f: impl Fn(f32) -> f32, x: f32) -> f32 {
+    f(f(x))
+}
+
+#[kernel_fn]
+fn each<F>(count: u8, mut visit: F)
+where
+    F: FnMut(u8),
+{
+    for at in 0..count {
+        visit(at);
+    }
+}
+
+#[kernel_fn]
+fn total<T: Copy + Default + Add<Output = T> + Mul<Output = T>>(
+    items: impl Iterator<Item = T>,
+) -> T {
+    items.fold(T::default(), |sum, x| sum + x * x)
+}
+
+#[kernel_fn]
+fn halve(x: f32) -> f32 {
+    x / 2.0
+}
+
+#[test]
+fn closures_are_values() {
+    agree!(|x: f32, n: u8| {
+        let scale = |y: f32| y * x;
+        let ratio = |a: u8, b: u8| -> Option<u8> {
+            if a == 0 {
+                return None;
+            }
+            Some(b.checked_sub(2)? / (a - 1))
+        };
+        let mut sum = 0_u32;
+        each(n % 9, |at| sum += at as u32);
+        (twice(scale, 3.0), twice(|y| scale(y) + 1.0, x), ratio(n, 7).unwrap_or(9), sum)
+    });
+}
+
+#[test]
+fn functions_stand_for_closures() {
+    agree!(|v: [f32; 3]| {
+        let greatest = v.iter().copied().map(f32::abs).map(halve).fold(0.0, f32::max);
+        let least = v.into_iter().filter(|x| !x.is_nan()).min_by(f32::total_cmp);
+        (greatest, least.map(Some).flatten().unwrap_or_else(f32::default), total(v.into_iter()))
+    });
+}
+
+#[test]
+fn sums_have_rusts_order_and_overflow() {
+    let weights = vec![0.5_f32, -1.25, 3.0, 1e8, 0.1];
+    let tally = agree!(|v: [f32; 4], b: [u8; 3], n: usize| {
+        let dot: f32 = v.iter().zip(&weights).map(|(x, w)| x * w).sum();
+        let empty = weights[..n % 2].iter().sum::<f32>();
+        (dot, empty, b.iter().sum::<u8>(), (1..=n as u64 % 6).product::<u64>())
+    });
+    assert!(tally.faults > 10);
+}
+
+#[test]
+fn extremes_have_rusts_ties() {
+    agree!(|v: [u8; 5], n: usize| {
+        let items = || v[..n % 6].iter().enumerate();
+        let at = |found: Option<(usize, &u8)>| found.map_or(9, |(at, _)| at);
+        let by_key =
+            [at(items().min_by_key(|it| it.1 % 2)), at(items().max_by_key(|it| Reverse(it.1 % 3)))];
+        let by = [at(items().min_by(|a, b| a.1.cmp(b.1))), at(items().max_by(|a, b| a.1.cmp(b.1)))];
+        let window = v.windows(2).max_by_key(|w| w[0] ^ w[1]).unwrap();
+        (
+            by_key,
+            by,
+            *v.iter().min().unwrap(),
+            items().map(|it| *it.1).max().unwrap_or(0),
+            window[1],
+        )
+    });
+}
+
+#[test]
+fn searches_stop_early_and_leave_the_rest() {
+    agree!(|v: [u8; 5]| {
+        let (mut rest, mut calls) = (v.iter(), 0);
+        let at = rest
+            .position(|&x| {
+                calls += 1;
+                x % 2 == 0
+            })
+            .unwrap_or(9);
+        let found = rest.find(|x| **x > 3).copied().unwrap_or(0);
+        let tests = [v.iter().any(|x| 7 / x == 1), v.iter().all(|&x| x > 0)];
+        (at, calls, found, rest.count(), tests, v.iter().rposition(|&x| x < 3).unwrap_or(9))
+    });
+}
+
+#[test]
+fn adaptors_are_as_lazy_as_rusts() {
+    agree!(|n: usize, k: usize| {
+        let (n, k, mut log) = (n % 7, k % 4, 0_u64);
+        let mut note = |x: usize| {
+            log = log.wrapping_mul(11).wrapping_add(x as u64 + 1);
+            x
+        };
+        let a: usize = (0..n).map(&mut note).skip(k).step_by(2).sum();
+        let b = (0..n).map(&mut note).rev().take(k).last().unwrap_or(9);
+        let c = (0..n).map(&mut note).zip(0..k).count();
+        let d = (0..=n).map(&mut note).zip(0..k).count();
+        let e = (0..n).chain(k..5).filter_map(|x| note(x).checked_sub(2)).nth(k).unwrap_or(9);
+        ([a, b, c, d, e], log)
+    });
+}
+
+#[test]
+fn adaptors_run_backwards() {
+    agree!(|v: [u8; 7], k: usize| {
+        let mix = |hash: u64, x: u64| hash.wrapping_mul(257).wrapping_add(x);
+        let k = k % 4;
+        let a = v
+            .iter()
+            .skip(k)
+            .step_by(2)
+            .enumerate()
+            .rev()
+            .map(|(at, x)| at as u64 * *x as u64)
+            .fold(0, mix);
+        let b = v
+            .chunks(k + 1)
+            .zip(3..6_u32)
+            .rev()
+            .map(|(c, n)| c.len() as u64 + n as u64)
+            .fold(0, mix);
+        let c = v
+            .iter()
+            .map(|&x| x as u64)
+            .take(k + 2)
+            .step_by(k + 1)
+            .rev()
+            .chain([1, 2])
+            .rev()
+            .fold(0, mix);
+        let chunks = v.chunks_exact(k + 1);
+        (a, b, c, chunks.remainder().len(), chunks.map(|c| c[k] as u64).fold(0, mix))
+    });
+}
+
+#[test]
+fn chains_nest_and_hold_state() {
+    agree!(|v: [u8; 4], n: u8| {
+        let n = n as u32 % 4;
+        let pairs: u32 = (0..n).flat_map(|i| (0..i).map(move |j| i * 10 + j)).sum();
+        let running = v.iter().scan(0_u32, |sum, &x| {
+            *sum += x as u32;
+            Some(*sum)
+        });
+        let last = running.skip_while(|&x| x < 3).take_while(|&x| x < 300).last().unwrap_or(0);
+        let mut changed = v;
+        changed.iter_mut().zip([1, 2].iter().cycle()).for_each(|(x, key)| *x ^= key);
+        changed.sort_by_key(|x| x % 4);
+        let checked = v.iter().try_fold(0_u8, |sum, &x| sum.checked_add(x));
+        (
+            pairs,
+            last,
+            changed,
+            checked.unwrap_or(0),
+            (1_u32..).zip(v).map(|(k, x)| k * x as u32).sum::<u32>(),
+        )
+    });
+}
+
+fn shifted(
+    f: impl Kernel<HList![u32, u32], Output = u32>,
+    by: u32,
+) -> impl Kernel<HList![u32], Output = u32> {
+    kernel!(move |x: u32| f.call((x, by)) + f.call((1, 1)))
+}
+
+#[test]
+fn a_kernel_calls_a_kernel() {
+    for dev in devices() {
+        for offset in [1, 2] {
+            let table = dev.upload(&[10_u32, 20, 30]).unwrap();
+            let inner = kernel!(|a: u32, b: u32| table[(a * b) as usize] + offset);
+            let run = |rows: &[u32]| zip((rows,)).map(shifted(&inner, 2)).to_vec(&dev);
+            assert_eq!(run(&[0, 1]).unwrap(), [30 + 2 * offset, 50 + 2 * offset]);
+            assert_eq!(run(&[0, 2]).unwrap_err().row(), Some(1));
+        }
+    }
+}

@@ -1,0 +1,365 @@
+//! Places, borrows, order of evaluation, guards and inference are Rust's.
+
+use std::ops::AddAssign;
+
+use zipwise::prelude::*;
+use zipwise::random::Philox;
+use zipwise_conformance::{agree, devices};
+
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+struct V(u32);
+
+#[kernel_fn]
+impl AddAssign for V {
+    fn add_assign(&mut self, other: V) {
+        self.0 = self.0 * 10 + other.0;
+    }
+}
+
+#[kernel_fn]
+fn next(count: &mut usize) -> usize {
+    *count += 1;
+    *count - 1
+}
+
+#[test]
+fn ref_mut_borrows_the_place_itself() {
+    agree!(|i: usize| {
+        let (mut a, mut options, mut named) = ([1, 2], [Some(1), None], [V(1), V(2)]);
+        let ref mut v = a[i % 3];
+        *v += 10;
+        match a[1 - i % 2] {
+            ref mut other @ 1 => *other += 100,
+            _ => {}
+        }
+        if let Some(ref mut inner) = options[i % 2] {
+            *inner += 5;
+        }
+        let V(ref mut field) = named[i % 2];
+        *field += 7;
+        (a, options[0].unwrap(), named)
+    });
+}
+
+#[kernel_fn]
+fn both(s: &mut usize) -> usize {
+    s.wrapping_add(next(s) * 100)
+}
+
+#[test]
+fn a_receiver_is_read_before_the_arguments() {
+    agree!(|a: u8| {
+        let (mut n, t) = (a as usize, [1, 20, 30]);
+        let mut s = &t[..];
+        let got = *s
+            .get({
+                s = &s[1..];
+                1
+            })
+            .unwrap();
+        let mut x = a;
+        (
+            both(&mut n),
+            got,
+            s.len(),
+            x.max({
+                x = 200;
+                3
+            }),
+            x,
+        )
+    });
+}
+
+#[test]
+fn constants_are_patterns_for_slices() {
+    const GET: &[u8] = b"GET";
+    const PAIR: [u8; 2] = [1, 2];
+    agree!(|a: u8| {
+        let text = [b'G', b'E', b'S' + a % 3, 0];
+        let kind = match &text[..3 + (a as usize & 4) / 4] {
+            GET => 1,
+            b"GES" => 2,
+            [b'G', .., 0] => 3,
+            _ => 4,
+        };
+        (kind, matches!([a, 2], PAIR))
+    });
+}
+
+#[test]
+fn a_guard_runs_for_each_case_that_matches() {
+    agree!(|a: u8, b: u8| {
+        let mut n = 0;
+        let first = match (a % 2, b % 2) {
+            (0, _) | (_, 0) if next(&mut n) > 0 => 1,
+            (1 | _, x @ (0 | 0..2)) if next(&mut n) > 3 + x as usize => 2,
+            _ => 3,
+        };
+        (first, n)
+    });
+}
+
+#[test]
+fn a_closures_type_reaches_its_literals() {
+    agree!(|n: u8| {
+        let n = n % 40;
+        let mapped = [n].map(|n| -> u64 { 1 << n })[0] as f64;
+        let made = std::array::from_fn::<u64, 1, _>(|_| 1 << n)[0] as f64;
+        (mapped, made, std::cmp::max::<u64>(1 << n, 0) as f64, !0 as u64, -1 as i64 as u64)
+    });
+}
+
+#[test]
+fn a_move_closure_changes_its_own_copy() {
+    agree!(|a: u8| {
+        let (mut acc, mut shared) = (a as u32, 1);
+        let moved = [1, 2, 3].map(move |v| {
+            acc += v;
+            acc
+        });
+        let borrowed = [1, 2, 3].map(|v| {
+            shared += v;
+            shared
+        });
+        let mut counter = move || {
+            shared *= 2;
+            shared
+        };
+        let (first, mut copy) = (counter(), counter);
+        (moved, acc, borrowed, shared, [first, counter(), counter(), copy()])
+    });
+}
+
+#[kernel_fn]
+fn generic_update<T: Number>(items: &mut [T; 3], values: [T; 3]) {
+    let mut at = 0;
+    items[next(&mut at)] += values[next(&mut at)];
+}
+
+#[test]
+fn the_sides_of_an_update_run_in_rusts_order() {
+    agree!(|a: u8| {
+        let (mut at, mut own, mut plain, mut generic) = (0, [V(a.into()); 2], [0; 4], [0_u32; 3]);
+        own[next(&mut at)] += V(next(&mut at) as u32);
+        plain[next(&mut at)] += next(&mut at);
+        generic_update(&mut generic, [1, 2, 3]);
+        (own, plain, generic)
+    });
+}
+
+#[test]
+fn a_macro_and_its_caller_keep_their_names_apart() {
+    macro_rules! mixed {
+        ($label:lifetime, $x:ident, $k:expr) => {{
+            let k = 3_u32;
+            agree!(|a: u8| {
+                let (x, $x) = (1_u32, a as u32);
+                let mut steps = 0;
+                $label: for _ in 0..3 {
+                    'same: for _ in 0..3 {
+                        steps += 1;
+                        if a % 2 == 0 {
+                            break $label;
+                        }
+                        continue 'same;
+                    }
+                }
+                (steps, x, $x, k * 10 + $k)
+            })
+        }};
+    }
+    let k = 5;
+    mixed!('same, x, k);
+}
+
+#[test]
+fn a_temporary_can_be_borrowed_mutably() {
+    agree!(|i: u64| {
+        let r = &mut 0;
+        *r += i % 7;
+        let pair = &mut (i, [1, 2]);
+        pair.1[i as usize % 2] = 9;
+        (Philox::new(1, i).uniform_f32(), Some(i).take().unwrap(), *r, pair.1)
+    });
+}
+
+#[test]
+fn references_are_chosen_and_reassigned_at_run_time() {
+    agree!(|a: u8, n: u8| {
+        let (mut x, mut y, mut front, mut back) = (1, 2, [a; 3], [1; 3]);
+        *(if a % 2 == 0 { &mut x } else { &mut y }) += 10;
+        let (mut from, mut to) = (&mut front, &mut back);
+        for _ in 0..n % 4 {
+            to[0] = from[1].wrapping_add(from[0]);
+            std::mem::swap(&mut from, &mut to);
+        }
+        let mut rest: &[u8] = if a > 4 { &front } else { &[5, 6] };
+        let mut total = 0_u8;
+        while let [first, tail @ ..] = rest {
+            total = total.wrapping_add(*first);
+            rest = if *first == 5 { &back[1..] } else { tail };
+            if total > 100 || *first == back[1] && back[1] == 5 {
+                break;
+            }
+        }
+        (x, y, front, back, total)
+    });
+}
+
+#[kernel_fn]
+fn take_byte(cursor: &mut &[u8]) -> Option<u8> {
+    let (first, rest) = cursor.split_first()?;
+    *cursor = rest;
+    Some(*first)
+}
+
+#[test]
+fn coercions_of_references_change_nothing() {
+    let table = vec![3_u8, 4, 5];
+    agree!(|a: [u8; 2]| {
+        let (mut local, mut captured): (&[u8], &[u8]) = (&a, &table);
+        let mut twice = &mut local;
+        let taken = [take_byte(&mut twice), take_byte(twice), take_byte(&mut local)];
+        let mut n = 1;
+        let mut r = &mut n;
+        next(&mut r);
+        (taken.map(|it| it.unwrap_or(0)), take_byte(&mut captured).unwrap(), captured.len(), n)
+    });
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+enum Mode {
+    Some,
+    None,
+    Ok,
+}
+
+#[test]
+fn a_variant_is_what_rustc_says_it_is() {
+    use Mode::Ok as Fine;
+    use Result::{Err as Ok, Ok as Err};
+    agree!(|a: u8| {
+        let m = [Mode::Some, Mode::None, Fine][a as usize % 3];
+        let swapped: Result<u8, u8> = if a > 3 { Ok(1) } else { Err(2) };
+        let value = match swapped {
+            Ok(x) => x + 10,
+            Err(x) => x,
+        };
+        (m == Mode::None, matches!(m, Mode::None | Fine), swapped.is_ok(), value)
+    });
+}
+
+#[test]
+fn a_double_rounds_once_to_a_subnormal_brain_float() {
+    agree!(|n: u16| {
+        let tiny = 4.591779399674368e-41 * (1 + n % 700) as f64;
+        [tiny, -tiny * 1.5, tiny * n as f64 * 1e76].map(|x| bf16::from_f64(x).to_bits())
+    });
+}
+
+#[kernel_fn]
+fn with_a_large_array(at: usize) -> u32 {
+    let mut items = [1_u32; 4096];
+    items[at] = 2;
+    items[7]
+}
+
+#[test]
+fn many_calls_share_their_stack() {
+    macro_rules! doubled {
+        ([] $($call:tt)*) => { kernel!(|_: usize| 0 $($call)*) };
+        ([$first:tt $($more:tt)*] $($call:tt)*) => { doubled!([$($more)*] $($call)* $($call)*) };
+    }
+    let kernel = doubled!([1 2 3 4 5 6 7] + with_a_large_array(7));
+    assert_eq!(indices(1).map(kernel).to_vec(&devices()[0]).unwrap(), [256]);
+}
+
+mod cmp {
+    #[zipwise::kernel_fn]
+    pub(super) fn max(a: f32, b: f32) -> f32 {
+        if a.abs() > b.abs() { a } else { b }
+    }
+}
+
+#[kernel_fn]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Element)]
+struct Pair(u8, u8);
+
+#[kernel_fn]
+impl Pair {
+    fn min(self, other: Pair) -> Pair {
+        Pair(self.0.min(other.0), self.1.min(other.1))
+    }
+
+    fn map(self, change: impl Fn(u8) -> u8) -> Pair {
+        Pair(change(self.1), change(self.0))
+    }
+
+    fn sum(self) -> u8 {
+        self.0 ^ self.1
+    }
+}
+
+#[kernel_fn]
+trait Shaped {
+    fn size(&self) -> u32;
+
+    fn twice(&self) -> u32 {
+        2 * self.size()
+    }
+}
+
+#[kernel_fn]
+impl Shaped for f32 {
+    fn size(&self) -> u32 {
+        *self as u8 as u32
+    }
+}
+
+#[kernel_fn]
+impl Shaped for Pair {
+    fn size(&self) -> u32 {
+        self.0.into()
+    }
+
+    fn twice(&self) -> u32 {
+        self.1.into()
+    }
+}
+
+#[kernel_fn]
+fn measure<S: Shaped>(shape: S) -> u32 {
+    shape.twice() + S::size(&shape)
+}
+
+#[test]
+fn a_call_leads_to_the_function_that_rust_calls() {
+    use std::cmp::max as larger;
+    let _ = larger(1, 2);
+    agree!(|a: u8, b: u8, x: f32| {
+        let (v, w) = (Pair(a, b), Pair(b, a));
+        let pairs = [std::cmp::min(v, w), v.min(w), v.max(w), v.map(|n| n / 2), Pair::default()];
+        (pairs, cmp::max(-5.0, x), v.sum(), measure(x) + measure(v))
+    });
+}
+
+#[test]
+#[expect(non_upper_case_globals, non_snake_case)]
+fn letter_case_decides_nothing() {
+    struct Settings {
+        taps: &'static [u8],
+    }
+    const gain: u8 = 3;
+    const settings: Settings = Settings { taps: &[1, 2] };
+    for dev in devices() {
+        for Scale in [vec![1_u8], vec![2]] {
+            let wanted = [3 + 2 + Scale[0]];
+            let kernel = kernel!(move |at: usize| {
+                let Total = gain + settings.taps[at + 1];
+                Total + Scale[at]
+            });
+            assert_eq!(indices(1).map(kernel).to_vec(&dev).unwrap(), wanted);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Calls of functions, constructors, closures and methods.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprPath, PathArguments};
+
+use super::Writer;
+use crate::check::address;
+use crate::keys;
+use crate::parse::hints::{Callee, is_rivalled};
+use crate::parse::syntax::{bare, last};
+use crate::tokens::{hidden, native_name, rt, runtime};
+
+/// The call that notes the constructor `path` of `value`, which has so many `fields` if that is known.
+pub(super) fn tupled(
+    witness: &Ident,
+    value: TokenStream,
+    path: TokenStream,
+    fields: Option<usize>,
+) -> TokenStream {
+    let (span, rt) = (path.span(), runtime(path.span()));
+    let fields = fields.map_or(quote!(_), |count| {
+        let each = std::iter::repeat_n(quote!(_), count);
+        quote!((#(#each,)*))
+    });
+    quote_spanned!(span=> #rt::learn::tupled::<_, _, #fields>(#witness, #value, #path))
+}
+
+impl Writer<'_> {
+    pub(super) fn call(&mut self, expr: &Expr, call: &syn::ExprCall) -> TokenStream {
+        let (rt, span) = (rt(), call.paren_token.span.join());
+        let function = match bare(&call.func) {
+            path @ Expr::Path(function)
+                if !self.body.names.meanings.contains_key(&address(path)) =>
+            {
+                function
+            }
+            closure => {
+                let (closure, args) = (self.value(closure), self.values(&call.args));
+                let call = quote_spanned!(span=> (#closure)(#(#args),*));
+                return if self.is_typed() {
+                    quote!(#rt::learn::result(#call))
+                } else {
+                    self.attempt(call, None)
+                };
+            }
+        };
+        let (args, overflow, name) =
+            (self.values(&call.args), self.overflow(), last(&function.path));
+        let (copy, at) = match Callee::of(function) {
+            Callee::Constructor => {
+                let constructor = self.constructor(expr, function, args.len());
+                return quote_spanned!(span=> #constructor(#(#args),*));
+            }
+            Callee::Free => (free_copy(function), name.span()),
+            callee => (
+                associated_copy(function, matches!(callee, Callee::Inferred)),
+                first_span(function),
+            ),
+        };
+        let call = quote_spanned!(name.span()=> #copy(#(#args,)* #overflow));
+        let witness = self.witness(expr, "call", at);
+        if witness.is_none() || !self.body.is_verified {
+            return self.attempt(call, witness.as_ref());
+        }
+        let rt = runtime(name.span());
+        let check = quote_spanned!(name.span()=>
+            #rt::learn::is_marked(#rt::learn::identify(#witness, { use #rt::extras::*; #function })));
+        self.attempt(quote!({ #check; #call }), witness.as_ref())
+    }
+
+    fn constructor(&mut self, expr: &Expr, path: &ExprPath, fields: usize) -> TokenStream {
+        let Some(witness) = self.witness(expr, "new tupled", path.span()) else {
+            return quote!(#path);
+        };
+        let (rt, value) = (rt(), hidden("value"));
+        let sample = quote!({
+            let #value = #rt::learn::sample(#witness);
+            if let #path(..) = #value {}
+            #value
+        });
+        tupled(&witness, sample, quote!(#path), Some(fields))
+    }
+
+    pub(super) fn method(&mut self, expr: &Expr, call: &syn::ExprMethodCall) -> TokenStream {
+        let syn::ExprMethodCall { method, turbofish, .. } = call;
+        let (span, name) = (method.span(), native_name(method));
+        let copy = self.using(&call.receiver, false, |this, receiver| {
+            let (args, overflow) = (this.values(&call.args), this.overflow());
+            quote_spanned!(span=> #receiver.#name #turbofish(#(#args,)* #overflow))
+        });
+        let witness = self.witness(expr, "call", span);
+        let result = self.attempt(copy, witness.as_ref());
+        if witness.is_none() || !self.body.is_verified || !is_rivalled(method) {
+            return result;
+        }
+        let (rt, value) = (runtime(span), hidden("value"));
+        quote_spanned!(span=> ({
+            let #value = #result;
+            use #rt::rivals::*;
+            let PutKernelFnOnYourTraitOrRenameItsMethod = #rt::learn::rival(#witness).#method();
+            #value
+        }))
+    }
+}
+
+/// Where a path starts, which is the location of its call.
+fn first_span(function: &ExprPath) -> proc_macro2::Span {
+    quote!(#function).into_iter().next().map_or(function.span(), |token| token.span())
+}
+
+fn associated_copy(function: &ExprPath, is_of_trait: bool) -> TokenStream {
+    let mut copy = function.clone();
+    let segment = copy.path.segments.last_mut().expect("a path has a segment");
+    segment.ident = native_name(&segment.ident);
+    match (&function.qself, is_of_trait) {
+        (Some(syn::QSelf { ty, .. }), true) => {
+            quote_spanned!(first_span(function)=> <#ty>::#segment)
+        }
+        (None, true) => quote_spanned!(first_span(function)=> <_>::#segment),
+        (_, false) => quote!(#copy),
+    }
+}
+
+fn free_copy(function: &ExprPath) -> TokenStream {
+    let (name, mut path) = (last(&function.path), function.path.clone());
+    let segment = path.segments.last_mut().expect("a path has a segment");
+    let turbofish = std::mem::replace(&mut segment.arguments, PathArguments::None);
+    let (rt, key) = (runtime(name.span()), keys::of_callee(&path, name));
+    quote_spanned!(name.span()=> #rt::find(#key).native #turbofish)
+}

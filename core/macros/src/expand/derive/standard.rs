@@ -1,0 +1,122 @@
+//! What kernels may take for granted of a type's comparisons and default.
+//!
+//! `#[kernel_fn]` on a type sees its derives. It makes them std's by their full paths, and lists them
+//! in an attribute for the library's own derive.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::{Data, DeriveInput, Generics, Ident, Path, Token, parse_quote, parse_quote_spanned};
+
+use super::{fields, header};
+use crate::parse::syntax::last;
+use crate::tokens::{native_name, rt, runtime};
+
+const LIST: &str = "__zipwise_derives";
+
+/// `#[kernel_fn]` on a struct or an enum.
+pub(crate) fn vouch(mut input: DeriveInput) -> syn::Result<TokenStream> {
+    let (rt, mut vouched, mut has_derive) = (rt(), Vec::new(), false);
+    for attr in input.attrs.iter_mut().filter(|attr| attr.path().is_ident("derive")) {
+        let mut paths = attr.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated)?;
+        for path in &mut paths {
+            let name = last(path).clone();
+            has_derive |= name == "Element" || name == "Capture";
+            let module = match name.to_string().as_str() {
+                _ if path.get_ident().is_none() => continue,
+                "PartialEq" | "PartialOrd" | "Ord" => quote!(cmp),
+                "Default" => quote!(default),
+                _ => continue,
+            };
+            *path = parse_quote_spanned!(name.span()=> ::core::#module::#name);
+            vouched.push(name);
+        }
+        *attr = parse_quote!(#[derive(#paths)]);
+    }
+    let list = format_ident!("{LIST}");
+    input.attrs.extend((!has_derive).then(|| parse_quote!(#[derive(#rt::Composite)])));
+    input.attrs.push(parse_quote!(#[#list(#(#vouched),*)]));
+    Ok(input.into_token_stream())
+}
+
+/// The impls that let kernels compare a type, and take its default.
+pub(super) fn impls(input: &DeriveInput, generics: &Generics) -> syn::Result<TokenStream> {
+    let list = input.attrs.iter().find(|attr| attr.path().is_ident(LIST));
+    let list = list
+        .map(|attr| attr.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated))
+        .transpose()?;
+    let (rt, derives) = (rt(), |name: &str| list.iter().flatten().any(|derived| derived == name));
+    let conditional = |name: TokenStream| {
+        let header = header(input, generics, quote!(#rt::#name), Some(quote!(#rt::#name)));
+        quote!(#[diagnostic::do_not_recommend] #header {})
+    };
+    // A constant proves the types of its fields too, but only of its own variant.
+    let is_enum = matches!(input.data, Data::Enum(_));
+    let (bound, proof) = match derives("PartialEq") {
+        true => (quote!(#rt::Equal), quote!(())),
+        false if is_enum => (quote!(#rt::Equal + #rt::Specimen), quote!(Self)),
+        false => (quote!(#rt::Compare + #rt::Specimen), quote!(Self)),
+    };
+    let compare = header(input, generics, quote!(#rt::Compare), Some(bound));
+    let compound = header(input, generics, quote!(#rt::Compound), None);
+    let mut impls = quote!(#[diagnostic::do_not_recommend] #compare { type Plain = Self; type Proof = #proof; } #compound {});
+    if derives("PartialEq") && derives("PartialOrd") {
+        impls.extend(conditional(quote!(Ordered)));
+        impls.extend(unhidden(
+            input,
+            generics,
+            "PartialOrd",
+            &[("partial_cmp", "PartialOrdMethods")],
+        ));
+        if derives("Ord") {
+            impls.extend(conditional(quote!(Total)));
+            let methods = ["min", "max", "clamp"].map(|method| (method, "CompoundMethods"));
+            impls.extend(unhidden(
+                input,
+                generics,
+                "Ord",
+                &[&methods[..], &[("cmp", "OrdMethods")]].concat(),
+            ));
+        }
+    }
+    if derives("Default") {
+        let (mut generics, (_, args, _), name) =
+            (generics.clone(), generics.split_for_impl(), &input.ident);
+        let own = parse_quote!(for<'zipwise> #name #args: #rt::Capture + ::core::default::Default);
+        generics.make_where_clause().predicates.push(own);
+        let bound = (!is_enum && !fields(input).is_empty()).then(|| quote!(#rt::PlainDefault));
+        let header = header(input, &generics, quote!(#rt::PlainDefault), bound);
+        impls.extend(quote!(#[diagnostic::do_not_recommend] #header {}));
+    }
+    Ok(impls)
+}
+
+/// Has rustc check that where the type's own method hides one of `standard`'s, its copy hides the
+/// library's too.
+fn unhidden(
+    input: &DeriveInput,
+    generics: &Generics,
+    standard: &str,
+    methods: &[(&str, &str)],
+) -> TokenStream {
+    let (name, span) = (&input.ident, input.ident.span());
+    let (rt, mut all, (_, args, _)) = (runtime(span), generics.clone(), generics.split_for_impl());
+    let marker = format_ident!("{}", if standard == "Ord" { "Total" } else { "Ordered" });
+    let (owner, standard) = (quote!(#name #args), Ident::new(standard, span));
+    all.make_where_clause()
+        .predicates
+        .push(parse_quote!(for<'zipwise> #owner: ::core::cmp::#standard + #rt::#marker));
+    let checks = methods.iter().map(|(method, library)| {
+        let (method, library) = (Ident::new(method, span), Ident::new(library, span));
+        let copy = native_name(&method);
+        quote_spanned!(span=> #rt::hiding::agree(
+            (&#rt::Same(<#owner>::#method, <#owner as ::core::cmp::#standard>::#method)).sameness(),
+            (&#rt::Same(<#owner>::#copy, <#owner as #rt::#library>::#copy)).sameness(),
+        );)
+    });
+    let (params, _, bounds) = all.split_for_impl();
+    quote!(const _: () = {
+        use #rt::{hiding::*, CompoundMethods as _, OrdMethods as _, PartialOrdMethods as _};
+        fn check #params() #bounds { #(#checks)* }
+    };)
+}

@@ -1,0 +1,137 @@
+//! The user's traits.
+//!
+//! A trait with `#[kernel_fn]` holds the copies of its methods, so kernels find them wherever Rust
+//! finds the methods: through bounds too. A macro of the trait's name tells its impls so. The copies
+//! in an impl of any other trait are methods of the type.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Error, Ident, ImplItem, ItemImpl, ItemTrait, Path, TraitItem, parse_quote};
+
+use super::Options;
+use super::function::{Link, arguments, inline, joined, marker, substitute};
+use crate::keys;
+use crate::parse::signature::Signature;
+use crate::parse::syntax::{last, without_arguments};
+use crate::tokens::{allow_lints, native_name, rt};
+
+fn body_name(method: &Ident) -> Ident {
+    format_ident!("__put_kernel_fn_on_the_impl_of_{}", method, span = method.span())
+}
+
+fn twin_name(method: &Ident) -> Ident {
+    format_ident!("__twin_of_{}", method, span = method.span())
+}
+
+/// A method's signature for its copies, which leave the trait fit for `dyn`.
+fn sized(source: &syn::Signature) -> syn::Result<Signature> {
+    let mut signature = Signature::new(source, true)?;
+    signature
+        .generics
+        .make_where_clause()
+        .predicates
+        .push(parse_quote!(Self: ::core::marker::Sized));
+    Ok(signature)
+}
+
+/// The two items that implement a method, or that only declare it if it has no `block`.
+fn copies(
+    signature: &Signature,
+    block: Option<&syn::Block>,
+    options: &Options,
+) -> syn::Result<TokenStream> {
+    let (rt, allow, name, generics) =
+        (rt(), allow_lints(false), twin_name(&signature.name), &signature.generics);
+    let header = signature.native_signature(&body_name(&signature.name), quote!(), quote!());
+    let (native, twin, inline) =
+        match block.map(|block| signature.body(block, &options.checks)).transpose()? {
+            Some(body) => {
+                let twin = signature.twin(&body);
+                (signature.native_block(&body), quote!({ const #twin }), inline(&options.checks))
+            }
+            None => (quote!(;), quote!(;), quote!()),
+        };
+    let bounds = &generics.where_clause;
+    Ok(quote!(
+        #allow #[doc(hidden)] #inline #header #native
+        #allow #[doc(hidden)] fn #name #generics() -> &'static #rt::Definition #bounds #twin
+    ))
+}
+
+pub(super) fn declare(mut item: ItemTrait, options: &Options) -> syn::Result<TokenStream> {
+    if options.kernel_only {
+        return Err(Error::new_spanned(
+            &item.ident,
+            "a trait cannot be `kernel_only`: use functions",
+        ));
+    }
+    let (rt, allow, name, (_, trait_args, _)) =
+        (rt(), allow_lints(false), &item.ident, item.generics.split_for_impl());
+    let (mut added, mut beside, path) =
+        (TokenStream::new(), TokenStream::new(), quote!(#name #trait_args));
+    let outside =
+        |tokens| substitute(tokens, &|word| (word == "Self").then(|| quote!(ZipwiseSelf)));
+    for function in &item.items {
+        let TraitItem::Fn(syn::TraitItemFn { sig, default, .. }) = function else { continue };
+        let (signature, method) = (sized(sig)?, &sig.ident);
+        let mut generics = joined(&item.generics, &signature.generics);
+        generics.params.push(parse_quote!(ZipwiseSelf: #path));
+        let bounds = &generics.where_clause;
+        let bounds = syn::parse2(outside(quote!(#bounds)))?;
+        let generics =
+            syn::Generics { where_clause: bounds, ..syn::parse2(outside(quote!(#generics)))? };
+        let (declaration, owner) = marker(&format_ident!("__Zipwise_{name}_{method}"), &generics);
+        let within =
+            substitute(owner.clone(), &|word| (word == "ZipwiseSelf").then(|| quote!(Self)));
+        let header = signature.native_signature(&native_name(method), quote!(), within);
+        let (body, twin, args) = (body_name(method), twin_name(method), signature.forwarded());
+        let own = arguments(&signature.generics.params);
+        added.extend(copies(&signature, default.as_ref(), options)?);
+        added.extend(quote!(#allow #[doc(hidden)] #[inline(always)] #header {
+            #rt::retyped(<Self as #path>::#body::<#(#own),*>(#(#args),*))
+        }));
+        let link = Link {
+            generics: &generics,
+            owner: &syn::parse2(owner)?,
+            marker: &quote!(()),
+            twin: quote!(&#rt::Definition::Lazy(<ZipwiseSelf as #path>::#twin::<#(#own),*>)),
+            original: Some(outside(signature.original(quote!(<Self as #path>::#method), false))),
+            rival: None,
+        };
+        beside.extend(quote!(#allow #[doc(hidden)] #declaration #link));
+    }
+    item.items.push(TraitItem::Verbatim(added));
+    let rule = quote!(({ $($marked:tt)* } $plain:tt) => {{ $($marked)* }});
+    let signpost = keys::macro_beside(&item.ident, &item.vis, |_| rule);
+    Ok(quote!(#[allow(dead_code)] #item #beside #signpost))
+}
+
+/// `block` with the copies in it if its trait has `#[kernel_fn]`, and else `plain`.
+pub(super) fn implement(
+    block: &ItemImpl,
+    path: &Path,
+    plain: TokenStream,
+    options: &Options,
+) -> syn::Result<TokenStream> {
+    // These names are derives too, which cannot be called.
+    if options.kernel_only
+        || ["Clone", "Debug", "Hash", "Ord"].iter().any(|name| last(path) == name)
+    {
+        return Ok(plain);
+    }
+    let mut marked = block.clone();
+    for item in &block.items {
+        if let ImplItem::Fn(function) = item {
+            marked.items.push(ImplItem::Verbatim(copies(
+                &sized(&function.sig)?,
+                Some(&function.block),
+                options,
+            )?));
+        }
+    }
+    let (rt, allow, path) = (rt(), allow_lints(true), without_arguments(path));
+    Ok(quote!(#allow const _: () = {
+        use #rt::unmarked_trait as __zipwise_trait;
+        { use #path as __zipwise_trait; let () = __zipwise_trait!({ #marked } { #plain }); }
+    };))
+}

@@ -1,0 +1,181 @@
+//! Structs and enums as kernels make and match them, and those of std.
+
+use std::any::TypeId;
+use std::cmp::{Ordering, Reverse};
+use std::num::{FpCategory, TryFromIntError};
+use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo};
+
+use super::{Capture, Element, IsElement, Sealed, Typed};
+use crate::memory::bind::{Binder, Data};
+use crate::memory::shape::{FieldShape, Shape};
+
+/// A struct or an enum. It tells which of its variants a path names, whatever that path is called.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot make or match `{Self}`",
+    note = "put `#[derive(Element)]` on the type, or `#[kernel_fn]` if it is only used within kernels"
+)]
+pub trait Composite: Sized {
+    /// Its shape, in which only the names and the variants count.
+    const OUTLINE: &'static Shape;
+
+    /// The position of the variant that passes `test`.
+    fn variant_where(_test: &dyn Fn(&Self) -> bool) -> usize {
+        0
+    }
+
+    /// The position of the variant whose constructor has this type.
+    fn variant_made_by(_constructor: TypeId) -> usize {
+        0
+    }
+
+    /// Itself, from behind any references.
+    fn __composite(&self) -> &Self {
+        self
+    }
+}
+
+/// The type of a constructor, whatever its lifetimes.
+pub fn identity_of<F>(_constructor: F) -> TypeId {
+    typeid::of::<F>()
+}
+
+/// A type has the field `KEY`, which is the hash of its name.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot read this field of `{Self}`",
+    note = "a struct needs `#[derive(Element)]` or `#[derive(Capture)]`, and must have the field itself"
+)]
+pub trait Field<const KEY: u64> {}
+
+macro_rules! pointers {
+    ($($ty:ty),*) => {$(
+        impl<const KEY: u64, T: Field<KEY> + ?Sized> Field<KEY> for $ty {}
+    )*};
+}
+
+pointers!(&T, &mut T, Box<T>, std::sync::Arc<T>);
+
+impl<const KEY: u64, T> Field<KEY> for Range<T> {}
+impl<const KEY: u64, T> Field<KEY> for RangeFrom<T> {}
+impl<const KEY: u64, T> Field<KEY> for RangeTo<T> {}
+impl<const KEY: u64, T> Field<KEY> for Reverse<T> {}
+
+const fn field<T: Typed>(name: &'static str) -> FieldShape {
+    FieldShape { name, offset: 0, shape: T::SHAPE }
+}
+
+/// The outline of `a..b`. An end that is left out is absent.
+pub(crate) const RANGE: &Shape = <Range<()>>::SHAPE;
+/// The outline of `a..=b`.
+pub(crate) const RANGE_INCLUSIVE: &Shape =
+    &Shape::record::<RangeInclusive<()>>("..=", &[field::<()>("start"), field::<()>("end")]);
+
+impl<T: Typed> Typed for Range<T> {
+    const SHAPE: &'static Shape =
+        &Shape::record::<Self>("..", &[field::<T>("start"), field::<T>("end")]);
+}
+
+impl<T: Capture> Sealed for Range<T> {}
+
+impl<T: Capture> Capture for Range<T> {
+    type Target = Range<T::Target>;
+
+    fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
+        [&this.start, &this.end].into_iter().for_each(|end| T::bind(end, binder));
+        binder.group(2);
+    }
+}
+
+impl<T: Typed> Typed for Reverse<T> {
+    const SHAPE: &'static Shape = &Shape::record::<Self>(Shape::REVERSE, &[field::<T>("0")]);
+}
+
+// SAFETY: it is transparent, so its one field is at its start.
+unsafe impl<T: Element> Element for Reverse<T> {}
+
+impl<T: Element> Sealed for Reverse<T> {}
+
+impl<T: Element> Capture for Reverse<T> {
+    type Target = Self;
+    const IS_ELEMENT: IsElement<Self> = IsElement::YES;
+
+    fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
+        binder.value(Data::one(this));
+    }
+}
+
+impl<T> Composite for Reverse<T> {
+    const OUTLINE: &'static Shape = <Reverse<()>>::SHAPE;
+}
+
+impl<T: Typed> Typed for Option<T> {
+    const SHAPE: &'static Shape = &Shape::tagged::<Self>(
+        "Option",
+        &[field::<bool>("is_some"), field::<T>("0")],
+        &[1..1, 1..2],
+    );
+}
+
+impl<T> Composite for Option<T> {
+    const OUTLINE: &'static Shape = <Option<()>>::SHAPE;
+
+    fn variant_where(test: &dyn Fn(&Self) -> bool) -> usize {
+        usize::from(!test(&None))
+    }
+
+    fn variant_made_by(_: TypeId) -> usize {
+        1
+    }
+}
+
+impl<T: Element> Sealed for Option<T> {}
+
+impl<T: Element> Capture for Option<T> {
+    type Target = Self;
+
+    fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
+        binder.value(Data::one(if this.is_some() { &true } else { &false }));
+        binder.value(Data::one_or_zeros(this.as_ref()));
+        binder.group(2);
+    }
+}
+
+impl<T: Typed, E: Typed> Typed for Result<T, E> {
+    const SHAPE: &'static Shape = &Shape::tagged::<Self>(
+        "Result",
+        &[field::<bool>("is_err"), field::<T>("0"), field::<E>("0")],
+        &[1..2, 2..3],
+    );
+}
+
+impl<T, E> Composite for Result<T, E> {
+    const OUTLINE: &'static Shape = <Result<(), ()>>::SHAPE;
+
+    fn variant_where(_: &dyn Fn(&Self) -> bool) -> usize {
+        const { panic!("in a kernel, write `Ok(..)` and `Err(..)` with parentheses") }
+    }
+
+    fn variant_made_by(constructor: TypeId) -> usize {
+        usize::from(constructor == identity_of(Self::Err))
+    }
+}
+
+impl Typed for TryFromIntError {
+    const SHAPE: &'static Shape = &Shape::record::<Self>("TryFromIntError", &[]);
+}
+
+macro_rules! choices {
+    ($($ty:ty: $($variant:ident)*;)*) => {$(
+        impl Composite for $ty {
+            const OUTLINE: &'static Shape = Self::SHAPE;
+
+            fn variant_where(test: &dyn Fn(&Self) -> bool) -> usize {
+                [$(Self::$variant),*].iter().take_while(|variant| !test(variant)).count()
+            }
+        }
+    )*};
+}
+
+choices! {
+    Ordering: Less Equal Greater;
+    FpCategory: Nan Infinite Zero Subnormal Normal;
+}

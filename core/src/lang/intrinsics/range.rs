@@ -1,0 +1,56 @@
+//! The methods of ranges that do not iterate.
+
+use std::ops::{Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+
+use zipwise_macros::extension;
+
+use crate::element::{Ordered, RANGE_INCLUSIVE};
+use crate::ir::{Binary, Ty};
+use crate::lang::trace::compare::relate;
+use crate::lang::trace::sym::Kind;
+use crate::lang::trace::{Sym, binary, constant};
+
+/// A range of `Self::End`s.
+pub trait Interval: RangeBounds<Self::End> {
+    /// The type of its ends.
+    type End;
+}
+
+macro_rules! intervals {
+    ($($name:ident)*) => {$(
+        impl<T> Interval for $name<T> {
+            type End = T;
+        }
+    )*};
+}
+
+intervals!(Range RangeFrom RangeTo RangeInclusive RangeToInclusive);
+
+#[extension]
+impl<T, R: Interval<End = T>> RangeMethods<T> for R {
+    #[twin]
+    #[native(RangeBounds::contains(self, item))]
+    fn contains(&self, item: &T) -> bool
+    where
+        T: PartialOrd + Ordered,
+    {
+        let (kind, ends) = this.record()?;
+        let closed = matches!(kind, Kind::Shaped(shape) if shape == RANGE_INCLUSIVE);
+        let (below, open) = (if closed { Binary::Le } else { Binary::Lt }, constant(Ty::Bool, 1));
+        let above = relate(Binary::Le, &ends[0], item).unwrap_or(open);
+        Ok(binary(Binary::And, above, relate(below, item, &ends[1]).unwrap_or(open)).into())
+    }
+}
+
+#[extension]
+impl<T> ClosedRangeMethods<T> for RangeInclusive<T> {
+    #[twin]
+    fn start(&self) -> &T {
+        Ok(Sym::pointer(false, this.field("start")?))
+    }
+
+    #[twin]
+    fn end(&self) -> &T {
+        Ok(Sym::pointer(false, this.field("end")?))
+    }
+}

@@ -1,0 +1,242 @@
+//! Indexing in the native copy, alike for host and device arrays.
+
+use std::convert::identity;
+use std::marker::PhantomData;
+use std::ops::{Index, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::slice::SliceIndex;
+
+use super::twin::function::{NoRival, Raised};
+use crate::element::Element;
+use crate::element::array::{Array, ArraySlice, ArraySliceMut};
+use crate::error::fault::{Cause, Fault, Site};
+
+/// What a kernel reads as a slice.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an array or a slice")]
+pub trait Items {
+    /// The type of its items.
+    type Item;
+    /// What indexes it, for a position `P` that is in bounds.
+    type At<P: Clone>: Clone;
+    /// The slice.
+    fn items(this: &Self) -> &[Self::Item];
+    /// Trusts a position.
+    fn at<P: Clone>(position: P) -> Self::At<P>;
+}
+
+/// An array, a slice or a view that is no reference, and has the methods of a slice.
+pub trait Sequence: Items {
+    /// The type whose methods Rust tries before a slice's.
+    type Rival;
+}
+
+/// One that a kernel can change.
+#[diagnostic::on_unimplemented(message = "a kernel can change only local arrays, not `{Self}`")]
+pub trait SequenceMut: Sequence {
+    /// The slice.
+    fn items_mut(this: &mut Self) -> &mut [Self::Item];
+}
+
+macro_rules! sequences {
+    ($([$($params:tt)*] $ty:ty: $at:ty = $trust:path, $rival:ty, |$this:ident| $slice:expr;)*) => {$(
+        impl<$($params)*> Items for $ty {
+            type Item = T;
+            type At<P: Clone> = $at;
+            #[inline]
+            fn items($this: &Self) -> &[T] {
+                $slice
+            }
+            #[inline(always)]
+            fn at<P: Clone>(position: P) -> $at {
+                $trust(position)
+            }
+        }
+
+        impl<$($params)*> Sequence for $ty {
+            type Rival = $rival;
+        }
+    )*};
+}
+
+sequences! {
+    [T] [T]: P = identity, NoRival, |this| this;
+    [T, const N: usize] [T; N]: P = identity, Self, |this| this;
+    [T] Vec<T>: P = identity, Self, |this| this;
+    [T: Element] Array<T>: At<P> = At, NoRival, |this| this.whole().on_host();
+    [T: Element] ArraySlice<'_, T>: At<P> = At, NoRival, |this| this.on_host();
+    [T: Element] ArraySliceMut<'_, T>: At<P> = At, NoRival, |this| this.whole().on_host();
+}
+
+impl<T> SequenceMut for [T] {
+    #[inline(always)]
+    fn items_mut(this: &mut Self) -> &mut [T] {
+        this
+    }
+}
+
+impl<T, const N: usize> SequenceMut for [T; N] {
+    #[inline(always)]
+    fn items_mut(this: &mut Self) -> &mut [T] {
+        this
+    }
+}
+
+macro_rules! pointers {
+    ($($ty:ty),*) => {$(
+        impl<I: Items + ?Sized> Items for $ty {
+            type Item = I::Item;
+            type At<P: Clone> = I::At<P>;
+            #[inline]
+            fn items(this: &Self) -> &[I::Item] {
+                I::items(this)
+            }
+            #[inline(always)]
+            fn at<P: Clone>(position: P) -> I::At<P> {
+                I::at(position)
+            }
+        }
+    )*};
+}
+
+pointers!(&I, &mut I, Box<I>, std::sync::Arc<I>);
+
+/// The coercion to `&[T]`.
+#[inline]
+pub fn items<I: Items + ?Sized>(sequence: &I) -> &[I::Item] {
+    I::items(sequence)
+}
+
+/// An index or a range that is in bounds. Only kernels can make one, so only they index arrays.
+#[derive(Clone)]
+pub struct At<P>(pub(crate) P);
+
+macro_rules! impl_index {
+    ($([$($params:tt)*] $ty:ty;)*) => {$(
+        #[doc(hidden)]
+        impl<$($params)*, P: SliceIndex<[T]>> Index<At<P>> for $ty {
+            type Output = P::Output;
+            #[inline]
+            fn index(&self, at: At<P>) -> &P::Output {
+                &items(self)[at.0]
+            }
+        }
+    )*};
+}
+
+impl_index! {
+    [T: Element] Array<T>;
+    [T: Element] ArraySlice<'_, T>;
+    [T: Element] ArraySliceMut<'_, T>;
+}
+
+/// An index or a range.
+#[diagnostic::on_unimplemented(
+    message = "an index must be a `usize` or a range of them, not `{Self}`",
+    note = "convert it with `as usize`"
+)]
+pub trait Subscript: Clone {
+    /// What it selects from a `[T]`.
+    type Output<T>: ?Sized;
+    /// Selects that, if it is there.
+    fn get<T>(self, items: &[T]) -> Option<&Self::Output<T>>;
+    /// Likewise.
+    fn get_mut<T>(self, items: &mut [T]) -> Option<&mut Self::Output<T>>;
+    /// Why it does not fit `len` items, and the numbers for the message.
+    fn misfit(&self, len: usize) -> Option<(&'static Cause, [usize; 2])>;
+}
+
+#[inline]
+fn range_misfit(
+    start: usize,
+    end: usize,
+    closed: bool,
+    len: usize,
+) -> Option<(&'static Cause, [usize; 2])> {
+    if start > len {
+        Some((Cause::RANGE_START, [start, len]))
+    } else if end > len || (closed && end == len) {
+        Some((Cause::RANGE_END, [end, len]))
+    } else {
+        let end = end + usize::from(closed);
+        (start > end).then_some((Cause::RANGE_ORDER, [start, end]))
+    }
+}
+
+macro_rules! impl_position {
+    ($($ty:ty: |$this:pat_param, $len:pat_param| $misfit:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Subscript for $ty {
+            type Output<T> = <Self as SliceIndex<[T]>>::Output;
+            #[inline]
+            fn get<T>(self, items: &[T]) -> Option<&Self::Output<T>> {
+                items.get(self)
+            }
+            #[inline]
+            fn get_mut<T>(self, items: &mut [T]) -> Option<&mut Self::Output<T>> {
+                items.get_mut(self)
+            }
+            #[inline]
+            fn misfit(&self, $len: usize) -> Option<(&'static Cause, [usize; 2])> {
+                let $this = self;
+                $misfit
+            }
+        }
+    )*};
+}
+
+impl_position! {
+    usize: |&at, len| (at >= len).then_some((Cause::INDEX, [at, len]));
+    Range<usize>: |range, len| range_misfit(range.start, range.end, false, len);
+    RangeFrom<usize>: |range, len| range_misfit(range.start, len, false, len);
+    RangeTo<usize>: |range, len| range_misfit(0, range.end, false, len);
+    RangeInclusive<usize>: |range, len| range_misfit(*range.start(), *range.end(), true, len);
+    RangeToInclusive<usize>: |range, len| range_misfit(0, range.end, true, len);
+    RangeFull: |_, _| None;
+}
+
+/// `at`, if it is in bounds.
+#[inline]
+#[track_caller]
+pub fn checked_index<I: Items + ?Sized, P: Subscript>(
+    sequence: &I,
+    at: P,
+) -> Result<I::At<P>, Raised<I, P>> {
+    match at.misfit(items(sequence).len()) {
+        None => Ok(I::at(at)),
+        Some((cause, [a, b])) => Err(Raised(
+            Fault { site: Site::here(cause), details: [a as u64, b as u64] },
+            PhantomData,
+        )),
+    }
+}
+
+/// An index that the library knows to be in bounds. The clamp shows the optimiser that it is.
+#[inline]
+pub fn trusted_index<I: Items + ?Sized>(sequence: &I, at: usize) -> I::At<usize> {
+    I::at(at.min(items(sequence).len().wrapping_sub(1)))
+}
+
+/// What a checked index selects from a sequence that is no place.
+#[inline]
+pub fn select<I: Items + ?Sized, P: Subscript>((sequence, at): (&I, P)) -> &P::Output<I::Item> {
+    at.get(items(sequence)).expect("the index was checked")
+}
+
+/// [`checked_index`], for [`select`].
+#[inline]
+#[track_caller]
+pub fn checked_pair<I: Items + ?Sized, P: Subscript>(
+    sequence: &I,
+    at: P,
+) -> Result<(&I, P), Raised<I, P>> {
+    match checked_index(sequence, at.clone()) {
+        Ok(_) => Ok((sequence, at)),
+        Err(fault) => Err(fault),
+    }
+}
+
+/// What an index selects, in the copy that never runs.
+pub fn selected<'a, R, I: Items + ?Sized, P: Subscript>(
+    _: Result<R, Raised<I, P>>,
+) -> &'a P::Output<I::Item> {
+    unreachable!()
+}

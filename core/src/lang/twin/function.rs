@@ -1,0 +1,179 @@
+//! How a call's type leads to the twin of the function that it calls.
+
+use std::marker::PhantomData;
+
+use super::code::Code;
+use super::note::Note;
+use crate::error::fault::{Cause, Fault};
+use crate::lang::trace::Sym;
+use crate::lang::trace::flow::Flow;
+use crate::lang::trace::number::Caller;
+
+/// The twin of a function, for one choice of its generic arguments.
+///
+/// A user's function holds those that it calls, so rustc refuses recursion as a cycle of constants.
+#[derive(Clone, Copy)]
+pub enum Definition {
+    /// One that is compiled elsewhere.
+    Lazy(fn() -> &'static Definition),
+    /// One in the kernel language, and the type of its receiver.
+    Written(&'static Code, &'static [Note], Indirection),
+    /// One that records itself, likewise.
+    Primitive(fn(Caller, &[Sym]) -> Flow, Indirection),
+}
+
+/// The references at the start of a type.
+///
+/// No bound is asked of the type, which may be anything. So they are read from rustc's name for it.
+#[derive(Clone, Copy)]
+pub struct Indirection(fn() -> &'static str);
+
+impl Indirection {
+    /// Those of `T`.
+    pub const fn of<T: ?Sized>() -> Indirection {
+        Indirection(std::any::type_name::<T>)
+    }
+
+    /// How many there are.
+    pub(super) fn depth(self) -> usize {
+        let inner = |name: &&'static str| name.strip_prefix("&mut ").or(name.strip_prefix('&'));
+        std::iter::successors(Some(self.0()), inner).count() - 1
+    }
+
+    /// Whether the first is mutable.
+    pub(super) fn is_mutable(self) -> bool {
+        self.0().starts_with("&mut ")
+    }
+}
+
+impl Definition {
+    pub(super) fn receiver(&self) -> Indirection {
+        match *self {
+            Definition::Lazy(find) => find().receiver(),
+            Definition::Written(.., receiver) | Definition::Primitive(_, receiver) => receiver,
+        }
+    }
+}
+
+/// The fault of a native copy. Its type says which function that is: the one `Marker` of `Owner`.
+pub struct Raised<Owner: ?Sized = (), Marker = ()>(pub Fault, pub PhantomData<fn(&Owner, Marker)>);
+
+impl<Owner: ?Sized, Marker> Raised<Owner, Marker> {
+    /// A fault without details at the caller's site.
+    #[inline(always)]
+    #[track_caller]
+    pub fn here(cause: &'static Cause) -> Self {
+        Raised(Fault::here(cause), PhantomData)
+    }
+}
+
+/// The result of one function, as that of another that called it.
+#[inline(always)]
+pub fn retyped<T, A: ?Sized, B, C: ?Sized, D>(
+    result: Result<T, Raised<A, B>>,
+) -> Result<T, Raised<C, D>> {
+    match result {
+        Ok(value) => Ok(value),
+        Err(Raised(fault, _)) => Err(Raised(fault, PhantomData)),
+    }
+}
+
+/// The function `Marker` of this type can be called in kernels.
+pub trait Twin<Marker> {
+    /// Its twin.
+    const RECURSION_IS_NOT_POSSIBLE_IN_KERNELS_SO_USE_A_LOOP: &'static Definition;
+
+    /// A type on which Rust must find no method of this name. If it did, that one would be called.
+    type Rival;
+
+    /// Something that is `Unpin` only if `named` is the function that the twin was made from.
+    ///
+    /// A function's type has no name, but auto traits show through `impl Sized`: see [`Same`].
+    fn identify<F>(_named: F) -> impl Sized {}
+}
+
+/// The twin of the function `Marker` of `Owner`.
+pub const fn twin<Owner: Twin<Marker> + ?Sized, Marker>() -> &'static Definition {
+    Owner::RECURSION_IS_NOT_POSSIBLE_IN_KERNELS_SO_USE_A_LOOP
+}
+
+/// Two functions. It is `Unpin` if they are the same one.
+pub struct Same<Named, Marked>(pub Named, pub Marked);
+
+impl<Named: IsMarked<Marked>, Marked> Unpin for Same<Named, Marked> {}
+
+/// It is the function `Marked`.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this function: put `#[kernel_fn]` on its definition",
+    label = "kernels know another function of this name"
+)]
+pub trait IsMarked<Marked> {}
+
+impl<Marked> IsMarked<Marked> for Marked {}
+
+/// Tells whether the two functions in a [`Same`] are one, as a type.
+pub mod hiding {
+    use super::Same;
+
+    /// They are.
+    pub struct Unhidden;
+    /// They are not.
+    pub struct Hidden;
+
+    /// Rust finds this method first, if it applies.
+    pub trait WhenSame {
+        /// They are the same.
+        fn sameness(&self) -> Unhidden {
+            Unhidden
+        }
+    }
+
+    impl<F> WhenSame for Same<F, F> {}
+
+    /// Rust finds this method otherwise.
+    pub trait WhenOther {
+        /// They differ.
+        fn sameness(&self) -> Hidden {
+            Hidden
+        }
+    }
+
+    impl<A, B> WhenOther for &Same<A, B> {}
+
+    /// It is `Other`.
+    #[diagnostic::on_unimplemented(
+        message = "a method of this type hides a derived one, such as `max` or `cmp`: put \
+                   `#[kernel_fn]` on its `impl` block"
+    )]
+    pub trait Agrees<Other> {}
+
+    impl<T> Agrees<T> for T {}
+
+    /// Demands that both are the same.
+    pub fn agree<A: Agrees<B>, B>(_: A, _: B) {}
+}
+
+/// A type that has no methods of its own.
+pub struct NoRival;
+
+/// The parameter of what stands in for a `kernel_only` function in ordinary Rust.
+pub enum OnlyKernelsCanCallThis {}
+
+/// Stands for one function, or for one field's name.
+#[derive(Clone, Copy)]
+pub struct Id<const KEY: u64>;
+
+/// A free function's key leads to `C`, whose method is the native copy.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot call this function: put `#[kernel_fn]` on its definition"
+)]
+pub trait Lookup<C>: Copy {
+    /// The one value of `C`.
+    const COPIES: C;
+}
+
+/// The copies of a free function.
+#[inline(always)]
+pub fn find<K: Lookup<C>, C>(_: K) -> C {
+    K::COPIES
+}

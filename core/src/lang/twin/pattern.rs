@@ -1,0 +1,287 @@
+//! Patterns: a test without effects, and then the bindings.
+
+use super::Frame;
+use super::code::{Literal, Mode, Pattern};
+use crate::ir::{Binary, Ty, Value};
+use crate::lang::trace::compare::relate;
+use crate::lang::trace::flow::{Flow, and_then, branch};
+use crate::lang::trace::number::Numeric;
+use crate::lang::trace::sym::{Kind, Outline};
+use crate::lang::trace::{Sym, binary, binary_const, constant, known, not};
+
+/// The case that is chosen for some of the `|` within a pattern.
+pub(super) type Cases = Vec<(*const Pattern, &'static Pattern)>;
+
+type Chosen<'a> = &'a [(*const Pattern, &'static Pattern)];
+
+impl Pattern {
+    /// Each way in which it can match, in Rust's order.
+    pub(super) fn ways(&'static self) -> Vec<Cases> {
+        if let Pattern::Or(cases) = self {
+            let bits = |case: &Pattern| match case {
+                Pattern::Literal(Literal::Int(bits)) => Some(*bits),
+                _ => None,
+            };
+            // No value matches two different integers.
+            let integers = std::collections::BTreeSet::from_iter(cases.iter().filter_map(bits));
+            if integers.len() == cases.len() {
+                return vec![Cases::new()];
+            }
+            let chosen = |case: &'static Pattern| {
+                case.ways()
+                    .into_iter()
+                    .map(move |within| [vec![(&raw const *self, case)], within].concat())
+            };
+            return cases.iter().flat_map(chosen).collect();
+        }
+        self.parts().into_iter().fold(vec![Cases::new()], |earlier, part| {
+            let own = part.ways();
+            earlier
+                .iter()
+                .flat_map(|way| own.iter().map(move |own| [&way[..], own].concat()))
+                .collect()
+        })
+    }
+
+    fn chosen(&'static self, cases: Chosen<'_>) -> &'static Pattern {
+        cases
+            .iter()
+            .find(|case| std::ptr::eq(case.0, self))
+            .map_or(self, |case| case.1.chosen(cases))
+    }
+
+    fn always_matches(&'static self) -> bool {
+        matches!(
+            self,
+            Pattern::Wild
+                | Pattern::Bind(..)
+                | Pattern::Reference(_)
+                | Pattern::Positional(None, ..)
+        ) && self.parts().into_iter().all(Pattern::always_matches)
+    }
+}
+
+/// What `&pattern` sees. A coercion may have left a pointer too many, which nothing but an array
+/// needs to keep.
+fn behind_reference(subject: &Sym) -> Sym {
+    match subject.target().outline() {
+        Outline::Array(_) | Outline::Unsized => subject.pointee().map_or(subject.clone(), |p| p.1),
+        _ => subject.target(),
+    }
+}
+
+fn position(at: usize) -> Value {
+    constant(Ty::U64, at as u64)
+}
+
+impl Frame {
+    /// Whether `subject` matches.
+    pub(super) fn test(
+        &self,
+        pattern: &'static Pattern,
+        subject: &Sym,
+        cases: Chosen<'_>,
+    ) -> Value {
+        self.try_test(pattern.chosen(cases), subject, cases)
+            .unwrap_or_else(|_| constant(Ty::Bool, 0))
+    }
+
+    fn try_test(&self, pattern: &'static Pattern, subject: &Sym, cases: Chosen<'_>) -> Flow<Value> {
+        let yes = constant(Ty::Bool, 1);
+        let holds = |op, end: &Pattern, is_start| {
+            let end = match *end {
+                Pattern::Literal(literal) => literal.number(&Numeric::of(subject)?.shape()).into(),
+                Pattern::Constant(note) => self.constant(note),
+                _ => return Ok(yes),
+            };
+            if is_start { relate(op, &end, subject) } else { relate(op, subject, &end) }
+        };
+        match *pattern {
+            Pattern::Wild => Ok(yes),
+            Pattern::Bind(.., inner) | Pattern::Reference(inner) => {
+                Ok(self.test(inner, subject, cases))
+            }
+            Pattern::Literal(_) | Pattern::Constant(_) => holds(Binary::Eq, pattern, false),
+            Pattern::Range(start, end, closed) => {
+                let above = holds(Binary::Le, start, true)?;
+                Ok(binary(
+                    Binary::And,
+                    above,
+                    holds(if closed { Binary::Le } else { Binary::Lt }, end, false)?,
+                ))
+            }
+            Pattern::Or(each) => Ok(each.iter().fold(constant(Ty::Bool, 0), |any, case| {
+                binary(Binary::Or, any, self.test(case, subject, cases))
+            })),
+            _ => {
+                let subject = subject.target();
+                let fits = self.has_parts(pattern, &subject)?;
+                if pattern.parts().into_iter().all(Pattern::always_matches) {
+                    return Ok(fits);
+                }
+                // The parts may be read only if they are there.
+                Ok(and_then(fits, &mut || {
+                    let parts = self.parts(pattern, &subject)?;
+                    let tests = parts.iter().map(|(part, place)| self.test(part, place, cases));
+                    Ok(tests.fold(yes, |all, test| binary(Binary::And, all, test)))
+                }))
+            }
+        }
+    }
+
+    /// Whether `subject` has the variant or the length of `pattern`.
+    fn has_parts(&self, pattern: &Pattern, subject: &Sym) -> Flow<Value> {
+        match *pattern {
+            Pattern::Slice(before, rest, after) => {
+                let relation = if rest.is_some() { Binary::Le } else { Binary::Eq };
+                Ok(binary(relation, position(before.len() + after.len()), subject.len()))
+            }
+            Pattern::Named(Some(note), _) | Pattern::Positional(Some(note), ..)
+                if let (shape, variant) = self.variant(note)
+                    && let Some((ty, bits)) = shape.tag(variant) =>
+            {
+                let tag = subject.record()?.1[0].scalar()?;
+                Ok(match (ty, bits) {
+                    (Ty::Bool, 1) => tag,
+                    (Ty::Bool, _) => not(tag),
+                    _ => binary_const(Binary::Eq, tag, bits),
+                })
+            }
+            _ => Ok(constant(Ty::Bool, 1)),
+        }
+    }
+
+    /// The patterns within `pattern`, each with its place in a `subject` that has them.
+    fn parts(
+        &self,
+        pattern: &'static Pattern,
+        subject: &Sym,
+    ) -> Flow<Vec<(&'static Pattern, Sym)>> {
+        let places: Vec<_> = match *pattern {
+            Pattern::Named(note, named) => {
+                let fields = subject.record()?.1;
+                let find = |name| match note.map(|note| self.variant(note)) {
+                    Some((shape, variant)) => Ok(fields[shape.field_of(variant, name)].clone()),
+                    None => subject.field(name),
+                };
+                named.iter().map(|field| find(field.0)).collect::<Flow<_>>()?
+            }
+            Pattern::Positional(note, before, after) => {
+                let (kind, fields) = subject.record()?;
+                let own = match (note.map(|note| self.variant(note).1), kind) {
+                    (variant, Kind::Shaped(shape)) => {
+                        shape.variants().get(variant.unwrap_or(0)).cloned()
+                    }
+                    _ => None,
+                };
+                let fields = &fields[own.unwrap_or(0..fields.len())];
+                [&fields[..before.len()], &fields[fields.len() - after.len()..]].concat()
+            }
+            Pattern::Slice(before, rest, after) => {
+                let end = binary_const(Binary::Sub, subject.len(), after.len() as u64);
+                let between = binary_const(Binary::Sub, end, before.len() as u64);
+                let rest = rest.map(|_| subject.run(position(before.len()), between));
+                let last =
+                    (0..after.len()).map(|at| subject.item(binary(Binary::Add, end, position(at))));
+                (0..before.len()).map(|at| subject.nth(at)).chain(rest).chain(last).collect()
+            }
+            _ => Vec::new(),
+        };
+        Ok(pattern.parts().into_iter().zip(places).collect())
+    }
+
+    /// Binds the names of a pattern that matches.
+    pub(super) fn bind(&mut self, pattern: &'static Pattern, subject: &Sym) -> Flow<()> {
+        self.bind_cases(pattern, subject, &[])
+    }
+
+    pub(super) fn bind_cases(
+        &mut self,
+        pattern: &'static Pattern,
+        subject: &Sym,
+        cases: Chosen<'_>,
+    ) -> Flow<()> {
+        let mut values = Vec::new();
+        self.gather(pattern, subject, None, cases, &mut values)?;
+        let mut bindings = pattern.bindings();
+        bindings.sort_by_key(|binding| binding.0);
+        values.sort_by_key(|value| value.0);
+        for ((variable, mode), (_, value)) in bindings.into_iter().zip(values) {
+            self.variables[variable] =
+                if mode == Mode::Mut { value.spilled() } else { value.indexable() };
+        }
+        Ok(())
+    }
+
+    /// Appends the value of each name. Within a reference, `borrowed` says whether that is mutable.
+    fn gather(
+        &self,
+        pattern: &'static Pattern,
+        subject: &Sym,
+        mut borrowed: Option<bool>,
+        cases: Chosen<'_>,
+        values: &mut Vec<(usize, Sym)>,
+    ) -> Flow<()> {
+        let pattern = pattern.chosen(cases);
+        match *pattern {
+            _ if pattern.bindings().is_empty() => Ok(()),
+            Pattern::Bind(variable, mode, inner) => {
+                let value = match (mode, borrowed) {
+                    (Mode::Ref | Mode::RefMut, _) => {
+                        Sym::pointer(mode == Mode::RefMut, subject.clone())
+                    }
+                    (Mode::Default, Some(mutable)) => Sym::pointer(mutable, subject.clone()),
+                    _ => subject.read().present()?,
+                };
+                values.push((variable, value));
+                self.gather(inner, subject, borrowed, cases, values)
+            }
+            Pattern::Reference(inner) => {
+                self.gather(inner, &behind_reference(subject), None, cases, values)
+            }
+            Pattern::Or(each) => {
+                let joined = self.first_case(each, subject, borrowed)?.record()?.1;
+                let mut variables =
+                    Vec::from_iter(pattern.bindings().iter().map(|binding| binding.0));
+                variables.sort_unstable();
+                values.extend(variables.into_iter().zip(joined.iter().cloned()));
+                Ok(())
+            }
+            _ => {
+                let mut subject = subject.clone();
+                while let Some((mutable, target)) = subject.pointee() {
+                    (borrowed, subject) = (Some(mutable && borrowed != Some(false)), target);
+                }
+                for (part, place) in self.parts(pattern, &subject)? {
+                    // The rest of an array is an array.
+                    let is_run = matches!(place, Sym::Run(..) | Sym::Stretch(..));
+                    let len = is_run.then(|| known(place.len())).flatten();
+                    let place = match (part, borrowed, len) {
+                        (Pattern::Bind(_, Mode::Default | Mode::Mut, _), None, Some(len)) => {
+                            Sym::array((0..len as usize).map(|at| place.nth(at).read()))
+                        }
+                        _ => place,
+                    };
+                    self.gather(part, &place, borrowed, cases, values)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The values of the names in the first case that matches, in the order of their variables.
+    fn first_case(&self, cases: &'static [Pattern], subject: &Sym, borrowed: Option<bool>) -> Flow {
+        let (first, rest) = cases.split_first().expect("`|` has cases");
+        let test =
+            if rest.is_empty() { constant(Ty::Bool, 1) } else { self.test(first, subject, &[]) };
+        branch(test, &mut |matches| {
+            if !matches {
+                return self.first_case(rest, subject, borrowed);
+            }
+            let mut values = Vec::new();
+            self.gather(first, subject, borrowed, &[], &mut values)?;
+            values.sort_by_key(|value| value.0);
+            Ok(Sym::tuple(values.into_iter().map(|value| value.1)))
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! Expressions that stand for places.
+
+use super::Frame;
+use super::code::Expr;
+use super::note::Note;
+use crate::element::RANGE_INCLUSIVE;
+use crate::error::fault::Cause;
+use crate::ir::{Binary, Ty, Value};
+use crate::lang::trace::flow::Flow;
+use crate::lang::trace::number::Caller;
+use crate::lang::trace::sym::{Kind, Outline};
+use crate::lang::trace::{Sym, binary, binary_const, cast, constant, not};
+
+impl Frame {
+    /// The place of `expr`. If that is a temporary, it has variables only if it is to be `changed`.
+    pub(super) fn place(&mut self, expr: &'static Expr, changed: bool) -> Flow {
+        match *expr {
+            Expr::Variable(at) => Ok(self.variables[self.code.uses[at].0].clone()),
+            Expr::Field(base, name) => self.place(base, changed)?.field(name),
+            Expr::Index(base, at, note) => {
+                let Note::Location(location) = self.notes[note] else {
+                    unreachable!("it is an index")
+                };
+                let sequence = self.place(base, changed)?.target();
+                let checker = self.code.checks_bounds.then(|| self.at(location));
+                indexed(&sequence, &self.value(at)?, checker)
+            }
+            Expr::Deref(base, note) => {
+                let Note::Indirection(result) = self.notes[note] else {
+                    unreachable!("it is a `*`")
+                };
+                Ok(dereferenced(self.place(base, false)?, result.depth()))
+            }
+            _ => {
+                self.value(expr).map(|value| match changed && value.outline() != Outline::Pointer {
+                    true => value.spilled(),
+                    false => value,
+                })
+            }
+        }
+    }
+}
+
+/// `*pointer`, whose type has `depth` references. A coercion may have left more.
+fn dereferenced(pointer: Sym, depth: usize) -> Sym {
+    if depth == 0 {
+        return pointer.target();
+    }
+    let mut place = pointer.pointee().map_or(pointer, |pointer| pointer.1);
+    while let Some((true, target)) = place.pointee().filter(|_| place.depth() > depth) {
+        place = target;
+    }
+    place
+}
+
+/// A test for a position that does not fit, the fault's cause, and the numbers for its message.
+type Misfit = (Value, &'static Cause, [Value; 2]);
+
+/// The start of an index or a range, the length of a range, and the ways in which it may not fit.
+fn extent(len: Value, at: &Sym) -> Flow<(Value, Option<Value>, Vec<Misfit>)> {
+    let wide = |end: &Sym| Flow::Ok(cast(end.scalar()?, Ty::U64));
+    let Sym::Record(Kind::Shaped(shape), ends) = at else {
+        let at = wide(at)?;
+        return Ok((at, None, vec![(binary(Binary::Le, len, at), Cause::INDEX, [at, len])]));
+    };
+    let closed = *shape == RANGE_INCLUSIVE;
+    let (start, named) =
+        (wide(&ends[0]).unwrap_or(constant(Ty::U64, 0)), wide(&ends[1]).unwrap_or(len));
+    let end = binary_const(Binary::Add, named, closed.into());
+    let past = if closed { Binary::Le } else { Binary::Lt };
+    let misfits = vec![
+        (binary(Binary::Lt, len, start), Cause::RANGE_START, [start, len]),
+        (binary(past, len, named), Cause::RANGE_END, [named, len]),
+        (binary(Binary::Lt, end, start), Cause::RANGE_ORDER, [start, end]),
+    ];
+    Ok((start, Some(binary(Binary::Sub, end, start)), misfits))
+}
+
+/// `sequence[at]`. Without a `checker`, it is trusted to fit.
+pub(crate) fn indexed(sequence: &Sym, at: &Sym, checker: Option<Caller>) -> Flow {
+    let (start, len, misfits) = extent(sequence.len(), at)?;
+    if let Some(caller) = checker {
+        misfits
+            .into_iter()
+            .for_each(|(failed, why, details)| caller.check(failed, why, Some(details)));
+    }
+    Ok(len.map_or_else(|| sequence.item(start), |len| sequence.run(start, len)))
+}
+
+/// Whether `sequence[at]` is in bounds.
+pub(crate) fn fits(sequence: &Sym, at: &Sym) -> Flow<Value> {
+    let misfits = extent(sequence.len(), at)?.2.into_iter().map(|misfit| misfit.0);
+    Ok(not(misfits.fold(constant(Ty::Bool, 0), |any, failed| binary(Binary::Or, any, failed))))
+}
