@@ -13,6 +13,10 @@ use crate::results::Results;
 use crate::settings::Settings;
 use crate::{Result, report, workloads};
 
+/// A first call has to compile, so NVIDIA's and Mesa's drivers get no cache unless the user sets these.
+const NO_CACHES: [(&str, &str); 2] =
+    [("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")];
+
 pub(crate) fn run(mut settings: Settings) -> Result<()> {
     let out = settings.out.clone();
     fs::create_dir_all(&out).map_err(|why| format!("cannot create {}: {why}", out.display()))?;
@@ -28,8 +32,7 @@ pub(crate) fn run(mut settings: Settings) -> Result<()> {
         let mut child = Command::new(std::env::current_exe()?)
             .args([format!("--{MEASURE}"), serde_json::to_string(&settings)?])
             .env("CRITERION_HOME", out.join("criterion"))
-            // A first call has to compile, so NVIDIA's and Mesa's drivers get no cache.
-            .envs([("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")])
+            .envs(NO_CACHES.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()))
             .stdout(Stdio::piped())
             .stderr(log.try_clone()?)
             .spawn()?;

@@ -11,6 +11,7 @@ fn folder(name: &str) -> PathBuf {
 
 fn bench(out: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_zipwise-bench"));
+    command.env("MESA_SHADER_CACHE_DISABLE", "false");
     command.arg("--out").arg(out).args(arguments).output().unwrap()
 }
 

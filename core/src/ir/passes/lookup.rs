@@ -6,7 +6,7 @@
 use super::Cost;
 use super::copy::replacing;
 use super::depends::spread;
-use crate::ir::{Binary, Function, Layout, Op, Program, Stmt, Table, TableData, Ty, Value};
+use crate::ir::{Binary, Function, Layout, Op, Program, Stmt, Table, TableData, Ty, Unary, Value};
 
 /// The fewest operations that are worth a read from a table.
 const FEWEST_OPERATIONS: u32 = 40;
@@ -77,7 +77,8 @@ impl Lookup {
     }
 }
 
-/// `program` with `value` looked up by `leaf`, unless a branch makes it depend on more.
+/// `program` with `value` looked up by `leaf`, unless a branch makes it depend on more, or it lies
+/// within one of the library's functions.
 fn split(program: &Program, value: Value, leaf: Value) -> Option<Lookup> {
     let (row, ty, key) = (&program.row, program.row.ty(value), program.row.ty(leaf));
     let (vars, values, body) = (row.vars.clone(), row.values.clone(), without_checks(&row.body));
@@ -109,7 +110,17 @@ fn split(program: &Program, value: Value, leaf: Value) -> Option<Lookup> {
         let offset = b.binary_const(Binary::Mul, index, stride.into());
         Some(b.emit(ty, Op::fetch(program.tables.len() as u32, offset, stride)))
     });
-    Some(Lookup { table, len: 1 << key.bits(), rest })
+    // Within a shortcut, values differ from those of the long way. The two parts choose apart, so
+    // they may not share one.
+    let shortcuts = |function: &Function| {
+        let is_shortcut = |&x: &Value| matches!(function.op(x), Op::Unary(Unary::Usual, _));
+        function.computed().into_iter().filter(is_shortcut).count()
+    };
+    (shortcuts(&table.row) + shortcuts(&rest.row) == shortcuts(row)).then_some(Lookup {
+        table,
+        len: 1 << key.bits(),
+        rest,
+    })
 }
 
 fn without_checks(block: &[Stmt]) -> Vec<Stmt> {
