@@ -24,7 +24,11 @@ pub(super) const WORKLOADS: &[Workload] = relational! {
     "column_sums_4096", 4, |turn| line_sums(turn, 4096, 0), "Sums of columns of 4096";
     "column_sums_1m", 4, |turn| line_sums(turn, 1 << 20, 0), "Sums of columns of 2^20";
     "power_law_sums", 5, power_law_sums, "Sums of segments whose lengths follow a power law";
+    "merge", 8, merge, "Two sorted columns of u32s as one";
+    "set_union", 8, set_union, "The union of two sorted columns";
+    "set_intersection", 5, set_intersection, "Their intersection";
     "partition", 8, partition, "The even u32s, and the odd ones";
+    "sort_by", 8, sort_by, "A stable sort of u32s by a comparison";
     "max", 4, max, "The greatest f32, which is the measure for top_100";
     "top_100", 4, top_100, "The 100 greatest f32s; CUB has no such algorithm";
     "add_u32_100", 8, |turn| add_ones(turn, 100), "scatter_add of u32s into 100 positions";
@@ -56,9 +60,35 @@ fn power_law_sums(turn: &mut Turn) -> Result<()> {
     turn.time_new(|| zip((&x,)).sum_segments(dev, &segments))
 }
 
+/// Two rising columns that have a quarter of their numbers in common.
+fn rising(turn: &mut Turn) -> Result<[Array<u32>; 2]> {
+    let mut half = || turn.table(turn.rows / 2, |at, bits| 4 * at + bits % 4);
+    Ok([half()?, half()?])
+}
+
+fn merge(turn: &mut Turn) -> Result<()> {
+    let (dev, [a, b]) = (turn.dev, rising(turn)?);
+    turn.time_new(|| zip((&a,)).merge(dev, zip((&b,)), kernel!(|key: u32| key)))
+}
+
+fn set_union(turn: &mut Turn) -> Result<()> {
+    let (dev, [a, b]) = (turn.dev, rising(turn)?);
+    turn.time_new(|| zip((&a,)).set_union(dev, zip((&b,)), kernel!(|key: u32| key)))
+}
+
+fn set_intersection(turn: &mut Turn) -> Result<()> {
+    let (dev, [a, b]) = (turn.dev, rising(turn)?);
+    turn.time_new(|| zip((&a,)).set_intersection(dev, zip((&b,)), kernel!(|key: u32| key)))
+}
+
 fn partition(turn: &mut Turn) -> Result<()> {
     let (dev, x) = (turn.dev, turn.column(|bits| bits)?);
     turn.time_new(|| zip((&x,)).partition(dev, kernel!(|x: u32| x & 1 == 0)))
+}
+
+fn sort_by(turn: &mut Turn) -> Result<()> {
+    let (dev, x) = (turn.dev, turn.column(|bits| bits)?);
+    turn.time_new(|| zip((&x,)).sort_by(dev, kernel!(|a: u32, b: u32| a.cmp(&b))))
 }
 
 fn max(turn: &mut Turn) -> Result<()> {
