@@ -1,4 +1,4 @@
-//! The tiles of a map.
+//! The tiles of a map. The shapes of patches follow from the sizes of cache lines, and are not timed.
 
 use smallvec::SmallVec;
 use zipwise_core::ir::passes::Pattern;
