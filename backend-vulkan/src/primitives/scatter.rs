@@ -15,7 +15,7 @@ use zipwise_core::ir::Ty;
 use super::columns::{allocate, with_outputs};
 use super::row_work;
 use super::update::update;
-use crate::launch::{Call, Launcher, Pass, Region, Tile, View, arguments};
+use crate::launch::{Call, Pass, Region, Tile, View, arguments};
 use crate::runtime::{Access, Gpu};
 use crate::spirv::{Opcode, Place, Val};
 use crate::tuning::Tiling;
@@ -54,14 +54,11 @@ fn scatter(call: &Call, outputs: &[Region]) -> Result<()> {
 
     let mut tiling = row_work(call, 8 + row_bytes).independent(1, call.gpu.limits());
     tiling.run = tiling.run.min(RUN);
-    let launchers = [Round::Mark, Round::Claim, Round::Settle].map(|round| Launcher {
-        awaited: round != Round::Settle,
-        ..call.launcher(Scatter { tiling, round })
-    });
+    let launcher = call.launcher(Scatter(tiling));
 
     // Even empty outputs get a pass, in which every kept row faults.
     for start in (0..len.max(1)).step_by(window.max(1)) {
-        let walker = if start + window >= len { launchers[0] } else { launchers[0].quiet() };
+        let walker = if start + window >= len { launcher } else { launcher.quiet() };
         // The source row whose stamp is 1. The marks start afresh when the stamps run out.
         let mut origin = None;
         walker.walk(call.rows, |piece| {
@@ -70,17 +67,21 @@ fn scatter(call: &Call, outputs: &[Region]) -> Result<()> {
                 part(0, 2 * mark_words + 1).fill(0)?;
                 origin = None;
             }
-            let args = ScatterArgs {
+            let stamp = (piece.first - *origin.get_or_insert(piece.first)) as u32 + 1;
+            let args = |round: Round| ScatterArgs {
+                round: round as u32,
                 start,
                 len: window.min(len - start),
-                stamp: (piece.first - *origin.get_or_insert(piece.first)) as u32 + 1,
+                stamp,
                 reached: part(0, mark_words),
                 contested: part(1, mark_words),
                 any_contested: part(2, 1),
                 claims: Region::of(&claims, 4, window),
                 outputs,
             };
-            launchers.iter().try_for_each(|launcher| launcher.launch(piece, &args))
+            launcher.awaited().launch(piece, &args(Round::Mark))?;
+            launcher.awaited().launch(piece, &args(Round::Claim))?;
+            launcher.launch(piece, &args(Round::Settle))
         })?;
         call.check()?;
     }
@@ -88,12 +89,10 @@ fn scatter(call: &Call, outputs: &[Region]) -> Result<()> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Scatter {
-    tiling: Tiling,
-    round: Round,
-}
+struct Scatter(Tiling);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// The passes share one shader, since most of it computes the rows.
+#[derive(Clone, Copy)]
 enum Round {
     Mark,
     Claim,
@@ -102,6 +101,7 @@ enum Round {
 
 arguments! {
     struct ScatterArgs<'a> => ScatterVals {
+        round: u32,
         /// The window.
         start: usize,
         len: usize,
@@ -122,76 +122,58 @@ impl Pass for Scatter {
     type Args<'a> = ScatterArgs<'a>;
 
     fn tiling(&self) -> Tiling {
-        self.tiling
+        self.0
     }
 
     fn write<'s>(&self, tile: &Tile<'s, '_>, args: ScatterVals<'s>) {
         let (s, any_contested) = (tile.s, args.any_contested.word(tile.s.u32(0), 0));
-        let store = |row: &Row<'s>| {
-            let columns = args.outputs.iter().zip(load::columns(tile, &row.leaves).split_off(1));
-            columns.for_each(|(view, words)| view.store(row.leaves[0], &words));
-        };
-        let claim = |within| args.claims.word(within, 0);
-        if self.round == Round::Mark {
+        let (is_first, goes_on) = (args.round.eq(Round::Mark as u32), s.var(s.bool(true)));
+        s.when(!is_first, || goes_on.set(any_contested.get().ne(0)));
+        s.when(goes_on.get(), || {
+            // All marks are asked for first, so that they are on their way together.
+            let ask = |row: Row<'s>| {
+                let within = row.leaves[0].cast(Ty::U64) - args.start;
+                let (counts, marked) = (row.kept & within.lt(args.len), s.var(s.bool(false)));
+                let within = within.cast(tile.index);
+                let reach = || marked.set(set_mark(args.reached, within));
+                s.when(counts, || {
+                    s.branch(is_first, reach, || marked.set(has_mark(args.contested, within)))
+                });
+                (Row { kept: counts, ..row }, within, marked)
+            };
+            let asked: Vec<_> = load::rows(tile).into_iter().map(ask).collect();
             let collided = s.var(s.bool(false));
-            for_marked(
-                tile,
-                &args,
-                |within| set_mark(args.reached, within),
-                |row, within, _, was_reached| {
-                    let contest = || {
-                        collided.set(s.bool(true));
-                        let is_first = !has_mark(args.contested, within);
-                        s.when(is_first, || {
-                            s.when(!set_mark(args.contested, within), || {
-                                claim(within).set(s.u32(0))
-                            });
-                        });
-                    };
-                    s.branch(was_reached, contest, || store(row));
-                },
-            );
-            return s.when(collided.get(), || {
+            for (item, (row, within, marked)) in tile.items().zip(asked) {
+                let writes = s.var(row.kept & is_first & !marked.get());
+                collided.set(collided.get() | (is_first & marked.get()));
+                s.when(marked.get(), || writes.set(contest(&args, within, args.stamp + item)));
+                s.when(writes.get(), || {
+                    let columns =
+                        args.outputs.iter().zip(load::columns(tile, &row.leaves).split_off(1));
+                    columns.for_each(|(view, words)| view.store(row.leaves[0], &words));
+                });
+            }
+            s.when(collided.get(), || {
                 s.when(any_contested.get_atomically().eq(0), || {
                     any_contested.set_atomically(s.u32(1))
                 });
             });
-        }
-        s.when(any_contested.get().ne(0), || {
-            for_marked(
-                tile,
-                &args,
-                |within| has_mark(args.contested, within),
-                |row, within, stamp, is_contested| {
-                    s.when(is_contested, || match self.round {
-                        Round::Claim => _ = claim(within).atomic(Opcode::AtomicUMax, stamp),
-                        _ => s.when(claim(within).get().eq(stamp), || store(row)),
-                    });
-                },
-            );
         });
     }
 }
 
-/// Visits this thread's rows that fall in the window, with the position there, the stamp, and what
-/// `mark` gave for the position. All marks are asked for first, so that they are on their way together.
-fn for_marked<'s>(
-    tile: &Tile<'s, '_>,
-    args: &ScatterVals<'s>,
-    mark: impl Fn(Val<'s>) -> Val<'s>,
-    visit: impl Fn(&Row<'s>, Val<'s>, Val<'s>, Val<'s>),
-) {
-    let (s, rows) = (tile.s, load::rows(tile));
-    let ask = |row: &Row<'s>| {
-        let within = row.leaves[0].cast(Ty::U64) - args.start;
-        let (counts, marked) = (row.kept & within.lt(args.len), s.var(s.bool(false)));
-        s.when(counts, || marked.set(mark(within.cast(tile.index))));
-        (counts, within.cast(tile.index), marked)
-    };
-    let asked: Vec<_> = rows.iter().map(ask).collect();
-    for ((row, item), (counts, within, marked)) in rows.iter().zip(tile.items()).zip(asked) {
-        s.when(counts, || visit(row, within, args.stamp + item, marked.get()));
-    }
+/// This round's work for a row whose position others name too. Gives whether the row has won it.
+fn contest<'s>(args: &ScatterVals<'s>, position: Val<'s>, stamp: Val<'s>) -> Val<'s> {
+    let (s, claim) = (stamp.shader, args.claims.word(position, 0));
+    let (is, has_won) = (|round: Round| args.round.eq(round as u32), s.var(s.bool(false)));
+    s.when(is(Round::Mark), || {
+        s.when(!has_mark(args.contested, position), || {
+            s.when(!set_mark(args.contested, position), || claim.set(s.u32(0)));
+        });
+    });
+    s.when(is(Round::Claim), || _ = claim.atomic(Opcode::AtomicUMax, stamp));
+    s.when(is(Round::Settle), || has_won.set(claim.get().eq(stamp)));
+    has_won.get()
 }
 
 /// The word that has the mark of a position, and its bit.

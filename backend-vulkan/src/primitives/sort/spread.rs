@@ -1,11 +1,13 @@
 //! One pass of the sort, which moves the rows of each tile to their places by one digit.
 
+use std::cell::LazyCell;
+
 use zipwise_core::ir::Ty;
 
 use super::chain::{BoardArgs, Chain};
 use super::keys::{self, RowWords};
 use crate::launch::{Pass, Region, Tile, arguments};
-use crate::spirv::Val;
+use crate::spirv::{Array, Val};
 use crate::tuning::sort::SortPolicy;
 use crate::tuning::{Cost, Tiling};
 use crate::workgroup::exchange::Exchange;
@@ -51,82 +53,68 @@ impl Pass for Spread {
     }
 
     fn write<'s>(&self, tile: &Tile<'s, '_>, args: SpreadVals<'s>) {
-        let SpreadVals { bit, from, to, starts, next_starts, groups, .. } = args;
-        let (from, to) = (&from[..], &to[..]);
-        let tile = &ticket::draw(tile, args.ticket);
-        let (s, radix) = (tile.s, self.0.radix());
+        let (tile, radix) = (&ticket::draw(tile, args.ticket.clone()), self.0.radix());
         let ranking = Ranking::new(tile, self.0.teams, radix);
-        let (thread, chain) =
-            (ranking.thread(), Chain::new(tile, args.board, radix, ranking.thread()));
-        let digit = |row: &RowWords<'s>| keys::digit(&keys::compute(tile, row), bit, radix);
-
-        let items = ranking.items();
-        let rows: Vec<_> = items.iter().map(|&item| keys::load(tile, from, item)).collect();
+        let chain = Chain::new(tile, args.board.clone(), radix, ranking.thread());
+        let mover = Mover { tile, policy: self.0, args, items: ranking.items(), ranking, chain };
+        let rows: Vec<_> =
+            mover.items.iter().map(|&item| keys::load(tile, &mover.args.from, item)).collect();
         // Items past the end get the highest digit, and so the last slots.
-        let own = |(row, item): (_, &Val<'s>)| item.lt(tile.end).select(digit(row), radix - 1);
-        let digits: Vec<_> = rows.iter().zip(&items).map(own).collect();
-        let (slots, [count, first_slot]) = ranking.slots(&digits, |count| chain.publish(count));
+        let digit =
+            |(row, item): (_, &Val<'s>)| item.lt(tile.end).select(mover.digit(row), radix - 1);
+        let digits: Vec<_> = rows.iter().zip(&mover.items).map(digit).collect();
+        let (slots, own) = mover.ranking.slots(&digits, |count| mover.chain.publish(count));
 
-        // Gives, for each digit, what turns the slot of a row into its place.
-        let look_back = || {
-            let start =
-                join(Ty::U64, &mut starts.load(thread & (radix - 1)).into_iter()).cast(tile.index);
-            let before = self.0.patience.map_or(s.u32(0), |patience| {
-                chain.before(count, patience, |item| digit(&keys::load(tile, from, item)))
-            });
-            let (start, shifts) = (start + before.cast(tile.index), s.shared(tile.index, radix));
-            s.when(thread.lt(radix), || {
-                shifts.at(thread).set(start - first_slot.cast(tile.index));
-                let next = (start + count.cast(tile.index)).cast(Ty::U64);
-                s.when((chain.number() + 1).eq(groups), || {
-                    next_starts.store(thread, &next.halves())
-                });
-            });
-            s.barrier();
-            shifts
-        };
-        let (filled, len) = (tile.end - tile.start, args.rows.cast(tile.index));
-        let places = |shifts: crate::spirv::Array<'s>, slots: &[Val<'s>], digits: &[Val<'s>]| {
-            let place = |(&slot, &digit): (&Val<'s>, _)| {
-                let index = shifts.at(digit).get() + slot.cast(tile.index);
-                (index, slot.lt(filled) & index.lt(len))
-            };
-            slots.iter().zip(digits).map(place).collect::<Vec<_>>()
-        };
-        let store = |column: usize, elements: &[Vec<Val<'s>>], places: &[(Val<'s>, Val<'s>)]| {
-            for (words, &(index, exists)) in elements.iter().zip(places) {
-                s.when(exists, || to[column].store(index, words));
-            }
-        };
-        let load =
-            |column: usize, item: Val<'s>| from[column].load(tile.position(item.min(tile.end - 1)));
-        let load_all = |column| items.iter().map(|&item| load(column, item)).collect::<Vec<_>>();
-
-        let (narrow, wide): (Vec<_>, Vec<_>) =
-            (0..from.len()).partition(|&column| from[column].size <= LARGEST_EXCHANGED);
-        let mut shifts = None;
+        let (narrow, wide): (Vec<_>, Vec<_>) = (0..mover.args.from.len())
+            .partition(|&column| mover.args.from[column].size <= LARGEST_EXCHANGED);
+        let shifts = LazyCell::new(|| mover.look_back(own));
         if !wide.is_empty() {
-            for (&item, place) in
-                items.iter().zip(places(*shifts.insert(look_back()), &slots, &digits))
-            {
-                wide.iter().for_each(|&column| store(column, &[load(column, item)], &[place]));
+            for (&item, place) in mover.items.iter().zip(mover.places(*shifts, &slots, &digits)) {
+                wide.iter()
+                    .for_each(|&column| mover.store(column, [mover.load(column, item)], &[place]));
             }
         }
-        if narrow.is_empty() {
-            return;
+        if !narrow.is_empty() {
+            mover.exchange(narrow, &rows, &digits, slots, || *shifts);
         }
+    }
+}
 
-        let received: Vec<_> =
-            (0..tile.tiling.run).map(|at| thread + at * tile.tiling.threads).collect();
-        let exchange = Exchange { words: ranking.table, sent: slots, received: received.clone() };
-        let cost = Cost::of(keys::function(tile.context.program()));
+/// Where a row goes, and whether it exists.
+type Destination<'s> = (Val<'s>, Val<'s>);
+
+struct Mover<'s, 'a> {
+    tile: &'a Tile<'s, 'a>,
+    policy: SortPolicy,
+    args: SpreadVals<'s>,
+    ranking: Ranking<'s, 'a>,
+    chain: Chain<'s, 'a>,
+    /// This thread's.
+    items: Vec<Val<'s>>,
+}
+
+impl<'s> Mover<'s, '_> {
+    /// Moves `columns` through shared memory, so that neighbouring threads write neighbouring rows.
+    /// `rows` has what this thread's keys read. It asks for the `shifts` as late as it can.
+    fn exchange(
+        &self,
+        columns: Vec<usize>,
+        rows: &[RowWords<'s>],
+        digits: &[Val<'s>],
+        slots: Vec<Val<'s>>,
+        shifts: impl FnOnce() -> Array<'s>,
+    ) {
+        let Tiling { threads, run, .. } = self.tile.tiling;
+        let received = (0..run).map(|at| self.ranking.thread() + at * threads).collect();
+        let exchange = Exchange { words: self.ranking.table, sent: slots, received };
+        let cost = Cost::of(keys::function(self.tile.context.program()));
         let key_bytes: u32 = rows[0].iter().map(|words| 4 * words.len() as u32).sum();
         let recomputes =
             !cost.heavy && cost.operations <= CHEAP_KEY && key_bytes <= LARGEST_EXCHANGED;
         let (at_hand, others): (Vec<_>, Vec<_>) =
-            narrow.into_iter().partition(|&column| recomputes && !rows[0][column].is_empty());
+            columns.into_iter().partition(|&column| recomputes && !rows[0][column].is_empty());
 
-        let mut sorted: Vec<RowWords> = vec![vec![Vec::new(); from.len()]; received.len()];
+        let mut sorted: Vec<RowWords> = vec![vec![Vec::new(); rows[0].len()]; rows.len()];
         for &column in &at_hand {
             let elements: Vec<_> = rows.iter().map(|row| row[column].clone()).collect();
             sorted
@@ -135,27 +123,80 @@ impl Pass for Spread {
                 .for_each(|(row, words)| row[column] = words);
         }
         let digits: Vec<_> = match recomputes {
-            true => sorted.iter().map(digit).collect(),
+            true => sorted.iter().map(|row| self.digit(row)).collect(),
             false => {
-                exchange.pass(&digits.iter().map(|&digit| vec![digit]).collect::<Vec<_>>()).concat()
+                exchange.pass(&Vec::from_iter(digits.iter().map(|&digit| vec![digit]))).concat()
             }
         };
+        let load = |column| Vec::from_iter(self.items.iter().map(|&item| self.load(column, item)));
         // The next column is on its way during the wait.
-        let mut ahead = others.first().map(|&column| load_all(column));
-        let places = places(shifts.unwrap_or_else(look_back), &received, &digits);
+        let mut ahead = others.first().map(|&column| load(column));
+        let places = self.places(shifts(), &exchange.received, &digits);
         for column in at_hand {
-            store(
+            self.store(column, sorted.iter().map(|row| row[column].clone()), &places);
+        }
+        for column in others {
+            self.store(
                 column,
-                &sorted.iter().map(|row| row[column].clone()).collect::<Vec<_>>(),
+                exchange.pass(&ahead.take().unwrap_or_else(|| load(column))),
                 &places,
             );
         }
-        for column in others {
-            store(
-                column,
-                &exchange.pass(&ahead.take().unwrap_or_else(|| load_all(column))),
-                &places,
-            );
+    }
+
+    /// For each digit, what turns the slot of a row into its place. A thread gives the count and the
+    /// first slot of its own digit.
+    fn look_back(&self, [count, first_slot]: [Val<'s>; 2]) -> Array<'s> {
+        let (Mover { tile, args, chain, .. }, own, radix) =
+            (self, self.ranking.thread(), self.policy.radix());
+        let s = tile.s;
+        let start = join(Ty::U64, &mut args.starts.load(own & (radix - 1)).into_iter());
+        let before = self.policy.patience.map_or(s.u32(0), |patience| {
+            chain.before(count, patience, |item| self.digit(&keys::load(tile, &args.from, item)))
+        });
+        let (start, shifts) =
+            (start.cast(tile.index) + before.cast(tile.index), s.shared(tile.index, radix));
+        s.when(own.lt(radix), || {
+            shifts.at(own).set(start - first_slot.cast(tile.index));
+            let next = (start + count.cast(tile.index)).cast(Ty::U64);
+            s.when((chain.number() + 1).eq(args.groups), || {
+                args.next_starts.store(own, &next.halves())
+            });
+        });
+        s.barrier();
+        shifts
+    }
+
+    fn places(
+        &self,
+        shifts: Array<'s>,
+        slots: &[Val<'s>],
+        digits: &[Val<'s>],
+    ) -> Vec<Destination<'s>> {
+        let Tile { start, end, index, .. } = *self.tile;
+        let place = |(&slot, &digit): (&Val<'s>, _)| {
+            let at = shifts.at(digit).get() + slot.cast(index);
+            (at, slot.lt(end - start) & at.lt(self.args.rows.cast(index)))
+        };
+        slots.iter().zip(digits).map(place).collect()
+    }
+
+    fn digit(&self, row: &RowWords<'s>) -> Val<'s> {
+        keys::digit(&keys::compute(self.tile, row), self.args.bit, self.policy.radix())
+    }
+
+    fn load(&self, column: usize, item: Val<'s>) -> Vec<Val<'s>> {
+        self.args.from[column].load(self.tile.position(item.min(self.tile.end - 1)))
+    }
+
+    fn store(
+        &self,
+        column: usize,
+        elements: impl IntoIterator<Item = Vec<Val<'s>>>,
+        places: &[Destination<'s>],
+    ) {
+        for (words, &(at, exists)) in elements.into_iter().zip(places) {
+            self.tile.s.when(exists, || self.args.to[column].store(at, &words));
         }
     }
 }

@@ -42,9 +42,11 @@ impl<'a> Survey<'a> {
         let (launcher, tile) =
             (self.call.launcher(Count(self.policy)).awaited(), self.policy.tiling.tile());
         let starts = self.lines(0, DIGITS_AT_ONCE as usize);
+        // Where a driver counts the rounds of all loops, they are left to the key's.
+        let most_rounds = self.policy.patience.map_or(1, |_| ROUNDS);
         starts.fill(0)?;
         launcher.walk(self.rows, |piece| {
-            let rounds = (piece.rows / tile / FEWEST_GROUPS).clamp(1, ROUNDS);
+            let rounds = (piece.rows / tile / FEWEST_GROUPS).clamp(1, most_rounds);
             let args =
                 CountArgs { columns, bit: first * self.policy.bits, rounds: rounds as u32, starts };
             let most = launcher.max_groups() as usize * rounds * tile;
