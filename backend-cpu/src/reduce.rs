@@ -1,7 +1,7 @@
 //! Reductions in the order of the balanced tree.
 //!
 //! A block of rows is halved level by level, each column in a buffer of its own, so that the loop
-//! vectorises. The roots of blocks, and then of chunks, go through a [`Tree`].
+//! vectorises. The roots of blocks, and then those of threads, go through a [`Tree`].
 
 use std::sync::Mutex;
 
@@ -13,9 +13,9 @@ use zipwise_core::error::fault::Fault;
 use zipwise_core::plan::Steps;
 
 use crate::block::{Block, Room, lay_out};
-use crate::schedule::{Failure, Rows, lock, pieces};
+use crate::schedule::{Failure, Rows, lock};
 use crate::source::Source;
-use crate::tree::{Combine, Tree};
+use crate::tree::{Combine, Subtrees, Tree, subtrees};
 
 /// Reduces the kept rows of `plan`. Gives `None` if there are none.
 ///
@@ -183,32 +183,32 @@ impl<N: Node> Reducer<'_, N> {
         let combine = |left: Root<N>, right: Root<N>| {
             Ok(((self.combine)(left.0, right.0)?, left.1 | right.1))
         };
-        let chunk = rows.chunk();
-        let block_rows = source.block_rows().min(chunk);
-        let roots = Mutex::new(vec![None; rows.len.div_ceil(chunk)]);
-        let outcome = rows.run(chunk, &|range| {
-            let mut rooms = [Room::new(), Room::new()];
-            let levels = rooms.each_mut().map(|room| lay_out(room, &self.shapes, block_rows / 2));
-            let mut tree = Tree::new(&combine);
+        let block_rows = source.block_rows().min(rows.len.next_power_of_two());
+        let found = Mutex::new(Subtrees::new());
+        let outcome = rows.run(rows.chunk(), &|range| {
+            let (mut room, mut other) = (Room::new(), Room::new());
+            let levels =
+                [&mut room, &mut other].map(|room| lay_out(room, &self.shapes, block_rows / 2));
+            let (mut tree, mut expected) =
+                (Tree::new(&combine), subtrees(range.clone(), block_rows));
             let read = &mut |block: &Block<'_>| {
-                let end = block.rows.end;
-                let is_whole = block.rows.len() == block_rows || end == rows.len;
+                let is_whole = expected.next().as_ref() == Some(&block.rows);
                 // SAFETY: the caller's promise, and each level has room for half of the block.
                 let root = unsafe { self.root(block, is_whole, [&levels[0], &levels[1]]) }?;
-                root.map_or(Ok(()), |root| tree.push(root, end - 1))?;
-                if is_whole && (end.is_multiple_of(chunk) || end == rows.len) {
-                    let whole = std::mem::replace(&mut tree, Tree::new(&combine));
-                    lock(&roots)[(end - 1) / chunk] = whole.finish()?;
-                }
-                Ok(())
+                root.map_or(Ok(()), |root| tree.push(block.rows.clone(), root))
             };
-            // SAFETY: the ranges are disjoint, and within the caller's rows.
-            unsafe { source.blocks_of(block_rows, range, read) }
+            // SAFETY: the ranges are disjoint and within the caller's rows, and no block is longer.
+            let outcome =
+                unsafe { source.blocks_of(block_rows, &mut subtrees(range, block_rows), read) };
+            lock(&found).extend(tree.roots);
+            outcome
         });
-        // The chunks before a failure are whole, and may combine to an earlier one.
-        let (mut tree, roots) = (Tree::new(&combine), lock(&roots));
-        for (root, range) in roots.iter().map_while(|root| *root).zip(pieces(0..rows.len, chunk)) {
-            tree.push(root, range.end - 1)?;
+        // The subtrees before a failure may combine to an earlier one.
+        let (mut tree, mut found) = (Tree::new(&combine), lock(&found));
+        let end = outcome.map_or_else(|Failure(row, _)| row, |()| rows.len);
+        found.sort_unstable_by_key(|(rows, _)| rows.start);
+        for (rows, root) in found.drain(..).take_while(|(rows, _)| rows.end <= end) {
+            tree.push(rows, root)?;
         }
         outcome?;
         Ok(tree.finish()?.and_then(|(root, any_kept)| any_kept.then_some(root)))
@@ -234,7 +234,7 @@ impl<N: Node> Reducer<'_, N> {
         let mut tree = Tree::new(self.combine);
         for (at, row) in block.rows.clone().enumerate() {
             // SAFETY: the block holds nodes.
-            tree.push(unsafe { N::load(block.starts, at) }, row)?;
+            tree.push(row..row + 1, unsafe { N::load(block.starts, at) })?;
         }
         Ok(if is_whole { tree.finish()?.map(|root| (root, any_kept)) } else { None })
     }

@@ -167,21 +167,22 @@ impl<'a> Source<'a> {
         range: Range<usize>,
         read: &mut dyn FnMut(&Block<'_>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
+        let len = self.block_rows();
         // SAFETY: the caller's promise.
-        unsafe { self.blocks_of(self.block_rows(), range, read) }
+        unsafe { self.blocks_of(len.min(range.len()), &mut pieces(range, len), read) }
     }
 
-    /// [`Source::blocks`], of `len` rows each.
+    /// [`Source::blocks`] for these `blocks`, none of which may have more than `len` rows.
     pub(crate) unsafe fn blocks_of(
         &self,
         len: usize,
-        range: Range<usize>,
+        blocks: &mut dyn Iterator<Item = Range<usize>>,
         read: &mut dyn FnMut(&Block<'_>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let mut room = Room::new();
-        let starts = &lay_out(&mut room, &self.shapes, len.min(range.len()));
+        let starts = &lay_out(&mut room, &self.shapes, len);
         let (kept, columns) = starts.split_last().expect("the flags are last");
-        pieces(range, len).try_for_each(|rows| {
+        for rows in blocks {
             // SAFETY: the caller's promise, and the room has been laid out for this many rows.
             let outcome = unsafe { self.compute(rows.clone(), columns, kept.cast(), 0) };
             let end = outcome.map_or_else(|Failure(row, _)| row, |()| rows.end);
@@ -189,8 +190,9 @@ impl<'a> Source<'a> {
                 let block = Block { rows: rows.start..end, starts, filtered: self.filtered };
                 read(&block).inspect_err(|failure| self.fail(failure))?;
             }
-            outcome
-        })
+            outcome?;
+        }
+        Ok(())
     }
 
     /// Notes a failure, so that threads with higher rows stop.

@@ -11,7 +11,7 @@ use zipwise_core::memory::bind::{Bind, Binder, Data};
 use zipwise_core::plan::{Computed, Starts, Steps};
 
 use crate::block::Block;
-use crate::schedule::{Rows, lock};
+use crate::schedule::{Rows, lock, pieces};
 use crate::source::Source;
 
 /// Columns are prefetched for this many rows at a time, this many bytes ahead, and only in calls
@@ -71,7 +71,9 @@ fn sum_blocks(
             Ok(())
         };
         // SAFETY: the ranges are disjoint, and within the source's rows.
-        unsafe { source.blocks_of(block_rows, range, read) }?;
+        unsafe {
+            source.blocks_of(block_rows.min(range.len()), &mut pieces(range, block_rows), read)
+        }?;
         *lock(&all) += sum;
         Ok(())
     })?;

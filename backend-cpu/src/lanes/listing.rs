@@ -283,6 +283,23 @@ impl Listing {
         registers.filter_map(|reg| self.register(reg).class.ty()).map(Ty::bytes).max().unwrap_or(1)
     }
 
+    /// For each register, whether just one step reads it, with no jump or store since it was set.
+    pub(crate) fn read_at_once(&self) -> Vec<bool> {
+        // For each register: the stretch of plain steps that sets it, and its reads there and elsewhere.
+        let (mut notes, mut stretch) = (vec![(0, 0, 0); self.registers.len()], 0);
+        for step in &self.steps {
+            for reg in step.operands() {
+                let (home, near, far) = &mut notes[reg.0 as usize];
+                *(if *home == stretch { near } else { far }) += 1;
+            }
+            match step {
+                Step::Set(reg, _) => notes[reg.0 as usize].0 = stretch,
+                _ => stretch += 1,
+            }
+        }
+        notes.into_iter().map(|(_, near, far)| (near, far) == (1, 0)).collect()
+    }
+
     /// About how many registers of lanes are in use at once.
     pub(crate) fn pressure(&self) -> usize {
         let mut live = HashSet::new();

@@ -37,9 +37,11 @@ pub(crate) struct Compiled {
 
 /// How many vectors a block should span. More of them hide the latency of each, while they fit in
 /// registers, but wait longer for their slowest row.
-fn parts(listing: &Listing) -> u32 {
+fn parts(listing: &Listing, has_loop: bool) -> u32 {
     match listing.pressure() {
-        ..=5 if !listing.diverges => 4,
+        _ if listing.diverges => 2,
+        ..=2 if has_loop => 8,
+        ..=5 => 4,
         _ => 2,
     }
 }
@@ -56,7 +58,7 @@ impl Compiled {
         let inputs = Inputs::of(&program);
         let [interior, lines, general] = [Outlook::Interior, Outlook::Lines, Outlook::General]
             .map(|outlook| lower(&program, &inputs, outlook));
-        let wide = |listing| Executable::new(listing, parts(listing));
+        let wide = |listing| Executable::new(listing, parts(listing, program.row.has_loop()));
         let mut preferred = vec![wide(&interior)?];
         if interior != lines {
             preferred.push(wide(&lines)?);
@@ -92,7 +94,9 @@ impl Compiled {
             // SAFETY: the caller's promise, for rows within the range.
             unsafe { code.run(&mut frame, &words) }
         };
-        let (narrowest, mut row, mut missed, mut in_lanes) = (self.narrowest(), range.start, 0, 0);
+        let (narrowest, mut row, mut in_lanes) = (self.narrowest(), range.start, 0);
+        // The rows since the last run.
+        let mut missed = 0;
         while row < range.end {
             let mut progress = Progress { done: 0, straight: range.end - row };
             for code in &self.preferred {
@@ -100,25 +104,25 @@ impl Compiled {
                     progress = run(code, row, range.end - row);
                 }
             }
-            let Progress { done, straight } = progress;
+            let (done, rest) = (progress.done, progress.straight - progress.done);
             (row, in_lanes) = (row + done, in_lanes + done);
-            let rest = straight - done;
-            if done > 0 {
-                missed = 0;
-                if rest == 0 || rest >= narrowest {
-                    continue;
-                }
-            }
-            // The longer no run has started, the more rows pass before the next try.
-            let is_edge = rest < narrowest && missed < PATIENCE;
-            let len = if is_edge { rest } else { missed.clamp(1, range.end - row) };
+            let len = if done > 0 {
+                // The edges between the lines of a grid are all alike.
+                let gap = Some(std::mem::take(&mut missed)).filter(|&gap| gap < PATIENCE);
+                gap.unwrap_or(0).max(if rest < narrowest { rest } else { 0 })
+            } else if rest < narrowest && missed < PATIENCE {
+                rest
+            } else {
+                // The longer no run has started, the more rows pass before the next try.
+                missed.max(1)
+            };
+            let len = len.min(range.end - row);
             let general = self.general.as_ref().filter(|code| len >= code.width);
             let done = general.map_or(0, |code| run(code, row, len).done);
             if done < len {
+                let sink = sink.after(row + done - range.start);
                 // SAFETY: the caller's promise, for rows within the range.
-                unsafe {
-                    plan.native(row + done..row + len, sink.after(row + done - range.start))
-                }?;
+                unsafe { plan.native(row + done..row + len, sink) }?;
             }
             (row, missed, in_lanes) = (row + len, missed + len, in_lanes + done);
         }

@@ -99,6 +99,11 @@ impl Walk<'_, '_> {
                     self.b.require_less(at, side, true);
                     self.b.literal(Ty::Bool, 1)
                 }
+                [a, b] if self.is_checked_order(value, op, [a, b]) => {
+                    let (a, b) = if op == Binary::Lt { (a, b) } else { (b, a) };
+                    self.b.require_less(a, b, op == Binary::Le);
+                    self.b.literal(Ty::Bool, 0)
+                }
                 [a, b] => self.b.binary(op, a, b),
             },
             Op::MulAdd(a, b, c) => {
@@ -129,6 +134,13 @@ impl Walk<'_, '_> {
         self.b.outlook >= outlook
             && self.b.is_line(at)
             && self.variables.bounds_tests.contains(&test)
+    }
+
+    /// Whether `test` orders two lines, and a row faults if it is true.
+    fn is_checked_order(&self, test: Value, op: Binary, operands: [Val; 2]) -> bool {
+        matches!(op, Binary::Lt | Binary::Le)
+            && operands.iter().all(|&operand| self.b.is_line(operand))
+            && self.variables.checked.contains(&test)
     }
 
     fn call(&mut self, routine: Routine, ty: Ty, arguments: &[Val]) -> Val {
@@ -175,16 +187,11 @@ impl Walk<'_, '_> {
             let last = self.b.scalar_by(Scalar::Sub, bytes, ty.bytes().into());
             self.b.require_less(Val::uniform(Ty::U64, last), offset, false);
         }
-        // The fields of one element share an address.
-        let (varying, fixed) = match self.b.expr(offset.reg) {
-            Some(Expr::Scalar(Scalar::Add, a, b)) => (a, b),
-            _ => (self.b.number(0), offset.reg),
-        };
-        let (rest, distance) = match self.b.known_bits(fixed).map(u16::try_from) {
-            Some(Ok(distance)) => (varying, distance.into()),
-            _ => (offset.reg, 0),
-        };
-        let base = self.b.scalar(Scalar::Add, start, rest);
+        // Neighbouring cells, and the fields of one element, share an address.
+        let address = self.b.scalar(Scalar::Add, start, offset.reg);
+        let (base, added) = self.b.summands(address);
+        let near = i16::try_from(added as i64).map(|distance| (base, distance.into()));
+        let (base, distance) = near.unwrap_or((address, 0));
         let load = Expr::Load(Place { base, offset: distance, stride: offset.stride as i32 });
         let (class, expr) = match offset.stride {
             0 if ty.is_float() => (Class::Same(ty), load),

@@ -5,8 +5,7 @@ use zipwise_core::ir::{Binary, Ty};
 use super::Outlook;
 use super::arithmetic::Val;
 use super::builder::{Builder, FAR};
-use crate::lanes::listing::Reg;
-use crate::lanes::listing::{Relation, Scalar, Test};
+use crate::lanes::listing::{Expr, Reg, Relation, Scalar, Test};
 
 /// A steeper line would wrap too often.
 const STEEPEST: u64 = 1 << 16;
@@ -76,6 +75,8 @@ impl Builder<'_> {
 
     fn line_less(&mut self, a: Val, b: Val) -> Test {
         let (test, far) = (less(a, b), self.number(FAR));
+        self.keep_from_wrapping(a);
+        self.keep_from_wrapping(b);
         let [while_less, while_not] = self.crossing(a, b).map(|rows| rows.unwrap_or(far));
         let rows = self.choose(test, while_less, while_not);
         self.bend(rows);
@@ -85,22 +86,30 @@ impl Builder<'_> {
     /// Lets only those rows go on for which `a < b` is `wanted`.
     pub(super) fn require_less(&mut self, a: Val, b: Val, wanted: bool) {
         let (test, far, none) = (less(a, b), self.number(FAR), self.number(0));
-        let rows = self.crossing(a, b)[usize::from(!wanted)].unwrap_or(far);
+        let rows = self.crossing(a, b)[usize::from(!wanted)];
+        // A line meets one that stands still before it can wrap.
+        if rows.is_none() || (a.stride != 0 && b.stride != 0) {
+            self.keep_from_wrapping(a);
+            self.keep_from_wrapping(b);
+        }
+        let rows = rows.unwrap_or(far);
         let rows = self.choose(if wanted { test } else { test.negated() }, rows, none);
         self.limit(rows);
     }
 
     /// For how many rows `a < b` stays true if it starts so, and for how many it stays false. `None`
-    /// is for ever. Neither line wraps within the run.
+    /// is for ever. Neither line may wrap before then.
     fn crossing(&mut self, a: Val, b: Val) -> [Option<Reg>; 2] {
-        self.keep_from_wrapping(a);
-        self.keep_from_wrapping(b);
         let gain = a.stride - b.stride;
-        let lead = self.scalar(Scalar::Sub, a.reg, b.reg);
-        let while_less = (gain > 0).then(|| {
-            let gap = self.scalar_by(Scalar::Xor, lead, u64::MAX);
-            self.rows_within(a.ty, gap, gain)
-        });
+        let [lead, gap] = [(a, b), (b, a)].map(|(a, b)| self.scalar(Scalar::Sub, a.reg, b.reg));
+        let while_less = match gain {
+            ..=0 => None,
+            1 => Some(gap),
+            _ => {
+                let distance = self.scalar_by(Scalar::Sub, gap, 1);
+                Some(self.rows_within(a.ty, distance, gain))
+            }
+        };
         [while_less, (gain < 0).then(|| self.rows_within(a.ty, lead, gain))]
     }
 
@@ -189,11 +198,26 @@ impl Builder<'_> {
         (quotient, self.scalar(Scalar::Sub, a, whole))
     }
 
+    /// `start` as it was before it was wrapped to its type, if the outlook is that this changed nothing.
+    /// That shows which coordinates differ by a constant.
+    fn unwrapped(&mut self, start: Reg) -> Reg {
+        let mut plain = start;
+        while let Some(Expr::Extend(_, inner)) = self.expr(plain) {
+            plain = inner;
+        }
+        if plain == start || self.outlook == Outlook::General || !self.is_fixed(start) {
+            return start;
+        }
+        self.require(Test(Relation::Equal, start, plain));
+        plain
+    }
+
     /// `line as ty`, for an integer type.
-    pub(super) fn line_cast(&mut self, line: Val, ty: Ty) -> Val {
+    pub(super) fn line_cast(&mut self, mut line: Val, ty: Ty) -> Val {
         let ((least, greatest), (floor, ceiling)) = (line.ty.range(), ty.range());
-        if ty.bytes() > line.ty.bytes() {
+        if ty.bytes() > line.ty.bytes() && line.stride != 0 {
             self.keep_from_wrapping(line);
+            line.reg = self.unwrapped(line.reg);
         }
         let fits = floor <= least && greatest <= ceiling;
         let cast = Val { ty, reg: if fits { line.reg } else { self.extend(ty, line.reg) }, ..line };

@@ -11,6 +11,7 @@ mod control;
 mod expansions;
 mod leaves;
 mod lines;
+mod scalars;
 mod variables;
 
 use std::collections::HashSet;

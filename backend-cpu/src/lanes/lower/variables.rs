@@ -21,6 +21,8 @@ pub(super) struct Variables {
     read_after: HashMap<*const Stmt, Vec<bool>>,
     /// The tests of a grid's coordinates against its sides.
     pub(super) bounds_tests: HashSet<Value>,
+    /// The conditions that are checked as soon as they are computed, and so are false afterwards.
+    pub(super) checked: HashSet<Value>,
 }
 
 /// Visits the statements of `block` at any depth.
@@ -71,7 +73,8 @@ impl Variables {
                 owners.extend((0..var.len).map(|_| Var(at)));
             }
         }
-        let mut variables = Variables { homes, owners, read_after: HashMap::new(), bounds_tests };
+        let (read_after, checked) = Default::default();
+        let mut variables = Variables { homes, owners, read_after, bounds_tests, checked };
         let mut live = vec![false; function.vars.len()];
         variables.walk_back(function, &function.body, &mut live, false);
         variables
@@ -108,6 +111,11 @@ impl Variables {
         let mark = |stmt: &Stmt, live: &mut [bool]| {
             load(function, stmt).inspect(|(var, _)| live[var.0 as usize] = true);
         };
+        for pair in block.windows(2) {
+            if let [Stmt::Let(value), Stmt::Check { failed, .. }] = *pair {
+                self.checked.extend((value == failed).then_some(value));
+            }
+        }
         for stmt in block.iter().rev() {
             match stmt {
                 Stmt::Store { var, .. } if !in_loop && function.vars[var.0 as usize].len == 1 => {

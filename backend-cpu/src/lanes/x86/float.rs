@@ -97,7 +97,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn multiply_add(&mut self, ty: Ty, a: Value, b: Value, c: Value) -> Value {
-        let (a, b) = if let Value::Pooled(_) = b { (b, a) } else { (a, b) };
+        let (a, b) = if let Value::At(_) = b { (b, a) } else { (a, b) };
         let (factor, addend) = (Read(self.held(b)), self.anywhere(c));
         let result = self.copied(a);
         self.emit(of(MULTIPLY_ADD, ty), [Modify(result), factor, addend]);

@@ -37,7 +37,7 @@ impl Virtual {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Base {
     Virtual(Virtual),
     Fixed(Register),
@@ -46,7 +46,7 @@ pub(super) enum Base {
 }
 
 /// `base + index * scale + offset`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Address {
     pub(super) base: Base,
     pub(super) index: Option<(Virtual, u32)>,

@@ -23,14 +23,28 @@ fn in_frame(offset: u32) -> Address {
 impl<'a> Selector<'a> {
     /// The address of the block's first row.
     pub(super) fn address(&mut self, Place { base, offset, stride }: Place) -> Address {
-        let (base, first) = (self.general(base), self.general(self.listing.first));
-        let index = match stride {
-            0 => return Address::new(Base::Virtual(base), offset),
-            1 | 2 | 4 | 8 => (first, stride as u32),
-            _ => (self.arithmetic(Scalar::Mul, Value::In(first), Value::Number(stride as u64)), 1),
+        let start = match self.addresses.get(&(base, stride)) {
+            Some(&start) => start,
+            None if stride == 0 => self.general(base),
+            None => {
+                let first = self.general(self.listing.first);
+                let index = Some(match stride {
+                    1 | 2 | 4 | 8 => (first, stride as u32),
+                    _ => (
+                        self.arithmetic(
+                            Scalar::Mul,
+                            Value::In(first),
+                            Value::Number(stride as u64),
+                        ),
+                        1,
+                    ),
+                });
+                let address = Address { base: Base::Virtual(self.general(base)), index, offset: 0 };
+                self.compute(Lea_r64_m, View::Qword, [Memory(address)])
+            }
         };
-        let address = Address { base: Base::Virtual(base), index: Some(index), offset: 0 };
-        Address::new(Base::Virtual(self.compute(Lea_r64_m, View::Qword, [Memory(address)])), offset)
+        self.addresses.insert((base, stride), start);
+        Address::new(Base::Virtual(start), offset)
     }
 
     /// One part of the rows that lie `stride` bytes apart, from `first` on.
@@ -59,11 +73,13 @@ impl<'a> Selector<'a> {
     }
 
     fn load_together(&mut self, ty: Ty, first: Address) -> Value {
-        let code = match ty.bytes() {
-            size if size == self.lane => VEX_Vmovdqu_ymm_ymmm256,
-            size => extending(size, self.lane, ty.is_signed()),
+        let loaded = match ty.bytes() {
+            size if size == self.lane => Value::At(first),
+            size => {
+                let code = extending(size, self.lane, ty.is_signed());
+                Value::In(self.compute(code, View::Ymm, [Memory(first)]))
+            }
         };
-        let loaded = Value::In(self.compute(code, View::Ymm, [Memory(first)]));
         self.mask_if_bool(ty, loaded)
     }
 

@@ -24,8 +24,8 @@ pub(super) enum Value {
     In(Virtual),
     /// A scalar.
     Number(u64),
-    /// The vector at this offset in the pool.
-    Pooled(u32),
+    /// A vector that has not been loaded.
+    At(Address),
 }
 
 pub(super) struct Selector<'a> {
@@ -36,6 +36,9 @@ pub(super) struct Selector<'a> {
     pub(super) parts: u32,
     /// Where each of the listing's arrays starts in the frame.
     pub(super) arrays: Vec<u32>,
+    /// The addresses of the block's first row since the last label, by base and stride.
+    pub(super) addresses: HashMap<(Reg, i32), Virtual>,
+    is_read_at_once: Vec<bool>,
     /// The parts of each register that has been set.
     values: Vec<SmallVec<[Value; 4]>>,
     pooled: HashMap<[u8; VECTOR as usize], u32>,
@@ -57,7 +60,18 @@ pub(super) fn select(listing: &Listing, parts: u32, most_bytes: usize) -> Option
     let (labels, width) = (listing.labels, parts * VECTOR / lane);
     let selected = Selected { labels, frame_bytes, width, ..Selected::default() };
     let (values, pooled) = (vec![SmallVec::new(); listing.registers.len()], HashMap::new());
-    let mut selector = Selector { listing, lane, parts, arrays, values, pooled, selected };
+    let (addresses, is_read_at_once) = (HashMap::new(), listing.read_at_once());
+    let mut selector = Selector {
+        listing,
+        lane,
+        parts,
+        arrays,
+        addresses,
+        is_read_at_once,
+        values,
+        pooled,
+        selected,
+    };
     listing.steps.iter().for_each(|&step| selector.step(step));
     Some(selector.selected)
 }
@@ -69,13 +83,16 @@ impl Selector<'_> {
             Step::Set(reg, expr) => {
                 self.values[reg.0 as usize] = match self.listing.register(reg).class {
                     Class::Scalar => [self.scalar(expr)].into_iter().collect(),
-                    Class::Same(ty) => self.vectors(ty, expr, 1),
-                    Class::Lanes(ty) => self.vectors(ty, expr, self.parts),
+                    Class::Same(ty) => self.vectors(reg, ty, expr, 1),
+                    Class::Lanes(ty) => self.vectors(reg, ty, expr, self.parts),
                 };
             }
             Step::Store(place, value) => self.store(place, value),
             Step::SetItem(array, index, value) => self.set_item(array, index, value),
-            Step::Label(label) => self.push(Instruction::Label(label)),
+            Step::Label(label) => {
+                self.addresses.clear();
+                self.push(Instruction::Label(label));
+            }
             Step::Jump(label) => self.push(Instruction::Jump(Jmp_rel32_64, label)),
             Step::JumpIf(test, label) => {
                 let [jump, _] = self.compare_scalars(test);
@@ -102,10 +119,15 @@ impl Selector<'_> {
     }
 
     /// The parts of a register of lanes.
-    fn vectors(&mut self, ty: Ty, expr: Expr, parts: u32) -> SmallVec<[Value; 4]> {
+    fn vectors(&mut self, reg: Reg, ty: Ty, expr: Expr, parts: u32) -> SmallVec<[Value; 4]> {
         if let Expr::Load(place) = expr {
             let address = self.address(place);
-            return (0..parts).map(|part| self.load(ty, address, place.stride, part)).collect();
+            let load = |part| match self.load(ty, address, place.stride, part) {
+                // The instruction that reads it can load it.
+                value if self.is_read_at_once[reg.0 as usize] => value,
+                value => Value::In(self.held(value)),
+            };
+            return (0..parts).map(load).collect();
         }
         // What all parts share is likely to be in memory, and is loaded once for all of them.
         let mut operands = expr.operands().into_iter().map(|reg| (reg, None)).collect::<Vec<_>>();
@@ -120,7 +142,8 @@ impl Selector<'_> {
                 shared.unwrap_or_else(|| self.part(reg, part))
             };
             let values: SmallVec<[Value; 4]> = operands.iter().map(value).collect();
-            self.vector(ty, expr, &values, part)
+            let result = self.vector(ty, expr, &values, part);
+            Value::In(self.held(result))
         };
         (0..parts).map(one).collect()
     }
@@ -165,10 +188,11 @@ impl Selector<'_> {
     /// The constant with these bytes.
     pub(super) fn bytes(&mut self, byte: impl Fn(u32) -> u8) -> Value {
         let (bytes, pool) = (std::array::from_fn(|at| byte(at as u32)), &mut self.selected.pool);
-        Value::Pooled(*self.pooled.entry(bytes).or_insert_with(|| {
+        let offset = self.pooled.entry(bytes).or_insert_with(|| {
             pool.extend(bytes);
             pool.len() as u32 - VECTOR
-        }))
+        });
+        Value::At(Address::new(Base::Pool, *offset as i32))
     }
 
     /// The constant whose lanes have the low bits of what `bits` gives for their positions.
@@ -215,10 +239,7 @@ impl Selector<'_> {
                 Ok(bits) => self.emit(Mov_r32_imm32, [Write(to.low()), Immediate(bits.into())]),
                 Err(_) => self.emit(Mov_r64_imm64, [Write(to), Immediate(bits as i64)]),
             },
-            Value::Pooled(_) => {
-                let from = self.anywhere(value);
-                self.emit(VEX_Vmovdqa_ymm_ymmm256, [Write(to), from]);
-            }
+            Value::At(from) => self.emit(VEX_Vmovdqu_ymm_ymmm256, [Write(to), Memory(from)]),
         }
     }
 
@@ -227,7 +248,7 @@ impl Selector<'_> {
         let copy = self.new_register(match value {
             Value::In(from) => from.view,
             Value::Number(_) => View::Qword,
-            Value::Pooled(_) => View::Ymm,
+            Value::At(_) => View::Ymm,
         });
         self.assign(copy, value);
         copy
@@ -247,7 +268,7 @@ impl Selector<'_> {
     /// `value` as an operand that may be in a register or in memory.
     pub(super) fn anywhere(&mut self, value: Value) -> Operand {
         match value {
-            Value::Pooled(offset) => Memory(Address::new(Base::Pool, offset as i32)),
+            Value::At(address) => Memory(address),
             _ => Anywhere(self.held(value)),
         }
     }

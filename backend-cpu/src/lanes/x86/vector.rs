@@ -57,7 +57,7 @@ impl Selector<'_> {
 
     /// [`Selector::op`], where the order does not matter.
     pub(super) fn commuting(&mut self, code: Code, a: Value, b: Value) -> Value {
-        if let Value::Pooled(_) = a { self.op(code, b, a) } else { self.op(code, a, b) }
+        if let Value::At(_) = a { self.op(code, b, a) } else { self.op(code, a, b) }
     }
 
     /// An instruction that takes a vector and a number.
