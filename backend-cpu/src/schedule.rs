@@ -57,8 +57,8 @@ pub(crate) struct Rows<'a> {
     pub code: Code,
 }
 
-/// Which of a plan's two translations computes its rows. Both give the same bits and faults.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which of a plan's translations computes its rows. All give the same bits and faults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Code {
     /// The one that proves faster.
     Fastest,
@@ -66,6 +66,8 @@ pub enum Code {
     Native,
     /// Its IR in SIMD lanes, wherever they can run.
     Lanes,
+    /// The same, as on a processor that the IR is not compiled for.
+    Interpreted,
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -81,7 +83,7 @@ impl Rows<'_> {
     /// The rows of a chunk, a power of two.
     pub(crate) fn chunk(self) -> usize {
         let rows = match self.len < ALWAYS_PARALLEL {
-            true if self.code == Code::Lanes => self.len,
+            true if matches!(self.code, Code::Lanes | Code::Interpreted) => self.len,
             true => self.len / FEW_CHUNKS,
             false => USUAL_CHUNK.min(self.len / (16 * rayon::current_num_threads())),
         };

@@ -48,7 +48,7 @@ pub(crate) unsafe fn sum_exact<P: Steps>(
 /// The plan must have been prepared with valid columns of `rows` elements.
 pub(crate) unsafe fn count<P: Steps>(plan: &P, rows: Rows<'_>) -> Result<usize> {
     let kept = |block: &Block<'_>| block.kept().map_or(block.rows.len(), count_flags) as i128;
-    let plan = &Columnless(plan);
+    let plan = Columnless::of(plan);
     // SAFETY: the caller's promise.
     Ok(sum_blocks(&unsafe { Source::new(plan, rows) }, rows, &[], &kept)? as usize)
 }
@@ -109,20 +109,31 @@ vectorized! {
 
 vectorized! {
     fn count_flags(flags: &[bool]) -> usize {
-        flags.iter().map(|&flag| u32::from(flag)).sum::<u32>() as usize
+        let (words, rest) = flags.as_chunks::<8>();
+        let in_words = words.iter().map(|word| u64::from_ne_bytes(word.map(u8::from)).count_ones() as usize);
+        in_words.sum::<usize>() + rest.iter().filter(|&&flag| flag).count()
     }
 }
 
 /// A plan's rows without their columns.
-struct Columnless<'a, P>(&'a P);
+#[repr(transparent)]
+struct Columnless<P>(P);
 
-impl<P: Bind> Bind for Columnless<'_, P> {
+impl<P> Columnless<P> {
+    /// Behind a second reference, the optimiser would load the plan's fields again in every row.
+    fn of(plan: &P) -> &Self {
+        // SAFETY: the type is transparent.
+        unsafe { &*std::ptr::from_ref(plan).cast() }
+    }
+}
+
+impl<P: Bind> Bind for Columnless<P> {
     fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
         self.0.bind(binder);
     }
 }
 
-impl<P: Steps> Steps for Columnless<'_, P> {
+impl<P: Steps> Steps for Columnless<P> {
     type Columns = HNil;
     const FILTERED: bool = P::FILTERED;
     const FAST_MATH: bool = P::FAST_MATH;

@@ -12,6 +12,8 @@ pub(crate) enum Group {
     Floats,
     /// Segments, groups, merges and their like.
     Relational,
+    /// Everyday work on the CPU, beside a careful rayon loop.
+    Cores,
     Bandwidth,
     Maps,
     Reductions,
@@ -47,6 +49,7 @@ impl Group {
             Everyday | Floats | Relational | Offset => matches!(who, Gpu | Cuda),
             Host => matches!(who, Gpu | Cuda | Torch | Glsl),
             Latency => matches!(who, Gpu | Cuda | Massively),
+            Cores => matches!(who, Cpu | Rayon),
             Small => matches!(who, Cpu | Loop),
             Algorithms => !matches!(who, Loop | Ndarray),
             _ => who != Loop,

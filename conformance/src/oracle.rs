@@ -18,7 +18,9 @@ pub fn devices() -> [Device; 2] {
 /// The CPU with the native copies alone, the CPU in SIMD lanes, and the Vulkan device.
 fn translations() -> [(&'static str, Device); 3] {
     let [_, gpu] = devices();
-    let [native, lanes] = [Code::Native, Code::Lanes].map(testing::cpu_with);
+    let interpret = crate::setting("ZIPWISE_INTERPRET", 0) == 1;
+    let lanes = if interpret { Code::Interpreted } else { Code::Lanes };
+    let [native, lanes] = [Code::Native, lanes].map(testing::cpu_with);
     [("the CPU", native), ("the CPU's lanes", lanes), ("Vulkan", gpu)]
 }
 

@@ -10,13 +10,15 @@ use zipwise::prelude::*;
 /// Holds a call in lanes against the same call natively. At least `least` rows must be in lanes.
 #[track_caller]
 fn agree<T: Debug>(least: u64, call: impl Fn(&Device) -> T) {
-    let before = Code::rows_forced_into_lanes();
-    let [lanes, native] =
-        [Code::Lanes, Code::Native].map(|code| format!("{:#?}", call(&cpu_with(code))));
-    let differing = lanes.lines().zip(native.lines()).enumerate().find(|(_, (a, b))| a != b);
-    assert_eq!((differing, lanes.len()), (None, native.len()));
-    let rows = Code::rows_forced_into_lanes() - before;
-    assert!(rows >= least, "only {rows} rows were in lanes");
+    let shown = |code| format!("{:#?}", call(&cpu_with(code)));
+    let native = shown(Code::Native);
+    for code in [Code::Lanes, Code::Interpreted] {
+        let (before, lanes) = (Code::rows_forced_into_lanes(), shown(code));
+        let differing = lanes.lines().zip(native.lines()).enumerate().find(|(_, (a, b))| a != b);
+        assert_eq!((differing, lanes.len()), (None, native.len()), "{code:?}");
+        let rows = Code::rows_forced_into_lanes() - before;
+        assert!(rows >= least, "{code:?}: only {rows} rows were in lanes");
+    }
 }
 
 /// Small numbers, those around powers of two, and random ones.

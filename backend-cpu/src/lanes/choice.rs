@@ -11,7 +11,6 @@ use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
 use std::sync::{OnceLock, PoisonError, RwLock};
 use std::time::Instant;
 
-use super::inputs::Words;
 use super::runs::Compiled;
 use crate::schedule::{Code, Failure, Rows};
 use crate::source::{AnyPlan, Sink};
@@ -26,11 +25,11 @@ const RACE_ROWS: (usize, usize) = (32, 4096);
 /// The races for each doubling of a plan's calls. This many in a row overturn any lead.
 const RACES: u32 = 3;
 
-static RECORDS: RwLock<BTreeMap<TypeId, &'static Record>> = RwLock::new(BTreeMap::new());
+static RECORDS: RwLock<BTreeMap<(TypeId, Code), &'static Record>> = RwLock::new(BTreeMap::new());
 static FORCED_ROWS: AtomicU64 = AtomicU64::new(0);
 
 impl Code {
-    /// How many rows have been computed in lanes under [`Code::Lanes`].
+    /// How many rows have been computed in lanes where that was asked for.
     pub fn rows_forced_into_lanes() -> u64 {
         FORCED_ROWS.load(Relaxed)
     }
@@ -51,7 +50,7 @@ struct Record {
 }
 
 impl Record {
-    fn of(key: TypeId) -> &'static Record {
+    fn of(key: (TypeId, Code)) -> &'static Record {
         let known = RECORDS.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
         known.unwrap_or_else(|| {
             let mut records = RECORDS.write().unwrap_or_else(PoisonError::into_inner);
@@ -69,10 +68,10 @@ impl Record {
 /// Computes the rows of one call.
 pub(crate) struct Chooser {
     record: &'static Record,
-    is_forced: bool,
+    code: Code,
     /// How many races the plan should have had by the end of this call.
     races: u32,
-    words: OnceLock<Option<Words>>,
+    words: OnceLock<Option<Box<[u64]>>>,
 }
 
 /// The nanoseconds that `work` takes.
@@ -85,20 +84,15 @@ impl Chooser {
     /// Gives `None` if the call is to be native throughout.
     #[inline]
     pub(crate) fn new(key: TypeId, rows: Rows<'_>) -> Option<Chooser> {
-        let is_forced = rows.code == Code::Lanes;
-        (is_forced || rows.code == Code::Fastest && rows.len >= FEWEST_ROWS)
-            .then(|| Chooser::of(key, is_forced))
+        let is_native =
+            rows.code == Code::Native || rows.code == Code::Fastest && rows.len < FEWEST_ROWS;
+        (!is_native).then(|| Chooser::of(key, rows.code))
     }
 
-    fn of(key: TypeId, is_forced: bool) -> Chooser {
-        let record = Record::of(key);
+    fn of(key: TypeId, code: Code) -> Chooser {
+        let record = Record::of((key, code));
         let calls = record.compiled.get().map_or(0, |_| record.calls.fetch_add(1, Relaxed) + 1);
-        Chooser {
-            record,
-            is_forced,
-            races: RACES * (1 + (calls + 1).ilog2()),
-            words: OnceLock::new(),
-        }
+        Chooser { record, code, races: RACES * (1 + (calls + 1).ilog2()), words: OnceLock::new() }
     }
 
     /// # Safety
@@ -110,22 +104,21 @@ impl Chooser {
         mut range: Range<usize>,
         sink: Sink<'_>,
     ) -> Result<(), Failure> {
-        let (record, start) = (self.record, range.start);
+        let (record, start, is_forced) = (self.record, range.start, self.code != Code::Fastest);
         // SAFETY: the caller's promise. Rows are computed twice only if they update nothing.
         let native = |rows: Range<usize>| unsafe {
             plan.native(rows.clone(), sink.after(rows.start - start))
         };
-        if !self.is_forced
-            && record.compiled.get().is_none()
-            && !self.warm_up(&mut range, &native)?
-        {
+        if !is_forced && record.compiled.get().is_none() && !self.warm_up(&mut range, &native)? {
             return Ok(());
         }
-        let Some(compiled) = record.compiled.get_or_init(|| Compiled::new(plan)) else {
+        let Some(compiled) =
+            record.compiled.get_or_init(|| Compiled::new(plan, self.code == Code::Interpreted))
+        else {
             return native(range);
         };
         let is_race_due = record.races.load(Relaxed) < self.races;
-        let is_wanted = self.is_forced || is_race_due || record.lead.load(Relaxed) > 0;
+        let is_wanted = is_forced || is_race_due || record.lead.load(Relaxed) > 0;
         if !is_wanted || range.len() < compiled.narrowest() {
             return native(range);
         }
@@ -136,7 +129,7 @@ impl Chooser {
         let lanes = |rows: Range<usize>| unsafe {
             compiled.compute((plan, words), rows.clone(), sink.after(rows.start - start))
         };
-        if self.is_forced {
+        if is_forced {
             return lanes(range).map(|rows| _ = FORCED_ROWS.fetch_add(rows as u64, Relaxed));
         }
         if is_race_due {

@@ -70,7 +70,7 @@ impl Inputs {
 
     /// The words of a call, but for those of its runs and its sink. `plan` must have been prepared.
     /// Gives `None` if it does not show all that its program reads in host memory.
-    pub(crate) fn bind(&self, plan: &dyn Bind) -> Option<Words> {
+    pub(crate) fn bind(&self, plan: &dyn Bind) -> Option<Box<[u64]>> {
         let mut found = Operands::default();
         plan.bind(&mut found);
         if (found.starts.len(), found.args.params.len()) != (self.columns, self.param_words) {
@@ -90,7 +90,7 @@ impl Inputs {
         }
         let pair = |pair: &[u32]| pair.iter().rfold(0, |high, &low| high << 32 | u64::from(low));
         words.extend(found.args.params.chunks(2).map(pair));
-        Some(words)
+        Some(words[..].into())
     }
 
     /// Fills in where rows go.

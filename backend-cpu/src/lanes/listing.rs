@@ -129,8 +129,18 @@ pub(crate) enum Step {
     JumpIf(Test, Label),
     /// Jumps if whether any lane of a mask is set equals the bool.
     JumpIfAny(Reg, bool, Label),
-    /// Gives the [`Progress`](super::runs::Progress) in two scalars.
+    /// Gives the [`Progress`] in two scalars.
     Return(Reg, Reg),
+}
+
+/// What a run has come to.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Progress {
+    /// The rows that it has computed.
+    pub(crate) done: usize,
+    /// The rows from its start before any line bends. No listing of its outlook gets further.
+    pub(crate) straight: usize,
 }
 
 /// The code of one row function. A jump backwards closes a loop, and loops nest.
@@ -230,6 +240,12 @@ impl Expr {
 }
 
 impl Step {
+    /// The registers that it reads or sets.
+    pub(crate) fn registers(self) -> impl Iterator<Item = Reg> {
+        let set = if let Step::Set(reg, _) = self { Some(reg) } else { None };
+        self.operands().into_iter().chain(set)
+    }
+
     pub(crate) fn operands(self) -> Operands {
         match self {
             Step::Set(_, expr) => expr.operands(),
@@ -272,32 +288,6 @@ impl Listing {
         let is_needed = needed(&self.steps, self.registers.len(), roots);
         self.steps.retain(|step| !matches!(step, Step::Set(reg, _) if !is_needed[reg.0 as usize]));
         self
-    }
-
-    /// The size of the widest value in lanes. Narrower ones are extended to it, so that all
-    /// registers have the same lanes.
-    pub(crate) fn lane_bytes(&self) -> u32 {
-        let set = |step: &Step| if let Step::Set(reg, _) = *step { Some(reg) } else { None };
-        let registers =
-            self.steps.iter().flat_map(|step| step.operands().into_iter().chain(set(step)));
-        registers.filter_map(|reg| self.register(reg).class.ty()).map(Ty::bytes).max().unwrap_or(1)
-    }
-
-    /// For each register, whether just one step reads it, with no jump or store since it was set.
-    pub(crate) fn read_at_once(&self) -> Vec<bool> {
-        // For each register: the stretch of plain steps that sets it, and its reads there and elsewhere.
-        let (mut notes, mut stretch) = (vec![(0, 0, 0); self.registers.len()], 0);
-        for step in &self.steps {
-            for reg in step.operands() {
-                let (home, near, far) = &mut notes[reg.0 as usize];
-                *(if *home == stretch { near } else { far }) += 1;
-            }
-            match step {
-                Step::Set(reg, _) => notes[reg.0 as usize].0 = stretch,
-                _ => stretch += 1,
-            }
-        }
-        notes.into_iter().map(|(_, near, far)| (near, far) == (1, 0)).collect()
     }
 
     /// About how many registers of lanes are in use at once.

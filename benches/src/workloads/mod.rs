@@ -23,6 +23,7 @@ macro_rules! on_every_backend {
 mod algorithms;
 mod black_scholes;
 mod everyday;
+mod everyday_cpu;
 mod latency;
 mod life;
 mod maps;
@@ -42,6 +43,7 @@ use crate::measure::Workload;
 pub(crate) fn all() -> impl Iterator<Item = &'static Workload> {
     [&[maps::TRIAD_AFTER_PAUSE], everyday::WORKLOADS, relational::WORKLOADS, TUNED]
         .into_iter()
+        .chain(everyday_cpu::WORKLOADS)
         .flatten()
 }
 

@@ -142,26 +142,49 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn store(&mut self, place: Place, reg: Reg) {
-        let (ty, first, lane) = (self.ty(reg), self.address(place), self.lane);
-        for part in 0..self.parts {
-            let first = first.plus((part * self.lanes()) as i32 * place.stride);
-            let (value, size) = (self.part(reg, part), ty.bytes());
-            let value = if ty == Ty::Bool { self.and_bits(value, 1) } else { value };
-            if place.stride != size as i32 {
+        let (ty, first, mut lane) = (self.ty(reg), self.address(place), self.lane);
+        let mut values = Vec::from_iter((0..self.parts).map(|part| self.part(reg, part)));
+        let (size, is_together) = (ty.bytes(), place.stride == ty.bytes() as i32);
+        while is_together && lane > size && values.len() > 1 {
+            values = values.chunks(2).map(|pair| self.packed(ty, lane, pair[0], pair[1])).collect();
+            lane /= 2;
+        }
+        for (part, mut value) in (0..).zip(values) {
+            let first = first.plus((part * VECTOR / lane) as i32 * place.stride);
+            if ty == Ty::Bool {
+                let ones = self.bytes(|_| 1);
+                value = self.and(value, ones);
+            }
+            if !is_together {
                 self.store_singly(size, value, &|_, at| first.plus(at as i32 * place.stride));
             } else if size == lane {
                 let value = self.held(value);
                 self.emit(VEX_Vmovdqu_ymmm256_ymm, [Memory(first), Read(value)]);
             } else {
                 let order = self.bytes(|at| ((at % HALF / size * lane + at % size) % HALF) as u8);
-                let (packed, bytes) =
-                    (self.op(VEX_Vpshufb_ymm_ymm_ymmm256, value, order), HALF / lane * size);
+                let packed = self.op(VEX_Vpshufb_ymm_ymm_ymmm256, value, order);
+                let bytes = HALF / lane * size;
                 for (at, half) in (0..).zip(self.halves(packed)) {
                     let to = Memory(first.plus(at * bytes as i32));
                     self.emit(sized(EXTRACT, bytes), [to, Read(half), Immediate(0)]);
                 }
             }
         }
+    }
+
+    /// Two vectors of `ty`s in lanes of `lane` bytes, as one with lanes of half that size.
+    fn packed(&mut self, ty: Ty, lane: u32, a: Value, b: Value) -> Value {
+        let interleaved = match (lane, ty.is_signed() || ty == Ty::Bool) {
+            (2, true) => self.op(VEX_Vpacksswb_ymm_ymm_ymmm256, a, b),
+            (2, false) => self.op(VEX_Vpackuswb_ymm_ymm_ymmm256, a, b),
+            (4, true) => self.op(VEX_Vpackssdw_ymm_ymm_ymmm256, a, b),
+            (4, false) => self.op(VEX_Vpackusdw_ymm_ymm_ymmm256, a, b),
+            _ => {
+                let operands = [Read(self.held(a)), self.anywhere(b), Immediate(0b1000_1000)];
+                Value::In(self.compute(VEX_Vshufps_ymm_ymm_ymmm256_imm8, View::Ymm, operands))
+            }
+        };
+        self.op_by(VEX_Vpermq_ymm_ymmm256_imm8, interleaved, 0b1101_1000)
     }
 
     /// Writes the low `size` bytes of each lane.

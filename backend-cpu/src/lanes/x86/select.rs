@@ -45,22 +45,45 @@ pub(super) struct Selector<'a> {
     selected: Selected,
 }
 
-/// The instructions of `listing`, unless its arrays need more than `most_bytes`.
-pub(super) fn select(listing: &Listing, parts: u32, most_bytes: usize) -> Option<Selected> {
+/// The size of the widest value in lanes.
+fn lane_bytes(listing: &Listing) -> u32 {
+    let registers = listing.steps.iter().flat_map(|step| step.registers());
+    let sizes = registers.filter_map(|reg| listing.register(reg).class.ty()).map(Ty::bytes);
     // There is no multiplication of bytes.
     let multiplies =
         |step: &Step| matches!(step, Step::Set(_, Expr::Binary(Binary::Mul | Binary::MulHigh, ..)));
-    let lane = listing.lane_bytes().max(1 + u32::from(listing.steps.iter().any(multiplies)));
+    sizes.fold(if listing.steps.iter().any(multiplies) { 2 } else { 1 }, u32::max)
+}
+
+/// For each register, whether just one step reads it, with no jump or store since it was set.
+fn read_at_once(listing: &Listing) -> Vec<bool> {
+    // For each register: the stretch of plain steps that sets it, and its reads there and elsewhere.
+    let (mut notes, mut stretch) = (vec![(0, 0, 0); listing.registers.len()], 0);
+    for step in &listing.steps {
+        for reg in step.operands() {
+            let (home, near, far) = &mut notes[reg.0 as usize];
+            *(if *home == stretch { near } else { far }) += 1;
+        }
+        match step {
+            Step::Set(reg, _) => notes[reg.0 as usize].0 = stretch,
+            _ => stretch += 1,
+        }
+    }
+    notes.into_iter().map(|(_, near, far)| (near, far) == (1, 0)).collect()
+}
+
+/// The instructions of `listing`, with this many vectors for each of its registers of lanes.
+pub(super) fn select(listing: &Listing, parts: u32) -> Selected {
+    let lane = lane_bytes(listing);
     let (mut arrays, mut frame_bytes) = (Vec::new(), SCRATCH);
     for &len in &listing.arrays {
         arrays.push(frame_bytes);
-        frame_bytes = frame_bytes.checked_add(len.checked_mul(parts * VECTOR)?)?;
+        frame_bytes += len * parts * VECTOR;
     }
-    (frame_bytes as usize <= most_bytes).then_some(())?;
     let (labels, width) = (listing.labels, parts * VECTOR / lane);
     let selected = Selected { labels, frame_bytes, width, ..Selected::default() };
     let (values, pooled) = (vec![SmallVec::new(); listing.registers.len()], HashMap::new());
-    let (addresses, is_read_at_once) = (HashMap::new(), listing.read_at_once());
+    let (addresses, is_read_at_once) = (HashMap::new(), read_at_once(listing));
     let mut selector = Selector {
         listing,
         lane,
@@ -73,7 +96,7 @@ pub(super) fn select(listing: &Listing, parts: u32, most_bytes: usize) -> Option
         selected,
     };
     listing.steps.iter().for_each(|&step| selector.step(step));
-    Some(selector.selected)
+    selector.selected
 }
 
 impl Selector<'_> {
