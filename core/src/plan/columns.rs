@@ -84,6 +84,7 @@ impl<R: Row> Columns<R> {
     }
 
     /// The same rows as those of `T`, if that is the same type.
+    #[expect(clippy::result_large_err, reason = "both sides are the same columns")]
     pub fn retyped<T: Row>(self) -> Result<Columns<T>, Self> {
         match TypeId::of::<R>() == TypeId::of::<T>() {
             true => Ok(Columns { arrays: self.arrays, len: self.len, row: PhantomData }),
