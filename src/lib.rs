@@ -7,6 +7,7 @@ mod algorithms;
 mod arrays;
 mod check;
 mod device;
+mod internals;
 mod jagged;
 #[cfg(doctest)]
 mod manual;
@@ -80,4 +81,9 @@ pub mod __private {
     pub use zipwise_core::__private::*;
 
     pub use crate::device::testing;
+
+    /// What `zipwise-mpi` builds on.
+    pub mod internals {
+        pub use crate::internals::*;
+    }
 }
