@@ -46,7 +46,8 @@ impl Bench<'_> {
     fn compare(&self, name: &str, rows: usize, local: Call<'_>, shared: Call<'_>) -> Result {
         let before = self.cluster.bytes_sent();
         local().and_then(|()| shared())?;
-        let bytes = self.reduced((self.cluster.bytes_sent() - before) as f64, SystemOperation::max());
+        let bytes =
+            self.reduced((self.cluster.bytes_sent() - before) as f64, SystemOperation::max());
         let mut times = [Vec::new(), Vec::new()];
         for _ in 0..self.repeats.max(1) {
             times[0].push(self.time(local)?);
@@ -57,19 +58,26 @@ impl Bench<'_> {
             times[times.len() / 2]
         });
         if self.cluster.rank() == 0 {
-            println!("| {name} | {rows} | {local:.0} | {shared:.0} | {:.2} | {bytes} |", shared / local);
+            println!(
+                "| {name} | {rows} | {local:.0} | {shared:.0} | {:.2} | {bytes} |",
+                shared / local
+            );
         }
         Ok(())
     }
 }
 
 fn main() -> Result {
-    let (rows, repeats) = (argument(1, "number of rows", 1_usize << 26)?, argument(2, "number of repeats", 21)?);
+    let (rows, repeats) =
+        (argument(1, "number of rows", 1_usize << 26)?, argument(2, "number of repeats", 21)?);
     let cluster = &Cluster::init()?;
-    let (dev, bench) = (cluster.device(), Bench { cluster, world: SimpleCommunicator::world(), repeats });
+    let (dev, bench) =
+        (cluster.device(), Bench { cluster, world: SimpleCommunicator::world(), repeats });
     if cluster.rank() == 0 {
         println!("{} ranks, the first on {dev}\n", cluster.size());
-        println!("| Call | Rows of a rank | Local, µs | Cluster, µs | Ratio | Bytes that a rank sends |");
+        println!(
+            "| Call | Rows of a rank | Local, µs | Cluster, µs | Ratio | Bytes that a rank sends |"
+        );
         println!("| --- | --- | --- | --- | --- | --- |");
     }
     let first = cluster.rank() * rows;
@@ -79,24 +87,33 @@ fn main() -> Result {
     // With a power of two of rows, each rank has one block. With a few less it has many.
     for len in [rows, rows - rows / 1000, rows / 1024] {
         let plan = zip((floats.slice(..len),));
-        let local = &mut || plan.sum(dev).map(|sum| _ = bench.reduced(sum.into(), SystemOperation::sum()));
+        let local =
+            &mut || plan.sum(dev).map(|sum| _ = bench.reduced(sum.into(), SystemOperation::sum()));
         bench.compare("`sum`", len, local, &mut || cluster.sum(plan).map(drop))?;
     }
     let len = rows - rows / 1000;
     let (plan, add) = (zip((floats.slice(..len),)), kernel!(|a: f32, b: f32| a + b));
-    bench.compare("`max`", len, &mut || plan.max(dev).map(drop), &mut || cluster.max(plan).map(drop))?;
+    bench.compare("`max`", len, &mut || plan.max(dev).map(drop), &mut || {
+        cluster.max(plan).map(drop)
+    })?;
     let bin = kernel!(|x: f32| (x as u32) >> 24);
     let local = &mut || plan.histogram(dev, 256, bin).map(drop);
-    bench.compare("`histogram` of 256 bins", len, local, &mut || cluster.histogram(plan, 256, bin).map(drop))?;
+    bench.compare("`histogram` of 256 bins", len, local, &mut || {
+        cluster.histogram(plan, 256, bin).map(drop)
+    })?;
     let local = &mut || plan.scan(dev, 0.0, add).map(drop);
     bench.compare("`scan`", len, local, &mut || cluster.scan(plan, 0.0, add).map(drop))?;
 
     let few = floats.slice(..rows / FEWER).to_array()?;
     let (plan, key) = (zip(&few), kernel!(|x: f32| x));
     let local = &mut || plan.sort_by_key(dev, key).map(drop);
-    bench.compare("`sort_by_key`", few.len(), local, &mut || cluster.sort_by_key(plan, key).map(drop))?;
+    bench.compare("`sort_by_key`", few.len(), local, &mut || {
+        cluster.sort_by_key(plan, key).map(drop)
+    })?;
     let local = &mut || plan.group_by(dev, bin, add).map(drop);
-    bench.compare("`group_by` of 256 keys", few.len(), local, &mut || cluster.group_by(plan, bin, add).map(drop))?;
+    bench.compare("`group_by` of 256 keys", few.len(), local, &mut || {
+        cluster.group_by(plan, bin, add).map(drop)
+    })?;
     let local = &mut || few.to_array().map(drop);
     bench.compare("`all_gather`", few.len(), local, &mut || cluster.all_gather(&few).map(drop))?;
     stencil(&bench, &floats.slice(..rows / (SIDE * SIDE) * (SIDE * SIDE)).to_array()?)
@@ -113,6 +130,8 @@ fn stencil(bench: &Bench<'_>, cells: &Array<f32>) -> Result {
     let mut slab = bench.cluster.slab(cells, [SIDE, SIDE], 1, Edge::Wrap)?;
     let local = &mut || indices_3d(SIDE, SIDE, depth).map(slope(grid)).write(dev, &mut own);
     bench.compare("`stencil`", cells.len(), local, &mut || {
-        slab.stencil(shared.slice_mut(..), |planes, out| planes.indices().map(slope(planes.grid()?)).write(dev, out))
+        slab.stencil(shared.slice_mut(..), |planes, out| {
+            planes.indices().map(slope(planes.grid()?)).write(dev, out)
+        })
     })
 }

@@ -15,11 +15,16 @@ fn dot(cluster: &Cluster, a: ArraySlice<'_, f64>, b: ArraySlice<'_, f64>) -> zip
 }
 
 /// Multiplies by the matrix of the five-point Laplacian.
-fn multiply(dev: &Device, vector: &mut Slab<'_, f64, 1>, product: &mut Array<f64>) -> zipwise::Result<()> {
+fn multiply(
+    dev: &Device,
+    vector: &mut Slab<'_, f64, 1>,
+    product: &mut Array<f64>,
+) -> zipwise::Result<()> {
     vector.stencil(product.slice_mut(..), |rows, out| {
         let grid = rows.grid()?;
         let row = kernel!(|x: i32, y: i32| {
-            let around = grid.at(x - 1, y) + grid.at(x + 1, y) + grid.at(x, y - 1) + grid.at(x, y + 1);
+            let around =
+                grid.at(x - 1, y) + grid.at(x + 1, y) + grid.at(x, y - 1) + grid.at(x, y + 1);
             4.0 * grid.at(x, y) - around
         });
         rows.indices().map(row).write(dev, out)

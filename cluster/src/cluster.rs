@@ -70,7 +70,8 @@ impl Cluster {
 
     fn new(link: Link, universe: Option<Universe>) -> Result<Cluster> {
         let (cuts, slabs, _unsent) = Default::default();
-        let cluster = Cluster { link, device: Device::cpu(), cuts, slabs, _universe: universe, _unsent };
+        let cluster =
+            Cluster { link, device: Device::cpu(), cuts, slabs, _universe: universe, _unsent };
         let device = cluster.agree(device_in_turn(cluster.link.rank_on_host()))?;
         Ok(cluster.with_device(device))
     }

@@ -43,7 +43,8 @@ impl Cluster {
         combining: impl Combining<R>,
     ) -> Result<Vec<R>> {
         let segments = self.cut(rows)?;
-        let roots = download(internals::reduce_segments(self.device(), plan, &segments, combining)?)?;
+        let roots =
+            download(internals::reduce_segments(self.device(), plan, &segments, combining)?)?;
         let view = roots.view();
         Ok((0..view.len()).map(|at| view.gather().get(at)).collect())
     }

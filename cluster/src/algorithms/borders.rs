@@ -48,10 +48,15 @@ pub(super) fn borders(link: &Link, keys: &Keys<'_>) -> Vec<Border> {
         narrow(link, &mut searches, &|row| (keys.ordered)(row, scalar));
     }
     let lesser = sums(link, searches.iter().map(|search| search.open.start));
-    let earlier = link.sums_before(&Vec::from_iter(searches.iter().map(|search| search.open.len())));
+    let earlier =
+        link.sums_before(&Vec::from_iter(searches.iter().map(|search| search.open.len())));
     let border = |(Search { target, open }, (lesser, earlier)): (Search, (usize, usize))| {
         let equal = target - lesser;
-        Border { row: open.start + equal.saturating_sub(earlier).min(open.len()), lesser: open.start, equal }
+        Border {
+            row: open.start + equal.saturating_sub(earlier).min(open.len()),
+            lesser: open.start,
+            equal,
+        }
     };
     searches.into_iter().zip(lesser.into_iter().zip(earlier)).map(border).collect()
 }
@@ -73,7 +78,8 @@ fn narrow(link: &Link, searches: &mut [Search], scalar: &dyn Fn(usize) -> u64) {
         };
         let splits = Vec::from_iter(searches.iter().zip(&bounds).map(split));
         let counts = sums(link, splits.iter().copied());
-        for (at, [low, high]) in bounds.iter_mut().enumerate().filter(|(_, [low, high])| low < high) {
+        for (at, [low, high]) in bounds.iter_mut().enumerate().filter(|(_, [low, high])| low < high)
+        {
             let (search, middle) = (&mut searches[at], low.midpoint(*high));
             if counts[at] >= search.target {
                 (search.open.end, *high) = (splits[at], middle);

@@ -25,7 +25,8 @@ impl Cluster {
     /// This rank's even share of all ranks' `rows`.
     pub(super) fn evened<R: Row>(&self, rows: Columns<R>) -> Result<Columns<R>> {
         let layout = Layout::of(self.link.gather(&[rows.len()]), self.rank());
-        let shares = (0..self.size()).map(|rank| Layout::even_share(layout.total(), rank, self.size()));
+        let shares =
+            (0..self.size()).map(|rank| Layout::even_share(layout.total(), rank, self.size()));
         if shares.clone().eq(layout.shares()) {
             return Ok(rows);
         }
@@ -37,7 +38,11 @@ impl Cluster {
 
     /// Sends each rank its range of `rows`, which are on the host. Gives what this rank gets, in the
     /// order of the senders and on its device.
-    pub(super) fn exchange<R: Row>(&self, rows: &View<'_, R>, ranges: &[Range<usize>]) -> Result<Columns<R>> {
+    pub(super) fn exchange<R: Row>(
+        &self,
+        rows: &View<'_, R>,
+        ranges: &[Range<usize>],
+    ) -> Result<Columns<R>> {
         let counts = self.link.transpose(&Vec::from_iter(ranges.iter().map(Range::len)));
         // SAFETY: it is filled below, before anything reads it.
         let room = unsafe { internals::allocate::<R>(&Device::cpu(), counts.iter().sum()) };

@@ -11,7 +11,8 @@ use zipwise::{Array, Error, Kernel, Key, Plan, Result, Segments, indices, kernel
 use zipwise_core::element::row::Row;
 use zipwise_core::memory::bind::rows_of;
 use zipwise_core::plan::{
-    ByKernel, Columns, Combining, Compose, First, Keying, OnFirst, OnRest, Probe, Repeat, Rest, Steps, View,
+    ByKernel, Columns, Combining, Compose, First, Keying, OnFirst, OnRest, Probe, Repeat, Rest,
+    Steps, View,
 };
 
 use super::host::mirrors;
@@ -39,7 +40,11 @@ impl Cluster {
         C: Kernel<Pair<P::Row>, Output = Value<P::Row>>,
     {
         let (keying, combining) = (ByKernel(key), ByKernel(combine));
-        let call = format_args!("`group_by` of `{}` by `{}`", name_of::<P::Row>(), type_name::<K::Output>());
+        let call = format_args!(
+            "`group_by` of `{}` by `{}`",
+            name_of::<P::Row>(),
+            type_name::<K::Output>()
+        );
         let (layout, _mirrors) = self.link.open(call, rows_of(&plan), mirrors(&combining))?;
         let start = layout.own().start;
         let results = if const { P::IN_PLACE } {
@@ -60,8 +65,10 @@ impl Cluster {
         keying: &impl Keying<R>,
         combining: &impl Combining<R>,
     ) -> Result<Columns<R>> {
-        let (rows, borders) = self.sorted((&mut numbered).apply(Rest), start, keying, |border| border.row)?;
-        let equal = [0, 1].map(|next| borders.get(self.rank() + next).map_or(0, |border| border.equal));
+        let (rows, borders) =
+            self.sorted((&mut numbered).apply(Rest), start, keying, |border| border.row)?;
+        let equal =
+            [0, 1].map(|next| borders.get(self.rank() + next).map_or(0, |border| border.equal));
         let groups = self.groups(&rows.view(), equal, keying, combining);
         drop(rows);
         match self.link.agree(self.completed(groups, combining)) {
@@ -83,16 +90,19 @@ impl Cluster {
         combining: &impl Combining<R>,
     ) -> Result<Groups<R>> {
         let (dev, len) = (self.device(), rows.len());
-        let (starts, _) = internals::unique(dev, rows.slice(0..len).numbered(), OnRest(keying))?.split();
+        let (starts, _) =
+            internals::unique(dev, rows.slice(0..len).numbered(), OnRest(keying))?.split();
         let stretch = |part: Range<usize>, start: usize| -> Result<_> {
-            let blocks = self.blocks(rows.slice(part.clone()), start..start + part.len(), combining)?;
+            let blocks =
+                self.blocks(rows.slice(part.clone()), start..start + part.len(), combining)?;
             Ok(Stretch::of(start, Ok(blocks)))
         };
         if before > 0 && after > 0 && starts.len() == 1 {
             return Ok(Groups { closing: None, whole: None, open: stretch(0..len, before)? });
         }
         let whole = usize::from(before > 0)..starts.len().saturating_sub(usize::from(after > 0));
-        let (first, end) = (start_of(&starts, whole.start, len)?, start_of(&starts, whole.end, len)?);
+        let (first, end) =
+            (start_of(&starts, whole.start, len)?, start_of(&starts, whole.end, len)?);
         let reduce_whole = || {
             let segments = self.segments(&starts, whole.clone(), first..end)?;
             internals::reduce_segments(dev, rows.slice(first..end), &segments, combining)
@@ -105,20 +115,34 @@ impl Cluster {
     }
 
     /// A segment for each of `groups`, which have these `rows`.
-    fn segments(&self, starts: &Array<usize>, groups: Range<usize>, rows: Range<usize>) -> Result<Segments> {
+    fn segments(
+        &self,
+        starts: &Array<usize>,
+        groups: Range<usize>,
+        rows: Range<usize>,
+    ) -> Result<Segments> {
         let (starts, first, end) = (starts.slice(groups), rows.start, rows.end);
         let offset = kernel!(|at: usize| match starts.get(at) {
             Some(start) => *start - first,
             None => end - first,
         });
-        Segments::from_offsets(self.device(), &indices(starts.len() + 1).map(offset).collect(self.device())?)
+        Segments::from_offsets(
+            self.device(),
+            &indices(starts.len() + 1).map(offset).collect(self.device())?,
+        )
     }
 
     /// The results of the groups that end in this rank's share, once the ranks have passed on their open ones.
-    fn completed<R: Row>(&self, groups: Result<Groups<R>>, combining: &impl Combining<R>) -> Result<Columns<R>> {
+    fn completed<R: Row>(
+        &self,
+        groups: Result<Groups<R>>,
+        combining: &impl Combining<R>,
+    ) -> Result<Columns<R>> {
         let (dev, blame) = (self.device(), |met| self.link.blame(met, 0));
         let groups = groups.map_err(blame);
-        let open = groups.as_ref().map_or_else(|met| Stretch::of(0, Err(met.clone())), |groups| groups.open.clone());
+        let open = groups
+            .as_ref()
+            .map_or_else(|met| Stretch::of(0, Err(met.clone())), |groups| groups.open.clone());
         let combine = &|left, right| combining.combine(left, right);
         let merge = |left: Stretch<R>, right: Stretch<R>| match right.rows.start {
             0 => right,
@@ -146,7 +170,9 @@ impl Cluster {
         let (rows, _) = self.sorted(numbered, 0, &OnRest(keying), |border| border.lesser).ok()?;
         let own = internals::sort(self.device(), rows.view(), First).and_then(|rows| {
             let (sources, rows) = rows.view().split();
-            let Err(met) = internals::group_by(self.device(), rows, (keying, combining)) else { return Ok(()) };
+            let Err(met) = internals::group_by(self.device(), rows, (keying, combining)) else {
+                return Ok(());
+            };
             Err(in_row(&met, sources.read(met.row().ok_or(met.clone())?)?.head))
         });
         self.link.agree_from(0, own).err()

@@ -40,7 +40,10 @@ pub(super) fn first_fault<P: Steps>(
 ) -> Option<Error> {
     let (mut row, mut first) = (start, None);
     let replayed = internals::replay(plan, &mut |computed| {
-        first = computed.map_err(|fault| fault.at_row(row)).and_then(|root| add(Block { len: 1, root })).err();
+        first = computed
+            .map_err(|fault| fault.at_row(row))
+            .and_then(|root| add(Block { len: 1, root }))
+            .err();
         row += 1;
         if first.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
@@ -54,7 +57,10 @@ pub(super) fn download<R: Row>(rows: Columns<R>) -> Result<Columns<R>> {
     // SAFETY: each column gets the bytes of the same column of `rows`, or there is an error.
     unsafe {
         filled(internals::allocate(&Device::cpu(), rows.len())?, |columns| {
-            sources.iter().zip(columns).try_for_each(|((storage, offset), to)| storage.read(*offset, to))
+            sources
+                .iter()
+                .zip(columns)
+                .try_for_each(|((storage, offset), to)| storage.read(*offset, to))
         })
     }
 }
@@ -75,7 +81,9 @@ pub(super) fn upload<R: Row>(dev: &Device, rows: Columns<R>) -> Result<Columns<R
 pub(super) fn bytes_of(column: Data<'_>) -> &Bytes {
     assert!(column.on_device().is_none() && !column.host_start().is_null());
     // SAFETY: its elements lie one after another, and are borrowed.
-    unsafe { std::slice::from_raw_parts(column.host_start().cast(), column.len() * column.shape().size()) }
+    unsafe {
+        std::slice::from_raw_parts(column.host_start().cast(), column.len() * column.shape().size())
+    }
 }
 
 /// `rows`, after `fill` has had the bytes of each column.
@@ -90,7 +98,10 @@ pub(super) unsafe fn filled<R: Row>(
     let columns = rows.view().columns().to_vec();
     // SAFETY: the columns are in host memory, apart from each other, and owned here.
     let bytes = |column: &Data<'_>| unsafe {
-        std::slice::from_raw_parts_mut(column.host_start().cast(), rows.len() * column.shape().size())
+        std::slice::from_raw_parts_mut(
+            column.host_start().cast(),
+            rows.len() * column.shape().size(),
+        )
     };
     fill(columns.iter().map(bytes).collect())?;
     for column in columns {

@@ -21,7 +21,12 @@ use crate::talk::Layout;
 
 impl Cluster {
     /// [`Plan::reduce`] of all ranks' rows, on every rank.
-    pub fn reduce<P, K>(&self, plan: P, identity: Value<P::Row>, combine: K) -> Result<Value<P::Row>>
+    pub fn reduce<P, K>(
+        &self,
+        plan: P,
+        identity: Value<P::Row>,
+        combine: K,
+    ) -> Result<Value<P::Row>>
     where
         P: Plan,
         K: Kernel<Pair<P::Row>, Output = Value<P::Row>>,
@@ -42,7 +47,9 @@ impl Cluster {
     fn sums<R: Summands>(&self, call: impl Display, plan: impl Steps<Columns = R>) -> Result<R> {
         if const { R::__INTEGER.is_some() } {
             let halves = |total: i128| hlist![(total >> 64) as i64, total as u64];
-            let whole = |halves: HList![i64, u64]| i128::from(halves.head) << 64 | i128::from(halves.tail.head);
+            let whole = |halves: HList![i64, u64]| {
+                i128::from(halves.head) << 64 | i128::from(halves.tail.head)
+            };
             let own = |plan| Ok(Some(halves(internals::total(self.device(), plan)?)));
             let total = self.in_any_order(call, plan, own, |a, b| halves(whole(a) + whole(b)))?;
             let total = total.map_or(0, whole);
@@ -81,16 +88,20 @@ impl Cluster {
     ) -> Stretch<R> {
         let rows = layout.own();
         // The last rows of all are one subtree, if the block that would hold them starts where they do.
-        let is_subtree = rows.end == layout.total() && !rows.is_empty() && rows.start.is_multiple_of(rows.len().next_power_of_two());
+        let is_subtree = rows.end == layout.total()
+            && !rows.is_empty()
+            && rows.start.is_multiple_of(rows.len().next_power_of_two());
         let blocks = match is_subtree {
-            true => internals::reduce(self.device(), &mut plan, combining).map(|root| vec![Block { len: rows.len(), root }]),
+            true => internals::reduce(self.device(), &mut plan, combining)
+                .map(|root| vec![Block { len: rows.len(), root }]),
             false => self.blocks(&mut plan, rows.clone(), combining),
         };
         let met = match blocks.map_err(|met| self.link.blame(met, rows.start)) {
             Err(met) if met.row().is_some() => met,
             blocks => return Stretch::of(rows.start, blocks),
         };
-        let (mut sound, combine) = (Stretch::at(rows.start), &|left, right| combining.combine(left, right));
+        let (mut sound, combine) =
+            (Stretch::at(rows.start), &|left, right| combining.combine(left, right));
         let first = first_fault(plan, rows.start, &mut |leaf| sound.push(leaf, combine));
         sound.error = first.or(Some(met));
         sound

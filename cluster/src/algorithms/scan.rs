@@ -122,17 +122,31 @@ impl<R: Row, C: Combining<R>> Scan<'_, R, C> {
         let reduced = reduced.map_err(|met| cluster.link.blame(met, own.start));
         let blocks = reduced.as_ref().map(|(_, blocks)| blocks.clone()).map_err(Clone::clone);
         let combine = &|left, right| combining.combine(left, right);
-        let swept = cluster.link.sweep(Stretch::of(own.start, blocks), &|left, right| left.then(right, combine));
+        let swept = cluster
+            .link
+            .sweep(Stretch::of(own.start, blocks), &|left, right| left.then(right, combine));
         let before = swept.before.unwrap_or(Stretch::at(0));
-        let outputs = reduced.and_then(|(source, blocks)| self.outputs(&source, &blocks, Prefixes::of(&before, combine)?));
+        let outputs = reduced.and_then(|(source, blocks)| {
+            self.outputs(&source, &blocks, Prefixes::of(&before, combine)?)
+        });
         (before, outputs)
     }
 
-    fn outputs(&self, source: &impl Source<R>, blocks: &[Block<R>], mut prefixes: Prefixes<R>) -> Result<Columns<R>> {
+    fn outputs(
+        &self,
+        source: &impl Source<R>,
+        blocks: &[Block<R>],
+        mut prefixes: Prefixes<R>,
+    ) -> Result<Columns<R>> {
         let (dev, own) = (self.cluster.device(), self.layout.own());
         let blame = |met| self.cluster.link.blame(met, own.start);
         let scan = |rows: Range<usize>, carry| {
-            let outputs = internals::scan(dev, source.rows(rows.clone()), &self.combining, (self.init, carry));
+            let outputs = internals::scan(
+                dev,
+                source.rows(rows.clone()),
+                &self.combining,
+                (self.init, carry),
+            );
             outputs.map_err(|met| self.cluster.link.blame(met, own.start + rows.start))
         };
         let combine = &|left, right| self.combining.combine(left, right);

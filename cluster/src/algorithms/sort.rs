@@ -23,9 +23,14 @@ impl Cluster {
         P: Plan,
         K: Kernel<P::Row, Output: Key>,
     {
-        let call = format_args!("`sort_by_key` of `{}` by `{}`", name_of::<P::Row>(), type_name::<K::Output>());
+        let call = format_args!(
+            "`sort_by_key` of `{}` by `{}`",
+            name_of::<P::Row>(),
+            type_name::<K::Output>()
+        );
         let (layout, ()) = self.link.open(call, rows_of(&plan), Ok(()))?;
-        let (rows, _) = self.sorted(plan, layout.own().start, &ByKernel(key), |border| border.row)?;
+        let (rows, _) =
+            self.sorted(plan, layout.own().start, &ByKernel(key), |border| border.row)?;
         Ok(rows.into_arrays())
     }
 
@@ -47,11 +52,17 @@ impl Cluster {
         let (received, borders) = {
             let view = own.view();
             // The device has computed every key without a fault.
-            let ordered = &|row, scalar| keying.key(view.gather().get(row)).map_or(0, |key| Key::__ordered(&key, scalar));
-            let borders = borders(&self.link, &Keys { rows: view.len(), scalars: K::Key::__SCALARS, ordered });
+            let ordered = &|row, scalar| {
+                keying.key(view.gather().get(row)).map_or(0, |key| Key::__ordered(&key, scalar))
+            };
+            let borders = borders(
+                &self.link,
+                &Keys { rows: view.len(), scalars: K::Key::__SCALARS, ordered },
+            );
             let ends = borders[1..].iter().map(cut).chain([view.len()]);
             // Under fast math the host's keys may be a little out of order. Each row still goes once.
-            let ranges = ends.scan(0, |next, end| Some(std::mem::replace(next, end.max(*next))..*next));
+            let ranges =
+                ends.scan(0, |next, end| Some(std::mem::replace(next, end.max(*next))..*next));
             (self.exchange(&view, &Vec::from_iter(ranges))?, borders)
         };
         drop(own);

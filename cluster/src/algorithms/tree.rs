@@ -33,9 +33,16 @@ pub(super) struct Block<R> {
 }
 
 /// The node above `left` and `right`, whose rows end before `end`.
-fn join<R>(left: Option<R>, right: Option<R>, end: usize, combine: Combine<'_, R>) -> Result<Option<R>> {
+fn join<R>(
+    left: Option<R>,
+    right: Option<R>,
+    end: usize,
+    combine: Combine<'_, R>,
+) -> Result<Option<R>> {
     match (left, right) {
-        (Some(left), Some(right)) => combine(left, right).map(Some).map_err(|fault| fault.at_row(end - 1)),
+        (Some(left), Some(right)) => {
+            combine(left, right).map(Some).map_err(|fault| fault.at_row(end - 1))
+        }
         (one, None) | (None, one) => Ok(one),
     }
 }
@@ -81,7 +88,8 @@ impl<R: Row> Stretch<R> {
     /// These rows, and then those of `next`.
     pub(super) fn then(mut self, next: Self, combine: Combine<'_, R>) -> Self {
         if self.error.is_none() {
-            self.error = next.blocks.into_iter().try_for_each(|block| self.push(block, combine)).err();
+            self.error =
+                next.blocks.into_iter().try_for_each(|block| self.push(block, combine)).err();
         }
         Stretch { error: first_of(self.error, next.error), ..self }
     }
@@ -124,7 +132,12 @@ impl<R: Row> Prefixes<R> {
         self.stretch.push(block, combine)?;
         let before = self.stretch.blocks.len() - 1;
         self.prefixes.truncate(before);
-        self.prefixes.push(join(self.last(), self.stretch.blocks[before].root, self.len(), combine)?);
+        self.prefixes.push(join(
+            self.last(),
+            self.stretch.blocks[before].root,
+            self.len(),
+            combine,
+        )?);
         Ok(())
     }
 
@@ -141,7 +154,10 @@ impl<R: Row> Wire for Block<R> {
     }
 
     fn take(words: &mut Words<'_>) -> Self {
-        Block { len: usize::take(words), root: (usize::take(words) != 0).then(|| row::from_bits(words)) }
+        Block {
+            len: usize::take(words),
+            root: (usize::take(words) != 0).then(|| row::from_bits(words)),
+        }
     }
 }
 
@@ -153,6 +169,10 @@ impl<R: Row> Wire for Stretch<R> {
     }
 
     fn take(words: &mut Words<'_>) -> Self {
-        Stretch { rows: usize::take(words)..usize::take(words), blocks: Wire::take(words), error: Wire::take(words) }
+        Stretch {
+            rows: usize::take(words)..usize::take(words),
+            blocks: Wire::take(words),
+            error: Wire::take(words),
+        }
     }
 }

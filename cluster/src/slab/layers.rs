@@ -91,8 +91,11 @@ impl<'a, T: Element> Layers<'a, T, 2> {
     /// A plan with the `x`, `y` and `z` of each cell to compute, in [`grid`](Self::grid).
     pub fn indices(&self) -> impl Plan<Row = HList![i32, i32, i32]> + Copy + use<T> {
         let ([width, height], first) = (self.padded.sides, self.first as i32);
-        indices_3d(width, height, self.len)
-            .map(kernel!(move |x: i32, y: i32, z: i32| (x, y, z.wrapping_add(first))))
+        indices_3d(width, height, self.len).map(kernel!(move |x: i32, y: i32, z: i32| (
+            x,
+            y,
+            z.wrapping_add(first)
+        )))
     }
 }
 

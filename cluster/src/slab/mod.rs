@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Range;
 
 use frunk::{HList, hlist};
-use zipwise::{Array, ArraySlice, ArraySliceMut, Edge, Element, ErrorKind, Result, zip, Plan};
+use zipwise::{Array, ArraySlice, ArraySliceMut, Edge, Element, ErrorKind, Plan, Result, zip};
 use zipwise_core::element::row;
 use zipwise_core::error::error;
 
@@ -49,22 +49,33 @@ impl Cluster {
     ) -> Result<Slab<'_, T, N>> {
         const { assert!(N == 1 || N == 2, "a layer has the sides `[width]` or `[width, height]`") };
         let (edge_name, filler): (String, HList![T]) = match edge {
-            Edge::Constant(value) => (format!("the constant bits {:x?}", bits_of(&hlist![value])), hlist![value]),
+            Edge::Constant(value) => {
+                (format!("the constant bits {:x?}", bits_of(&hlist![value])), hlist![value])
+            }
             Edge::Wrap => ("`Wrap`".into(), row::from_bits([])),
             Edge::Clamp => ("`Clamp`".into(), row::from_bits([])),
             _ => ("`Mirror`".into(), row::from_bits([])),
         };
-        let call = format_args!("`slab` of `{}` with sides {sides:?}, reach {reach} and {edge_name} at its edge", type_name::<T>());
+        let call = format_args!(
+            "`slab` of `{}` with sides {sides:?}, reach {reach} and {edge_name} at its edge",
+            type_name::<T>()
+        );
         let layers = whole_layers(cells.len(), &sides, reach);
         let (layout, _) = self.link.open(call, layers.clone().unwrap_or(0), layers)?;
         let number = self.slabs.replace(self.slabs.get() + 1);
         let (dev, layer) = (self.device(), sides.iter().product::<usize>());
         let build = || {
             let halo = reach.saturating_mul(layer);
-            let mut all = dev.filled(halo.saturating_mul(2).saturating_add(cells.len()), filler.head)?;
+            let mut all =
+                dev.filled(halo.saturating_mul(2).saturating_add(cells.len()), filler.head)?;
             zip(cells).write(dev, all.slice_mut(halo..halo + cells.len()))?;
             let padded = Padded { cells: all, sides, reach, edge, layers: layout.own() };
-            Ok(Slab { cluster: self, number, routes: Routes::new(&padded, &layout, self.rank())?, padded })
+            Ok(Slab {
+                cluster: self,
+                number,
+                routes: Routes::new(&padded, &layout, self.rank())?,
+                padded,
+            })
         };
         self.link.agree_from(0, build())
     }
@@ -74,7 +85,10 @@ impl Cluster {
 fn whole_layers(cells: usize, sides: &[usize], reach: usize) -> Result<usize> {
     let is_side = |side: &usize| (1..=i32::MAX as usize).contains(side);
     if !sides.iter().chain([&reach]).all(is_side) {
-        let message = format_args!("a slab's sides {sides:?} and its reach {reach} must be from 1 to {}", i32::MAX);
+        let message = format_args!(
+            "a slab's sides {sides:?} and its reach {reach} must be from 1 to {}",
+            i32::MAX
+        );
         return Err(error(ErrorKind::InvalidArgument, message));
     }
     let layer: usize = sides.iter().product();
@@ -132,14 +146,16 @@ impl<T: Element, const N: usize> Slab<'_, T, N> {
         let mut run = |padded: &Padded<T, N>, layers: Range<usize>| {
             let cells = layers.start * padded.layer()..layers.end * padded.layer();
             let first = padded.layers.start * padded.layer() + cells.start;
-            let outcome = (!layers.is_empty()).then(|| compute(padded.part(layers), out.slice_mut(cells)));
+            let outcome =
+                (!layers.is_empty()).then(|| compute(padded.part(layers), out.slice_mut(cells)));
             outcome?.err().map(|met| link.blame(met, first))
         };
         let (len, reach) = (self.padded.layers.len(), self.padded.reach);
         let interior = if len > 2 * reach { reach..len - reach } else { len..len };
         let (swapped, met) = self.swap("stencil", fits, |padded| run(padded, interior.clone()))?;
         let outcome = swapped.and_then(|()| {
-            let borders = [0..interior.start, interior.end..len].map(|layers| run(&self.padded, layers));
+            let borders =
+                [0..interior.start, interior.end..len].map(|layers| run(&self.padded, layers));
             borders.into_iter().fold(met, first_of).map_or(Ok(()), Err)
         });
         link.agree(outcome)

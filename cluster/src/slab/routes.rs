@@ -34,7 +34,11 @@ fn folded<T>(edge: &Edge<T>, at: isize, depth: isize) -> Option<usize> {
 }
 
 impl<T: Element> Routes<T> {
-    pub(super) fn new<const N: usize>(padded: &Padded<T, N>, layout: &Layout, rank: usize) -> Result<Self> {
+    pub(super) fn new<const N: usize>(
+        padded: &Padded<T, N>,
+        layout: &Layout,
+        rank: usize,
+    ) -> Result<Self> {
         let mut routes = Routes { outgoing: Vec::new(), incoming: Vec::new(), copies: Vec::new() };
         let route = |peer, place| -> Result<_> {
             Ok(Route { peer, place, staged: padded.cells.slice(padded.cells_at(place)).to_vec()? })
@@ -43,7 +47,9 @@ impl<T: Element> Routes<T> {
         for (reader, own) in layout.shares().enumerate().filter(|(_, own)| !own.is_empty()) {
             for place in (0..reach).chain(reach + own.len()..2 * reach + own.len()) {
                 let at = (own.start + place) as isize - reach as isize;
-                let Some(layer) = folded(&padded.edge, at, layout.total() as isize) else { continue };
+                let Some(layer) = folded(&padded.edge, at, layout.total() as isize) else {
+                    continue;
+                };
                 let (owner, source) = layout.locate(layer);
                 match (owner == rank, reader == rank) {
                     (true, true) => routes.copies.push((reach + source, place)),
@@ -57,7 +63,11 @@ impl<T: Element> Routes<T> {
     }
 
     /// Fetches the layers that other ranks need, and copies those that this one does.
-    pub(super) fn prepare<const N: usize>(&mut self, dev: &Device, padded: &mut Padded<T, N>) -> Result<()> {
+    pub(super) fn prepare<const N: usize>(
+        &mut self,
+        dev: &Device,
+        padded: &mut Padded<T, N>,
+    ) -> Result<()> {
         for Route { place, staged, .. } in &mut self.outgoing {
             padded.cells.slice(padded.cells_at(*place)).copy_to(staged)?;
         }
@@ -76,7 +86,9 @@ impl<T: Element> Routes<T> {
     pub(super) fn transfer<R>(&mut self, link: &Link, meanwhile: impl FnOnce() -> R) -> R {
         let outgoing = self.outgoing.iter().map(|Route { peer, staged, .. }| {
             // SAFETY: any memory may be seen as bytes that are perhaps uninitialised.
-            (*peer, unsafe { std::slice::from_raw_parts(staged.as_ptr().cast(), size_of_val(&staged[..])) })
+            (*peer, unsafe {
+                std::slice::from_raw_parts(staged.as_ptr().cast(), size_of_val(&staged[..]))
+            })
         });
         let incoming = self.incoming.iter_mut().map(|Route { peer, staged, .. }| {
             let bytes = size_of_val(&staged[..]);

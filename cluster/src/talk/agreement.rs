@@ -37,7 +37,10 @@ impl Link {
         }
         let lens = all.iter().map(|&[_, rows, _]| rows as usize);
         if lens.clone().try_fold(0, usize::checked_add).is_none() {
-            return Err(error(ErrorKind::InvalidArgument, "the ranks have more rows than a `usize` counts"));
+            return Err(error(
+                ErrorKind::InvalidArgument,
+                "the ranks have more rows than a `usize` counts",
+            ));
         }
         Ok((Layout::of(lens, self.rank), ready?))
     }

@@ -76,7 +76,11 @@ impl Link {
     }
 
     /// Replaces each of `numbers` by `operation` of all ranks' numbers in that place.
-    pub(crate) fn reduce<T: Equivalence + Copy>(&self, numbers: &mut [T], operation: SystemOperation) {
+    pub(crate) fn reduce<T: Equivalence + Copy>(
+        &self,
+        numbers: &mut [T],
+        operation: SystemOperation,
+    ) {
         for part in numbers.chunks_mut(LONGEST_REDUCTION) {
             let own = part.to_vec();
             self.communicator.all_reduce_into(self.counted(&own), part, operation);
@@ -113,7 +117,8 @@ impl Link {
     /// Sends `words` to a rank that does the same.
     pub(super) fn trade(&self, peer: usize, words: &[u64]) -> Vec<u64> {
         scope(|scope| {
-            let sent = self.process(peer).immediate_send_with_tag(scope, self.counted(words), WORDS);
+            let sent =
+                self.process(peer).immediate_send_with_tag(scope, self.counted(words), WORDS);
             let received = self.receive(peer);
             sent.wait_without_status();
             received

@@ -35,8 +35,17 @@ fn different_calls(cluster: &Cluster) {
     let (is_odd, rows, invalid) = (cluster.rank() == 1, words(10), ErrorKind::InvalidArgument);
     let plan = zip((&rows[..],));
     let outcome = if is_odd { cluster.sum(plan).map(drop) } else { cluster.min(plan).map(drop) };
-    refused(cluster, outcome, invalid, &["rank 0 calls `min` of `u32`", "rank 1 calls `sum` of `u32`"]);
-    let outcome = if is_odd { cluster.sum(zip((&[1_f32][..],))).map(drop) } else { cluster.sum(plan).map(drop) };
+    refused(
+        cluster,
+        outcome,
+        invalid,
+        &["rank 0 calls `min` of `u32`", "rank 1 calls `sum` of `u32`"],
+    );
+    let outcome = if is_odd {
+        cluster.sum(zip((&[1_f32][..],))).map(drop)
+    } else {
+        cluster.sum(plan).map(drop)
+    };
     refused(cluster, outcome, invalid, &["`u32`", "`f32`"]);
     let outcome = cluster.histogram(plan, 4 + usize::from(is_odd), kernel!(|x: u32| x % 4));
     refused(cluster, outcome, invalid, &["4 bins", "5 bins"]);
@@ -64,7 +73,10 @@ fn failing_device(cluster: Cluster) -> Cluster {
     let rows = words(100);
     let plan = zip((&rows[..],));
     assert_eq!(cluster.sort_by_key(plan, key).unwrap().len(), 100);
-    inject(dev, Some(Injection { function: "vkQueueSubmit", failure: Failure::Lost, skip: 0, count: 1 }));
+    inject(
+        dev,
+        Some(Injection { function: "vkQueueSubmit", failure: Failure::Lost, skip: 0, count: 1 }),
+    );
     refused(&cluster, cluster.sort_by_key(plan, key), ErrorKind::DeviceLost, &["on rank 1"]);
     refused(&cluster, cluster.sum(zip((&[1_f32][..],))), ErrorKind::DeviceLost, &["on rank 1"]);
 

@@ -43,11 +43,15 @@ pub(crate) fn check(cluster: &Cluster) {
 
             let mut all = words(WIDTH * HEIGHT * depth);
             let part = dev.upload(&all[cells(WIDTH * HEIGHT)]).unwrap();
-            let [mut now, mut next] = [(); 2].map(|()| cluster.slab(&part, [WIDTH, HEIGHT], REACH, edge).unwrap());
+            let [mut now, mut next] =
+                [(); 2].map(|()| cluster.slab(&part, [WIDTH, HEIGHT], REACH, edge).unwrap());
             for _ in 0..2 {
                 let whole = Grid3::new(&all, WIDTH, HEIGHT, depth, edge).unwrap();
                 all = indices_3d(WIDTH, HEIGHT, depth).map(around_3d(whole)).to_vec(cpu).unwrap();
-                now.stencil(next.cells_mut(), |planes, out| planes.indices().map(around_3d(planes.grid()?)).write(dev, out)).unwrap();
+                now.stencil(next.cells_mut(), |planes, out| {
+                    planes.indices().map(around_3d(planes.grid()?)).write(dev, out)
+                })
+                .unwrap();
                 std::mem::swap(&mut now, &mut next);
             }
             assert_eq!(now.cells().to_vec().unwrap(), all[cells(WIDTH * HEIGHT)], "{case}");

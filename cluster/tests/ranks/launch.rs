@@ -61,8 +61,12 @@ pub(crate) fn itself(part: &str, ranks: usize, transport: Transport) -> Command 
 
 /// An example, under `mpirun` if there is a number of `ranks`.
 pub(crate) fn example(name: &str, arguments: &[&str], ranks: Option<usize>) -> Command {
-    let program = env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(name);
-    assert!(program.exists(), "`cargo test` builds the examples only if it is given no `--test` or name");
+    let program =
+        env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(name);
+    assert!(
+        program.exists(),
+        "`cargo test` builds the examples only if it is given no `--test` or name"
+    );
     let mut command = match ranks {
         Some(ranks) => mpirun(&program, ranks, Transport::Memory),
         None => on_this_machine(program, Transport::Memory),
@@ -74,7 +78,8 @@ pub(crate) fn example(name: &str, arguments: &[&str], ranks: Option<usize>) -> C
 /// What `command` prints, if it succeeds.
 pub(crate) fn output_of(mut command: Command) -> String {
     let output = command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
-    let [printed, errors] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    let [printed, errors] =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
     assert!(output.status.success(), "{command:?}: {}\n{printed}{errors}", output.status);
     printed.into_owned()
 }

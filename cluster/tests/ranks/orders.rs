@@ -16,7 +16,8 @@ pub(crate) fn check(cluster: &Cluster) {
         for key_of in kinds {
             let (case, values) = (format!("{own:?} of {len}"), words(len));
             let keys = Vec::from_iter(values.iter().map(|&word| key_of(word)));
-            let [all, part] = [0..len, own.clone()].map(|rows| (&keys[rows.clone()], &values[rows]));
+            let [all, part] =
+                [0..len, own.clone()].map(|rows| (&keys[rows.clone()], &values[rows]));
             sorts_and_groups(cluster, all, part, &case);
         }
     }
@@ -38,5 +39,8 @@ fn sorts_and_groups(cluster: &Cluster, all: (&[u32], &[u32]), own: (&[u32], &[u3
     is_share(sorted, all.filter(some).sort_by_key(cpu, mixed).unwrap());
 
     let combine = kernel!(|a: (u32, u32), b: (u32, u32)| (a.0, tangled(a.1, b.1)));
-    is_share(cluster.group_by(own, key, combine).unwrap(), all.group_by(cpu, key, combine).unwrap());
+    is_share(
+        cluster.group_by(own, key, combine).unwrap(),
+        all.group_by(cpu, key, combine).unwrap(),
+    );
 }

@@ -28,7 +28,11 @@ fn numbers(cluster: &Cluster, all: &[f32], own: &[f32], case: &str) {
     assert_eq!(cluster.sum(own).map(f32::to_bits), all.sum(cpu).map(f32::to_bits), "{case}");
     assert_eq!((cluster.min(own), cluster.max(own)), (all.min(cpu), all.max(cpu)), "{case}");
     let (large, wide) = (kernel!(|x: f32| x > 1e6), kernel!(|x: f32| (x, x as i64)));
-    assert_eq!(cluster.sum(own.filter(large).map(wide)), all.filter(large).map(wide).sum(cpu), "{case}");
+    assert_eq!(
+        cluster.sum(own.filter(large).map(wide)),
+        all.filter(large).map(wide).sum(cpu),
+        "{case}"
+    );
 }
 
 fn totals(cluster: &Cluster, all: &[u32], own: &[u32], case: &str) {
@@ -47,7 +51,8 @@ fn totals(cluster: &Cluster, all: &[u32], own: &[u32], case: &str) {
 fn trees(cluster: &Cluster, words: &[u32], own: std::ops::Range<usize>, case: &str) {
     let (cpu, dev) = (&Device::cpu(), cluster.device());
     let mut array = dev.upload(&words[own.clone()]).unwrap();
-    let (all, part, tangle) = (zip((words,)), zip((&array,)), kernel!(|a: u32, b: u32| tangled(a, b)));
+    let (all, part, tangle) =
+        (zip((words,)), zip((&array,)), kernel!(|a: u32, b: u32| tangled(a, b)));
     let gathered = |part: zipwise::Result<Array<u32>>| cluster.all_gather(&part?)?.to_vec();
     assert_eq!(cluster.reduce(part, 9, tangle), all.reduce(cpu, 9, tangle), "{case}");
     let scanned = all.scan(cpu, 9, tangle).unwrap().to_vec().unwrap();
@@ -62,7 +67,10 @@ fn trees(cluster: &Cluster, words: &[u32], own: std::ops::Range<usize>, case: &s
     let sided = kernel!(|x: u32| (x, if x % 2 == 0 { Side::Left } else { Side::Right }));
     let [expected, got] = [(cpu, None), (dev, Some(cluster))].map(|(dev, cluster)| {
         let table = dev.upload(&table).unwrap();
-        let combine = kernel!(|a: (u32, Side), b: (u32, Side)| (tangled(a.0, b.0) ^ table[b.0 as usize % 3], b.1));
+        let combine = kernel!(|a: (u32, Side), b: (u32, Side)| (
+            tangled(a.0, b.0) ^ table[b.0 as usize % 3],
+            b.1
+        ));
         match cluster {
             Some(cluster) => cluster.reduce(part.filter(some).map(sided), (0, Side::Left), combine),
             None => all.filter(some).map(sided).reduce(dev, (0, Side::Left), combine),
@@ -75,8 +83,16 @@ fn trees(cluster: &Cluster, words: &[u32], own: std::ops::Range<usize>, case: &s
         *x = !*x;
         !*x
     });
-    assert_eq!(cluster.reduce(zip((&mut array,)).map(flip), 9, tangle), all.reduce(cpu, 9, tangle), "{case}");
-    assert_eq!(gathered(Ok(array)).unwrap(), Vec::from_iter(words.iter().map(|word| !word)), "{case}");
+    assert_eq!(
+        cluster.reduce(zip((&mut array,)).map(flip), 9, tangle),
+        all.reduce(cpu, 9, tangle),
+        "{case}"
+    );
+    assert_eq!(
+        gathered(Ok(array)).unwrap(),
+        Vec::from_iter(words.iter().map(|word| !word)),
+        "{case}"
+    );
 }
 
 fn few_bytes_are_sent(cluster: &Cluster) {

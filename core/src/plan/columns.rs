@@ -63,6 +63,14 @@ impl<R: Row> Columns<R> {
         unsafe { View::new(self.arrays.iter().map(RawArray::data).collect(), self.len) }
     }
 
+    /// The first row, if it is on the CPU or a call that is running has it mirrored there.
+    pub fn first_on_host(&self) -> Option<R> {
+        let starts = self.arrays.iter().map(RawArray::host_start);
+        let starts = starts.collect::<Option<SmallVec<[_; 4]>>>().filter(|_| self.len > 0)?;
+        // SAFETY: each start is that of a valid element of its column.
+        Some(unsafe { R::load(&starts, 0) })
+    }
+
     /// An `Array` for one column, and a tuple of them for several.
     pub fn into_arrays(self) -> Arrays<R> {
         let mut arrays = self.arrays.into_iter();

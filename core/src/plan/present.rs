@@ -94,7 +94,8 @@ impl<R: Row, C: Combining<R>> Combining<HCons<bool, R>> for WherePresent<C> {
         let flags = [&mut left, &mut right].map(|row| row.remove(0).scalar(bool::SHAPE));
         let sides = scalars_of::<R>(&left).into_iter().zip(scalars_of::<R>(&right));
         let alone = sides.map(|(left, right)| build(|b| b.select(flags[0], left, right))).collect();
-        let [both, either] = [Binary::And, Binary::Or].map(|op| trace::binary(op, flags[0], flags[1]));
+        let [both, either] =
+            [Binary::And, Binary::Or].map(|op| trace::binary(op, flags[0], flags[1]));
         [vec![either], record_if(both, || self.0.record_combine(left, right), || alone)].concat()
     }
 }

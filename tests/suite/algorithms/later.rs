@@ -64,3 +64,25 @@ fn a_fault_reaches_whoever_waits() {
         assert_eq!(unequal.unwrap_err().kind(), ErrorKind::LengthMismatch);
     }
 }
+
+#[test]
+fn a_kernel_reads_a_later_result() {
+    let values = random(3000, 2, |bits| (bits % 1000) as f32);
+    for dev in devices() {
+        let array = dev.upload(&values).unwrap();
+        let moments = zip(&array).map(kernel!(|x: f32| (x, [x * x, 1.0], x as u64)));
+        let (sum, [squares, count], whole) = moments.sum(&dev).unwrap();
+        let (total, all) = (zip(&array).sum_later(&dev).unwrap(), moments.sum_later(&dev).unwrap());
+        let scaled = zip(&array).map(kernel!(|x: f32| {
+            let (_, [squares, count], whole) = all.get();
+            x / total.get() + squares / count + whole as f32
+        }));
+        let expected = values.iter().map(|x| x / sum + squares / count + whole as f32);
+        assert_eq!(scaled.to_vec(&dev).unwrap(), Vec::from_iter(expected));
+        scaled.cross_check(&dev).unwrap();
+
+        let faulted = indices(9).map(kernel!(|at: usize| 7 / (at ^ 4))).sum_later(&dev).unwrap();
+        let error = indices(3).map(kernel!(|at: usize| at + faulted.get())).to_vec(&dev);
+        assert_eq!(error, Err(faulted.wait().unwrap_err()));
+    }
+}

@@ -1,16 +1,21 @@
 //! Results that are still on their way.
 
+mod slot;
+
 use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use parking_lot::Mutex;
-use zipwise_core::element::row::{Row, Tuple, Value, into_value};
+use zipwise_core::__private as rt;
+use zipwise_core::element::row::{Row, Tuple, into_value};
 use zipwise_core::error::Result;
 use zipwise_core::plan::Columns;
 
+use self::slot::Slot;
 use crate::device::Device;
+use crate::{Capture, kernel_fn};
 
 /// The result of queued work, which stays on its device until it is asked for.
 ///
@@ -24,32 +29,34 @@ use crate::device::Device;
 /// let dev = Device::best()?;
 /// let weights = dev.upload(&[1.0_f32, 3.0])?;
 /// let total = zip((&weights,)).sum_later(&dev)?;
+/// let shares = zip((&weights,)).map(kernel!(|weight: f32| weight / total.get()));
+/// assert_eq!(shares.to_vec(&dev)?, [0.25, 0.75]);
 /// assert_eq!(total.wait()?, 4.0);
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Pending<T> {
-    work: Arc<dyn Work<T>>,
-    /// The result, if the host had it from the start.
-    known: Option<Result<T>>,
+    slot: Slot<T>,
     /// What the thread that waits for an `.await` has found, once there is one.
     awaited: Option<Arc<Mutex<Awaited<T>>>>,
 }
 
-/// Queued work that gives a `T`.
-trait Work<T>: Send + Sync {
-    /// Waits for it.
-    fn wait(&self) -> Result<T>;
+impl<T: Capture + Send> rt::Typed for Pending<T> {
+    const SHAPE: &'static rt::Shape = &rt::Shape::record::<Self>(
+        "Pending",
+        &[rt::FieldShape { name: "slot", offset: 0, shape: <[T::Target; 1] as rt::Typed>::SHAPE }],
+    );
 }
 
-impl<R: Row> Work<Value<R>> for Columns<R> {
-    fn wait(&self) -> Result<Value<R>> {
-        self.view().read(0).map(into_value)
-    }
-}
+impl<const KEY: u64, T> rt::Field<KEY> for Pending<T> {}
 
-impl Work<()> for Device {
-    fn wait(&self) -> Result<()> {
-        self.sync()
+impl<T> rt::Sealed for Pending<T> {}
+
+impl<T: Capture + Send> Capture for Pending<T> {
+    type Target = Self;
+
+    fn bind<'a>(this: &'a Self, binder: &mut dyn rt::Binder<'a>) {
+        Capture::bind(&this.slot, binder);
+        binder.group(1);
     }
 }
 
@@ -64,11 +71,15 @@ impl<T> Pending<T> {
     where
         R::Args: Tuple<Lone = T>,
     {
-        Pending {
-            work: Arc::new(stored),
-            known: known.map(|known| known.map(into_value)),
-            awaited: None,
-        }
+        let slot = Slot::new(stored, known.map(|known| known.map(into_value)));
+        Pending { slot, awaited: None }
+    }
+}
+
+#[kernel_fn(kernel_only)]
+impl<T: Capture<Target = T> + rt::Typed + Copy + Send> Pending<T> {
+    pub fn get(&self) -> T {
+        self.slot[0]
     }
 }
 
@@ -79,7 +90,7 @@ impl<T: Clone> Pending<T> {
     ///
     /// The fault of the work, or the loss of its device.
     pub fn wait(&self) -> Result<T> {
-        self.known.clone().unwrap_or_else(|| self.work.wait())
+        self.slot.wait()
     }
 }
 
@@ -88,7 +99,7 @@ impl Device {
     /// those who `.await`.
     pub fn pending(&self) -> Pending<()> {
         let known = (self.id() == 0).then_some(Ok(()));
-        Pending { work: Arc::new(self.clone()), known, awaited: None }
+        Pending { slot: Slot::new(self.clone(), known), awaited: None }
     }
 }
 
@@ -100,7 +111,7 @@ impl<T: Clone + Send + 'static> Future for Pending<T> {
 
     /// The first poll starts a thread that waits, so that the executor's own never do.
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
-        if let Some(known) = &self.known {
+        if let Some(known) = &self.slot.known {
             return Poll::Ready(known.clone());
         }
         if let Some(awaited) = &self.awaited {
@@ -110,7 +121,7 @@ impl<T: Clone + Send + 'static> Future for Pending<T> {
         }
         let awaited =
             Arc::new(Mutex::new(Awaited { result: None, waker: context.waker().clone() }));
-        let work = self.work.clone();
+        let work = self.slot.clone();
         self.awaited = Some(awaited.clone());
         std::thread::spawn(move || {
             let result = work.wait();
@@ -128,7 +139,7 @@ impl<T: Clone + Send + 'static> Future for Pending<T> {
 
 impl<T: Clone> Clone for Pending<T> {
     fn clone(&self) -> Self {
-        Pending { work: self.work.clone(), known: self.known.clone(), awaited: None }
+        Pending { slot: self.slot.clone(), awaited: None }
     }
 }
 
