@@ -23,10 +23,12 @@ pub(crate) fn join<L: Steps, R: Steps, K: Keying<L::Columns>>(
     pairs(dev, collect(dev, left.numbered().apply(OnRest(search)))?, &right_rows)
 }
 
-/// `ranges` has each left row, and its first match in `right_rows` and how many it has.
+/// A left row, its first match among the sorted right rows, and how many it has.
+type Matches = HList![usize, usize, usize];
+
 fn pairs(
     dev: &Device,
-    ranges: Columns<HList![usize, usize, usize]>,
+    ranges: Columns<Matches>,
     right_rows: &Array<usize>,
 ) -> Result<(Array<usize>, Array<usize>)> {
     let (left_rows, firsts, counts) = ranges.into_arrays();

@@ -46,8 +46,11 @@ pub struct Segments {
     pub(super) longest: usize,
     /// For listed segments: the spans of each level of a reduction, on their own device and on a
     /// cross-check's CPU.
-    pub(super) levels: [OnceLock<Vec<(Array<usize>, usize)>>; 2],
+    pub(super) levels: [OnceLock<Vec<Level>>; 2],
 }
+
+/// The spans of one level of a reduction.
+type Level = (Array<usize>, usize);
 
 /// Lines of a row-major shape.
 #[derive(Clone, Copy, Element)]

@@ -131,11 +131,14 @@ struct Inliner<'s, 'f> {
     has_wide_ints: bool,
     vars: Vec<Variable<'s>>,
     values: Vec<Cell<Option<Val<'s>>>>,
-    /// The units that the open blocks have read: by table, index and size.
-    units: RefCell<Vec<((u32, Value, u32), Vec<Val<'s>>)>>,
+    /// The units that the open blocks have read.
+    units: RefCell<Vec<(UnitKey, Vec<Val<'s>>)>>,
     /// How many loops it has written.
     loops: Cell<u32>,
 }
+
+/// A unit's table, index and size.
+type UnitKey = (u32, Value, u32);
 
 impl<'s> Inliner<'s, '_> {
     fn get(&self, value: Value) -> Val<'s> {

@@ -87,7 +87,7 @@ mod tests {
             for (bytes, most) in
                 [4, 20, 4096, 60_000].into_iter().flat_map(|n| [1, 4, 64, 4096].map(|m| (n, m)))
             {
-                let cost = Cost { operations: 4, heavy, ..Cost::default() };
+                let cost = Cost { operations: 4, heavy };
                 let work = SpanWork {
                     strides: &[bytes],
                     most,

@@ -19,6 +19,10 @@ pub(crate) enum Transport {
 
 /// Runs the tests whose names hold an argument, or all if none names any.
 pub(crate) fn run_chosen(tests: &[(&str, fn())]) {
+    // They take every core themselves, so a runner that spreads listed tests is given none.
+    if env::args().any(|word| word == "--list") {
+        return;
+    }
     let filters = Vec::from_iter(env::args().skip(1).filter(|word| !word.starts_with('-')));
     for (name, test) in tests {
         if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {

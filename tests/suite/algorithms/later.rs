@@ -79,7 +79,7 @@ fn a_kernel_reads_a_later_result() {
         }));
         let expected = values.iter().map(|x| x / sum + squares / count + whole as f32);
         assert_eq!(scaled.to_vec(&dev).unwrap(), Vec::from_iter(expected));
-        scaled.cross_check(&dev).unwrap();
+        assert!(scaled.cross_check(&dev).unwrap().passed());
 
         let faulted = indices(9).map(kernel!(|at: usize| 7 / (at ^ 4))).sum_later(&dev).unwrap();
         let error = indices(3).map(kernel!(|at: usize| at + faulted.get())).to_vec(&dev);

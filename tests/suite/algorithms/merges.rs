@@ -87,7 +87,7 @@ fn a_sort_by_a_comparison_is_stable_for_narrow_and_wide_rows() {
     for len in [0, 1, 17, 2048, long(9000)] {
         let (keys, wide) = (random(len, 1, |bits| bits as u32), random(len, 2, |bits| [bits; 3]));
         let mut wanted: Vec<_> = keys.iter().copied().zip(wide.iter().copied()).collect();
-        wanted.sort_by(|a, b| (b.0 % 1000).cmp(&(a.0 % 1000)));
+        wanted.sort_by_key(|row| std::cmp::Reverse(row.0 % 1000));
         for dev in devices() {
             let narrow =
                 zip((&keys,)).sort_by(&dev, kernel!(|a: u32, b: u32| (b % 1000).cmp(&(a % 1000))));

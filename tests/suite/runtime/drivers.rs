@@ -177,7 +177,8 @@ fn every_kind_of_pipeline_builds() {
 #[test]
 #[ignore = "for a driver that runs nothing"]
 fn work_that_never_ran_is_a_lost_device() {
-    let calls: [fn(&Device) -> Result<(), Error>; 4] = [
+    type Call = fn(&Device) -> Result<(), Error>;
+    let calls: [Call; 4] = [
         |dev| dev.filled(5, 1_u32).and_then(|_kept| dev.sync()),
         |dev| indices(5).map(kernel!(|i: usize| i as u8)).to_vec(dev).map(drop),
         |dev| indices(5).map(kernel!(|i: usize| 60 / i)).collect(dev).map(drop),

@@ -51,6 +51,7 @@ pub trait Operator<Op, const ASSIGN: bool, Right, Family = ()>: Sized {
     const TWIN: &'static Definition;
     /// Computes it.
     #[track_caller]
+    #[expect(clippy::type_complexity, reason = "an alias would repeat the trait's parameters")]
     fn operate(
         a: Self,
         b: Right,
