@@ -197,7 +197,7 @@ impl<'s> Inliner<'s, '_> {
                     let earlier = self.loops.replace(self.loops.get() + 1);
                     opaque::apart(s, earlier, || {
                         s.repeat(|| {
-                            s.break_if(!active | self.faulted());
+                            s.break_if(!active | self.faulted() | opaque::first_exit(s));
                             self.block(body, s.bool(true));
                         })
                     });

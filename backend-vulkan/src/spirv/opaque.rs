@@ -183,6 +183,13 @@ pub(super) fn apart(s: &Shader<'_>, earlier: u32, write: impl FnOnce()) {
     });
 }
 
+/// A `false` on which a kernel's loop ends at its top. In lavapipe 22.3, a thread that has left a loop
+/// goes on computing its values while others run, and can see those. With two exits, each value that
+/// outlives the loop is copied as the thread leaves.
+pub(super) fn first_exit<'s>(s: &'s Shader<'s>) -> Val<'s> {
+    if s.target.limits.caps_loops { zero(s, OPERANDS).gt(1) } else { s.bool(false) }
+}
+
 /// A kernel's condition.
 pub(super) fn condition(cond: Val<'_>) -> Val<'_> {
     let s = cond.shader;

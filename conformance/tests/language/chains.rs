@@ -122,6 +122,40 @@ fn adaptors_are_as_lazy_as_rusts() {
 }
 
 #[test]
+fn a_zip_reads_past_its_end_only_where_rusts_does() {
+    agree!(|v: [u8; 4], n: usize, way: u8| {
+        let read = |at: usize| v[at] as usize;
+        let pairs = (0..=n % 6).map(read).zip(0..4_usize);
+        match way % 5 {
+            0 => pairs.map(|(a, b)| a * b).sum(),
+            1 => pairs.enumerate().filter(|(at, _)| at % 2 == 0).count(),
+            2 => (0..).map(read).zip((0..2).chain(0..=1)).fold(0, |sum, (a, b)| sum + a * b),
+            3 => (0..=n % 6).map(read).zip((0..8).step_by(2)).count(),
+            _ => {
+                let mut sum = 0;
+                for (a, b) in pairs {
+                    sum += a * b;
+                }
+                sum
+            }
+        }
+    });
+}
+
+#[test]
+fn rows_that_leave_a_loop_early_keep_their_values() {
+    agree!(|a: u8| {
+        let (a, mut counts) = (a as u32, 1_usize);
+        for _ in 0..(a + 1) % 6 {
+            let mixed =
+                (0..a % 6).chain(0..a * 2 % 3).rev().enumerate().map(|(at, x)| x ^ at as u32);
+            counts = counts * 10 + mixed.filter(|x| x % 3 != 1).count();
+        }
+        counts
+    });
+}
+
+#[test]
 fn adaptors_run_backwards() {
     agree!(|v: [u8; 7], k: usize| {
         let mix = |hash: u64, x: u64| hash.wrapping_mul(257).wrapping_add(x);

@@ -21,13 +21,14 @@ impl Gpu {
         Ok(outcome)
     }
 
-    /// Runs a valid module whose only binding holds `data`, and leaves there what that then holds.
-    pub(crate) fn run_once(
+    /// Runs a valid module once for each of `pieces`. Its only binding holds the piece, which is
+    /// changed in place.
+    pub(crate) fn run_on_each<'a>(
         &self,
         name: &str,
         spirv: &[u32],
         groups: u32,
-        data: &mut [u64],
+        pieces: impl IntoIterator<Item = &'a mut [u64]>,
     ) -> Result<()> {
         let entry = self.entry_point_of(spirv)?;
         let pipeline = self.pipeline(&PipelineDesc {
@@ -37,15 +38,17 @@ impl Gpu {
             push_bytes: 0,
             counted: false,
         })?;
-        let buffer = self.readback(size_of_val(data))?;
-        buffer.write(0, as_bytes(data))?;
-        self.dispatch(&Dispatch {
-            pipeline: &pipeline,
-            bindings: &[buffer.whole()],
-            addressed: &[],
-            push: &[],
-            groups: [groups, 1, 1],
-        })?;
-        buffer.read_values(0, data)
+        pieces.into_iter().try_for_each(|data| {
+            let buffer = self.readback(size_of_val(data))?;
+            buffer.write(0, as_bytes(data))?;
+            self.dispatch(&Dispatch {
+                pipeline: &pipeline,
+                bindings: &[buffer.whole()],
+                addressed: &[],
+                push: &[],
+                groups: [groups, 1, 1],
+            })?;
+            buffer.read_values(0, data)
+        })
     }
 }

@@ -15,6 +15,8 @@ use crate::spirv::{Branches, Shader, Target, Val, validate};
 /// Every device allows this many threads in a workgroup.
 const THREADS: u32 = 128;
 const CASES: usize = 1024;
+/// The cases of one dispatch, which fit a binding under the lowest limits.
+const PIECE: usize = 512;
 /// Of a case: three operands, and the results.
 const WORDS: usize = 20;
 /// A driver may replace a division by a constant with a product.
@@ -48,11 +50,11 @@ pub(super) struct Native {
 }
 
 /// Runs `body` on a buffer that holds `data`, and leaves there what it then holds.
-fn run(
+fn run<'a>(
     gpu: &Gpu,
     floats: FloatPolicy,
     groups: u32,
-    data: &mut [u64],
+    pieces: impl IntoIterator<Item = &'a mut [u64]>,
     body: impl for<'s> FnOnce(&'s Shader<'s>),
 ) -> Result<()> {
     const NAME: &str = "float probe";
@@ -66,7 +68,7 @@ fn run(
     if gpu.validates() {
         validate(&spirv, NAME)?;
     }
-    gpu.run_once(NAME, &spirv, groups, data)
+    gpu.run_on_each(NAME, &spirv, groups, pieces)
 }
 
 /// Tries the driver's operations on special values, on subnormals, and on results that are almost
@@ -81,7 +83,8 @@ pub(super) fn native(gpu: &Gpu, ty: Ty, unasked: bool) -> Result<Option<Native>>
     let floats =
         FloatPolicy { lowerings, guesses: false, default_rounding: unasked, may_flush: unasked };
     let has_f64 = gpu.limits().f64;
-    run(gpu, floats, CASES as u32 / THREADS, found.as_flattened_mut(), |s| {
+    let pieces = found.chunks_mut(PIECE).map(<[_]>::as_flattened_mut);
+    run(gpu, floats, PIECE as u32 / THREADS, pieces, |s| {
         let (buffer, row) = (s.buffer(0), s.global_thread() * WORDS as u32);
         let [x, y, z] = [0, 1, 2].map(|at| {
             let words = buffer.load(8, row + at);
@@ -203,7 +206,7 @@ pub(super) fn refined(gpu: &Gpu) -> Result<[bool; 2]> {
     let groups = 1 << gpu.limits().max_groups[0].min(1024).ilog2();
     let steps = (4f32.to_bits() - 1f32.to_bits()) / (groups * THREADS);
     let mut wrong = [0; 2];
-    run(gpu, floats, groups, &mut wrong, |s| {
+    run(gpu, floats, groups, [&mut wrong[..]], |s| {
         let (one, first) = (s.float(Ty::F32, 1.0), s.global_thread() * steps + 1f32.to_bits());
         s.for_each(s.u32(steps), |step| {
             let x = (first + step).bitcast(Ty::F32);

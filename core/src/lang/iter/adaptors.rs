@@ -15,6 +15,11 @@ impl<'a, T: Copy + 'a, I: Iterate<Item = &'a T>> Iterate for Copied<I> {
     const COUNTED: bool = I::COUNTED;
     const PURE: bool = I::PURE;
     const INDEXED: bool = I::INDEXED;
+    const TRUSTED: bool = I::TRUSTED;
+
+    fn _will_fold(&mut self) {
+        self.0._will_fold();
+    }
 
     fn next(&mut self) -> Option<T> {
         self.0.next().copied()
@@ -61,6 +66,11 @@ impl<I: Iterate> Iterate for Enumerate<I> {
     type Item = (usize, I::Item);
     const PURE: bool = I::PURE;
     const INDEXED: bool = I::INDEXED;
+    const TRUSTED: bool = I::TRUSTED;
+
+    fn _will_fold(&mut self) {
+        self.source._will_fold();
+    }
 
     #[unchecked]
     fn next(&mut self) -> Option<Self::Item> {
@@ -102,19 +112,24 @@ impl<I: Exact> Exact for Enumerate<I> {
     }
 }
 
-/// `zip`.
+/// `zip`, and whether it checks its length before each item.
 #[kernel_fn]
 #[derive(Clone, Copy)]
-pub struct Zip<A, B>(pub(super) A, pub(super) B);
+pub struct Zip<A, B>(pub(super) A, pub(super) B, pub(super) bool);
 
 #[intrinsics]
 impl<A: Iterate, B: Iterate> Iterate for Zip<A, B> {
     type Item = (A::Item, B::Item);
     const PURE: bool = A::PURE && B::PURE;
     const INDEXED: bool = A::INDEXED && B::INDEXED;
+    const TRUSTED: bool = A::TRUSTED && B::TRUSTED;
+
+    fn _will_fold(&mut self) {
+        self.2 = Self::TRUSTED;
+    }
 
     fn next(&mut self) -> Option<Self::Item> {
-        if Self::INDEXED && !self._extent().0 {
+        if (Self::INDEXED || self.2) && !self._extent().0 {
             return None;
         }
         let Some(first) = self.0.next() else { return None };
@@ -163,6 +178,7 @@ pub struct Rev<I>(pub(super) I);
 impl<I: Backward> Iterate for Rev<I> {
     type Item = I::Item;
     const PURE: bool = I::PURE;
+    const TRUSTED: bool = I::TRUSTED;
 
     fn next(&mut self) -> Option<I::Item> {
         self.0.next_back()
@@ -213,6 +229,7 @@ impl<I: Iterate> Iterate for Take<I> {
     type Item = I::Item;
     const COUNTED: bool = I::PURE || I::INDEXED;
     const PURE: bool = I::PURE;
+    const TRUSTED: bool = I::TRUSTED;
 
     #[unchecked]
     fn next(&mut self) -> Option<I::Item> {
@@ -266,6 +283,11 @@ impl<I: Iterate> Iterate for Skip<I> {
     type Item = I::Item;
     const PURE: bool = I::PURE;
     const INDEXED: bool = I::PURE && I::INDEXED;
+    const TRUSTED: bool = I::INDEXED;
+
+    fn _will_fold(&mut self) {
+        self.source._will_fold();
+    }
 
     fn next(&mut self) -> Option<I::Item> {
         self.source.nth(std::mem::replace(&mut self.left, 0))
@@ -360,6 +382,22 @@ pub struct Chain<A, B> {
 #[intrinsics]
 impl<A: Iterate, B: Iterate<Item = A::Item>> Iterate for Chain<A, B> {
     type Item = A::Item;
+    const TRUSTED: bool = A::TRUSTED && B::TRUSTED;
+
+    fn _will_fold(&mut self) {
+        self.first._will_fold();
+        self.second._will_fold();
+    }
+
+    #[unchecked]
+    fn _extent(&self) -> (bool, u64) {
+        let (first, second) = (self.first._extent(), self.second._extent());
+        match (first.0, second.0) {
+            (true, true) => (true, first.1.saturating_add(second.1).saturating_add(1)),
+            (true, false) => first,
+            _ => second,
+        }
+    }
 
     fn next(&mut self) -> Option<A::Item> {
         let item = if self.open.0 { self.first.next() } else { None };

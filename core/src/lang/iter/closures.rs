@@ -14,6 +14,11 @@ impl<B, I: Iterate, F: FnMut(I::Item) -> B> Iterate for Map<I, F> {
     type Item = B;
     const COUNTED: bool = I::COUNTED;
     const INDEXED: bool = I::INDEXED;
+    const TRUSTED: bool = I::TRUSTED;
+
+    fn _will_fold(&mut self) {
+        self.0._will_fold();
+    }
 
     fn next(&mut self) -> Option<B> {
         self.0.next().map(&mut self.1)
@@ -55,6 +60,10 @@ macro_rules! sieve {
         impl<I: Iterate, $($params)*> Iterate for $name<I, F> {
             type Item = $item;
             const COUNTED: bool = I::COUNTED;
+
+            fn _will_fold(&mut self) {
+                self.0._will_fold();
+            }
 
             fn next(&mut self) -> Option<$item> {
                 loop {
@@ -241,6 +250,11 @@ fn repeat<T: Copy>(item: T) -> Repeat<T> {
 #[intrinsics]
 impl<T: Copy> Iterate for Repeat<T> {
     type Item = T;
+    const TRUSTED: bool = true;
+
+    fn _extent(&self) -> (bool, u64) {
+        (true, u64::MAX)
+    }
 
     fn next(&mut self) -> Option<T> {
         Some(self.0)

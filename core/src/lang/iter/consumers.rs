@@ -32,7 +32,7 @@ impl<T, I: Iterate<Item = T>> IteratorMethods<T> for I {
     }
 
     fn zip<U: IntoIterate>(self, other: U) -> Zip<I, U::Iter> {
-        Zip(self, other.into_iter())
+        Zip(self, other.into_iter(), false)
     }
 
     fn chain<U: IntoIterate<Item = T>>(self, other: U) -> Chain<I, U::Iter> {
@@ -157,7 +157,8 @@ fn _number<N, T: Term<N>>(term: T) -> N {
 
 #[extension]
 impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
-    fn fold<B, F: FnMut(B, T) -> B>(self, first: B, mut step: F) -> B {
+    fn fold<B, F: FnMut(B, T) -> B>(mut self, first: B, mut step: F) -> B {
+        self._will_fold();
         let mut total = first;
         for item in self {
             total = step(total, item);
@@ -185,9 +186,7 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
     }
 
     fn for_each<F: FnMut(T)>(self, mut step: F) {
-        for item in self {
-            step(item);
-        }
+        self.fold((), |(), item| step(item));
     }
 
     fn reduce<F: FnMut(T, T) -> T>(mut self, step: F) -> Option<T> {
@@ -198,22 +197,14 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
     where
         T: Term<N>,
     {
-        let mut total = N::EMPTY_SUM;
-        for item in self {
-            total = total + _number::<N, T>(item);
-        }
-        total
+        self.fold(N::EMPTY_SUM, |total, item| total + _number::<N, T>(item))
     }
 
     fn product<N: Arithmetic>(self) -> N
     where
         T: Term<N>,
     {
-        let mut total = N::UNIT;
-        for item in self {
-            total = total * _number::<N, T>(item);
-        }
-        total
+        self.fold(N::UNIT, |total, item| total * _number::<N, T>(item))
     }
 
     #[unchecked]

@@ -25,6 +25,9 @@ pub trait Iterate: Sized {
     const PURE: bool = false;
     /// Whether each position has an item, and std's `zip` asks only for those that it gives.
     const INDEXED: bool = false;
+    /// Whether std trusts its length, which `_extent` then has. A `zip` of two such that is folded
+    /// asks for no item that it does not give.
+    const TRUSTED: bool = Self::INDEXED;
 
     fn next(&mut self) -> Option<Self::Item>;
 
@@ -39,6 +42,9 @@ pub trait Iterate: Sized {
             left -= 1;
         }
     }
+
+    /// Says that the rest is taken as std's `fold` takes it.
+    fn _will_fold(&mut self) {}
 
     /// Whether it has any positions, and the last.
     fn _extent(&self) -> (bool, u64) {

@@ -73,6 +73,7 @@ impl<T: BasicMethods> Exact for Range<T> {}
 impl<T: BasicMethods> Iterate for RangeInclusive<T> {
     type Item = T;
     const PURE: bool = T::WIDTH <= 64;
+    const TRUSTED: bool = true;
 
     fn next(&mut self) -> Option<T> {
         self.nth(0)
@@ -118,6 +119,11 @@ impl<T: BasicMethods> Exact for RangeInclusive<T> {}
 #[intrinsics]
 impl<T: BasicMethods> Iterate for RangeFrom<T> {
     type Item = T;
+    const TRUSTED: bool = true;
+
+    fn _extent(&self) -> (bool, u64) {
+        (true, u64::MAX)
+    }
 
     fn next(&mut self) -> Option<T> {
         let item = self.start;

@@ -389,6 +389,7 @@ fn once<T>(item: T) -> Once<T> {
 #[intrinsics]
 impl<T> Iterate for Once<T> {
     type Item = T;
+    const TRUSTED: bool = true;
 
     fn next(&mut self) -> Option<T> {
         self.0.take()
