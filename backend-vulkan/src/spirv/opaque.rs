@@ -187,7 +187,9 @@ pub(super) fn apart(s: &Shader<'_>, earlier: u32, write: impl FnOnce()) {
 /// goes on computing its values while others run, and can see those. With two exits, each value that
 /// outlives the loop is copied as the thread leaves.
 pub(super) fn first_exit<'s>(s: &'s Shader<'s>) -> Val<'s> {
-    if s.target.limits.caps_loops { zero(s, OPERANDS).gt(1) } else { s.bool(false) }
+    // The compiler would know the test of an outer loop.
+    let unique = s.module().id();
+    if s.target.limits.caps_loops { zero(s, OPERANDS).eq(unique) } else { s.bool(false) }
 }
 
 /// A kernel's condition.

@@ -126,11 +126,12 @@ fn a_zip_reads_past_its_end_only_where_rusts_does() {
     agree!(|v: [u8; 4], n: usize, way: u8| {
         let read = |at: usize| v[at] as usize;
         let pairs = (0..=n % 6).map(read).zip(0..4_usize);
-        match way % 5 {
+        match way % 6 {
             0 => pairs.map(|(a, b)| a * b).sum(),
             1 => pairs.enumerate().filter(|(at, _)| at % 2 == 0).count(),
             2 => (0..).map(read).zip((0..2).chain(0..=1)).fold(0, |sum, (a, b)| sum + a * b),
             3 => (0..=n % 6).map(read).zip((0..8).step_by(2)).count(),
+            4 => (0..=n % 6).map(read).zip((0..8).filter(|x| x % 2 == 0)).count(),
             _ => {
                 let mut sum = 0;
                 for (a, b) in pairs {

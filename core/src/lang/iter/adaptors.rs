@@ -333,6 +333,7 @@ pub struct StepBy<I> {
 #[intrinsics]
 impl<I: Iterate> Iterate for StepBy<I> {
     type Item = I::Item;
+    const TRUSTED: bool = I::INDEXED;
     const PURE: bool = I::PURE;
 
     fn next(&mut self) -> Option<I::Item> {

@@ -193,18 +193,28 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
         if let Some(first) = self.next() { Some(self.fold(first, step)) } else { None }
     }
 
-    fn sum<N: Arithmetic>(self) -> N
+    fn sum<N: Arithmetic>(mut self) -> N
     where
         T: Term<N>,
     {
-        self.fold(N::EMPTY_SUM, |total, item| total + _number::<N, T>(item))
+        self._will_fold();
+        let mut total = N::EMPTY_SUM;
+        for item in self {
+            total = total + _number::<N, T>(item);
+        }
+        total
     }
 
-    fn product<N: Arithmetic>(self) -> N
+    fn product<N: Arithmetic>(mut self) -> N
     where
         T: Term<N>,
     {
-        self.fold(N::UNIT, |total, item| total * _number::<N, T>(item))
+        self._will_fold();
+        let mut total = N::UNIT;
+        for item in self {
+            total = total * _number::<N, T>(item);
+        }
+        total
     }
 
     #[unchecked]
