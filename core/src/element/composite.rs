@@ -151,7 +151,14 @@ impl<T, E> Composite for Result<T, E> {
     const OUTLINE: &'static Shape = <Result<(), ()>>::SHAPE;
 
     fn variant_where(_: &dyn Fn(&Self) -> bool) -> usize {
-        const { panic!("in a kernel, write `Ok(..)` and `Err(..)` with parentheses") }
+        // Unless it depends on `Self`, an optimised build evaluates it even where it is never used.
+        const {
+            assert!(
+                align_of::<Self>() == 0,
+                "in a kernel, write `Ok(..)` and `Err(..)` with parentheses"
+            );
+            0
+        }
     }
 
     fn variant_made_by(constructor: TypeId) -> usize {
