@@ -171,7 +171,7 @@ def kmeans(size):
     def step(points, centres):
         labels = (points[:, None] - centres).square().sum(2).argmin(1)
         # A product, since atomic additions to so few places are slow.
-        members = (labels[:, None] == torch.arange(clusters)).float()
+        members = (labels[:, None] == torch.arange(clusters, device=labels.device)).float()
         counts = members.sum(0)[:, None]
         return torch.where(counts > 0, members.T @ points / counts, centres)
 

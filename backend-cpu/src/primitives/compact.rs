@@ -23,6 +23,10 @@ const PIECE_BYTES: usize = 64 << 10;
 /// Copying less than this is not worth waking threads for.
 const PARALLEL_BYTES: usize = 512 << 10;
 
+/// Every so many pieces, this many bytes must be left for each thread. The small allocations of a
+/// call end the process if they fail, so the pieces have to be the first to lack memory.
+const MARGIN: (usize, usize) = (16, 1 << 20);
+
 /// Rows in order, in many allocations.
 pub(super) struct Pieces {
     pub(super) shapes: Shapes,
@@ -233,17 +237,31 @@ impl Writer<'_> {
         let sizes = || collector.shapes.iter().map(|shape| shape.size() * len);
         let mut bytes = Vec::new();
         if bytes.try_reserve_exact(sizes().sum()).is_err() {
-            let message = "out of host memory for the rows that were kept";
-            return collector.fail(error(ErrorKind::OutOfMemory, message));
+            return collector.fail(no_room());
         }
         for (size, start) in sizes().zip(starts) {
             // SAFETY: the column has room for `len` elements, and the type allows padding.
             bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), size) });
         }
-        if let (Ok(list), 1..) = (&mut *lock(&collector.list), len) {
+        let mut guard = lock(&collector.list);
+        let (Ok(list), 1..) = (&mut *guard, len) else { return };
+        if list.try_reserve(1).is_err() || (list.len() + 1) % MARGIN.0 == 0 && !has_margin() {
+            *guard = Err(no_room());
+        } else {
             list.push(Piece { origin, len, dropped: 0, bytes });
         }
     }
+}
+
+fn no_room() -> Error {
+    error(ErrorKind::OutOfMemory, "out of host memory for the rows that were kept")
+}
+
+fn has_margin() -> bool {
+    let mut probe = Vec::<u8>::new();
+    let fits = probe.try_reserve_exact(MARGIN.1 * (rayon::current_num_threads() + 1)).is_ok();
+    std::hint::black_box(probe);
+    fits
 }
 
 fn count(flags: &[bool]) -> usize {

@@ -184,7 +184,7 @@ impl<'s> Environment<'s> for Context<'s> {
     }
 
     fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
-        self.frame.tables[table as usize].load(unit, index)
+        self.frame.tables[table as usize].load(unit, index, self.fault.is_some())
     }
 
     fn item(&self, _: Ty, _: u32, _: Val<'s>) -> Val<'s> {

@@ -47,7 +47,7 @@ impl<'a> PlacedTable<'a> {
 
     fn captured(gpu: &Gpu, operand: Operand<'a>) -> Result<Self> {
         match (operand.memory(), operand.bytes()) {
-            // After a fault a shader still reads the start of a table, so it must have one.
+            // After a fault a shader still reads some unit of a table, so it must have one.
             (_, 0) => gpu.buffer(16).map(PlacedTable::Uploaded),
             (Memory::Device(array, offset), len) => {
                 let buffer = runtime::Buffer::of(array);
@@ -88,37 +88,50 @@ impl<'s> Argument<'s> for PlacedTable<'_> {
         packet.shape.push(binding.is_ok().into());
         let (range, offset) = match binding {
             Ok(binding) => binding,
-            Err(region) => return region.send_to(packet),
+            Err(region) => {
+                packet.wide_word(region.len as u64 - 1);
+                return region.send_to(packet);
+            }
         };
         packet.slot(Slot { access: Access::Read, range: Some(range) });
-        packet.words.push(offset);
+        packet.words.extend([offset, range.len() as u32 - 1]);
         Ok(())
     }
 
     fn receive(from: &mut Receiver<'s>) -> TableView<'s> {
         match from.shape() {
-            0 => TableView::Addressed(Region::receive(from)),
-            _ => TableView::Bound { buffer: Slot::receive(from), offset: u32::receive(from) },
+            0 => TableView::Addressed { last: usize::receive(from), view: Region::receive(from) },
+            _ => TableView::Bound {
+                buffer: Slot::receive(from),
+                offset: u32::receive(from),
+                last: u32::receive(from),
+            },
         }
     }
 }
 
-/// A table as a shader sees it.
+/// A table as a shader sees it, with the last byte that may be read.
 #[derive(Clone, Copy)]
 pub(super) enum TableView<'s> {
-    Bound { buffer: Buffer<'s>, offset: Val<'s> },
-    Addressed(View<'s>),
+    Bound { buffer: Buffer<'s>, offset: Val<'s>, last: Val<'s> },
+    Addressed { view: View<'s>, last: Val<'s> },
 }
 
 impl<'s> TableView<'s> {
     /// Reads the unit at a `U32` or `U64` index. The table starts at a multiple of `unit`.
-    pub(super) fn load(self, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
+    ///
+    /// An index that `may_stray` is held in bounds. A test for an earlier fault would do too, but then
+    /// each read would wait for the data that those before it were checked against.
+    pub(super) fn load(self, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
+        let held = |index: Val<'s>, last| if may_stray { index.min(last) } else { index };
         match self {
-            TableView::Bound { buffer, offset } => {
-                buffer.load(unit, (offset >> unit.ilog2()) + index.cast(Ty::U32))
+            TableView::Bound { buffer, offset, last } => {
+                let index = (offset >> unit.ilog2()) + index.cast(Ty::U32);
+                buffer.load(unit, held(index, last >> unit.ilog2()))
             }
-            TableView::Addressed(view) => {
-                view.memory(index.cast(Ty::U64) * unit, 0).load(unit, index.shader.u32(0))
+            TableView::Addressed { view, last } => {
+                let index = held(index.cast(Ty::U64), last >> unit.ilog2());
+                view.memory(index * unit, 0).load(unit, index.shader.u32(0))
             }
         }
     }

@@ -5,7 +5,7 @@ use rspirv::spirv::{Capability, Decoration, Op};
 use zipwise_core::ir::Ty;
 
 use super::module::ids;
-use super::{FloatPolicy, Val, float};
+use super::{FloatPolicy, Val, float, opaque};
 use crate::runtime::Limits;
 
 /// Whether those are exact: shaders declare rounding to even, subnormals and special values for 16
@@ -38,5 +38,5 @@ pub(super) fn convert(a: Val<'_>) -> Val<'_> {
     let zero = module.intern(Op::ConstantNull, Some(half), Vec::new());
     let halves = module.compute(Op::CompositeConstruct, pair, ids(&[low, zero]));
     drop(module);
-    s.emit(Op::Bitcast, Ty::U16, ids(&[halves]))
+    opaque::narrowed(s.emit(Op::Bitcast, Ty::U16, ids(&[halves])))
 }

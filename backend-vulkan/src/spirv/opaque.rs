@@ -143,6 +143,12 @@ pub(super) fn converted(a: Val<'_>) -> Val<'_> {
     if avoids_idioms(a.shader) && a.known.is_none() { hidden(a) } else { a }
 }
 
+/// The bits of an `f16` that was rounded from an `f32`. NVIDIA 580 drops that rounding if the `f16`
+/// is widened again.
+pub(super) fn narrowed(a: Val<'_>) -> Val<'_> {
+    hidden(a)
+}
+
 /// A `false` that seems to depend on every item of `arrays`. NVIDIA 580's compiler can crash the
 /// process when it removes the stores to an array that is not read again.
 pub(super) fn last_read<'s>(s: &'s Shader<'s>, arrays: impl Iterator<Item = Array<'s>>) -> Val<'s> {

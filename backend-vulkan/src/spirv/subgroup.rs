@@ -28,12 +28,27 @@ impl<'s> Shader<'s> {
         (0..words).map(|at| self.component(votes, at)).collect()
     }
 
-    /// The sum of the `U32` `value` over the threads of the subgroup up to this one.
+    /// The sum of the `U32` `value` over the threads of the subgroup.
+    pub(crate) fn subgroup_sum(&'s self, value: Val<'s>) -> Val<'s> {
+        self.subgroup_add(GroupOperation::Reduce, value)
+    }
+
+    /// The same, over the threads up to this one.
     pub(crate) fn subgroup_sum_through(&'s self, value: Val<'s>) -> Val<'s> {
+        self.subgroup_add(GroupOperation::InclusiveScan, value)
+    }
+
+    fn subgroup_add(&'s self, over: GroupOperation, value: Val<'s>) -> Val<'s> {
         let mut operands =
             ids(&[self.subgroup_scope(Capability::GroupNonUniformArithmetic), value.id]);
-        operands.insert(1, GroupOperation::InclusiveScan.into());
+        operands.insert(1, over.into());
         self.emit(Op::GroupNonUniformIAdd, Ty::U32, operands)
+    }
+
+    /// The `U32` `value` of the subgroup's thread `from`.
+    pub(crate) fn subgroup_shuffle(&'s self, value: Val<'s>, from: Val<'s>) -> Val<'s> {
+        let scope = self.subgroup_scope(Capability::GroupNonUniformShuffle);
+        self.emit(Op::GroupNonUniformShuffle, Ty::U32, ids(&[scope, value.id, from.id]))
     }
 
     /// Waits for the subgroup, and makes its writes to shared memory visible to it.

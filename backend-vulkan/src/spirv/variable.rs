@@ -32,6 +32,10 @@ impl<'s> Variable<'s> {
         if let Variable::Array(array, _) = *self { Some(array) } else { None }
     }
 
+    pub(super) fn scalars(&self) -> Option<&[Place<'s>]> {
+        if let Variable::Scalars(places) = self { Some(places) } else { None }
+    }
+
     /// Each place that `index` may name, with whether it does.
     fn places(&self, index: Val<'s>) -> Vec<(Val<'s>, Place<'s>)> {
         let yes = index.shader.bool(true);

@@ -15,7 +15,7 @@ use std::fmt::{self, Display};
 
 pub(crate) use zipwise_core::ir::passes::Cost;
 
-use crate::runtime::Limits;
+use crate::runtime::{Limits, Subgroup};
 use crate::spirv::unit_of;
 
 /// Its PCI vendor ID.
@@ -81,6 +81,13 @@ fn floor(limit: u64) -> u32 {
 /// The most items of `widest` bytes in a tile: it has to fit one binding, unless two items do not.
 fn largest_tile(widest: u32, limits: &Limits) -> u32 {
     floor((limits.max_range as u64 - 512) / u64::from(widest)).max(2)
+}
+
+/// The size of the subgroups in a workgroup of `threads`, if it is fixed and they can vote and add.
+fn fixed_subgroups(threads: u32, limits: &Limits) -> Option<u32> {
+    let Subgroup { size, min_size, max_size, basic, ballot, arithmetic, .. } = limits.subgroup;
+    let is_fixed = (min_size, max_size) == (size, size) && (4..=threads).contains(&size);
+    (is_fixed && basic && ballot && arithmetic).then_some(size)
 }
 
 /// Whether workgroups that need the tiles before their own draw tickets for them. That takes a round

@@ -1,12 +1,14 @@
 //! The tiles of scans, filters and the keyed algorithms.
 
 use super::rows::RowWork;
-use super::{Cost, OPERATIONS, THREADS, Tiling, floor, patience, rows_by_code};
+use super::{Cost, OPERATIONS, THREADS, Tiling, fixed_subgroups, floor, patience, rows_by_code};
 use crate::runtime::Limits;
 
 /// The most rows of a thread, and the most runs.
 const SPAN: [u32; 2] = [32, 4];
 const RUNS: [u32; 2] = [8, 2];
+/// The most rows of a thread that computes them one by one, in a loop.
+const ROLLED_SPAN: u32 = 8;
 /// The most bytes that a thread loads, and the most that it holds while it looks back.
 const LOADED_BYTES: u64 = 256;
 const HELD_BYTES: [u32; 2] = [192, 64];
@@ -31,6 +33,10 @@ pub(crate) struct ScanWork {
     /// The size of a node within a tile, and above the tiles.
     pub(crate) node_bytes: [u32; 2],
     pub(crate) merge: Cost,
+    /// The cost of the key and the combination, whose code stands once for each row of a thread.
+    pub(crate) own: Cost,
+    /// Whether its outputs are source rows, and a row needs at most the one before it to know.
+    pub(crate) selects: bool,
     /// Whether any of its code has a loop of the user's, or a long one.
     pub(crate) loops: bool,
     /// The size of an output in whole words, if outputs are compacted.
@@ -58,30 +64,47 @@ pub(crate) struct ScanPolicy {
     pub(crate) patience: Option<u32>,
     /// How many runs of each thread are lined up at once, if outputs go through shared memory.
     pub(crate) staged_runs: Option<u32>,
+    /// The size of a subgroup, if outputs are ranked by ballots. A run is then one row.
+    pub(crate) ballots: Option<u32>,
 }
 
 impl ScanWork {
     pub(crate) fn policy(&self, limits: &Limits) -> ScanPolicy {
         let (software, row) = (usize::from(limits.software), &self.row);
         let loaded = row.strides.iter().map(|&stride| u64::from(stride)).sum::<u64>();
-        // A row takes part in two merges.
-        let span = floor((HELD_BYTES[software] / row.held.max(1)).into())
-            .min(floor(LOADED_BYTES / loaded.max(1)))
-            .min(rows_by_code(row.cost.and(self.merge), limits))
-            .min(SPAN[software]);
+        let by_code = match row.cost.heavy && !limits.caps_loops {
+            true => rows_by_code(self.own.and(self.merge), limits).min(ROLLED_SPAN),
+            // A row takes part in two merges.
+            false => rows_by_code(row.cost.and(self.merge), limits),
+        };
+        let span_holding = |bytes: u32| {
+            floor((HELD_BYTES[software] / bytes.max(1)).into())
+                .min(floor(LOADED_BYTES / loaded.max(1)))
+                .min(by_code)
+                .min(SPAN[software])
+        };
+        let span = span_holding(row.held);
         // A software driver gains nothing from long runs, and so takes the same paths as hardware.
         let run = row.run().min(if limits.software { span.div_ceil(2) } else { span });
         let runs = (span / run)
             .min(RUNS[software])
             .min(floor((NODE_BYTES[0] / self.node_bytes[0]).into()));
 
-        let most = if limits.software { THREADS / 8 } else { THREADS };
-        let most = most.min(limits.max_group_size).min(row.largest_tile(limits) / (run * runs));
+        let largest =
+            if limits.software { THREADS / 8 } else { THREADS }.min(limits.max_group_size);
+        let rounds = span_holding(self.compacted_bytes.unwrap_or(0));
+        let threads = floor(largest.min(row.largest_tile(limits) / rounds).into());
+        let ballots = fixed_subgroups(threads / 2, limits).filter(|&size| size <= u32::BITS);
+        if self.selects && ballots.is_some() && limits.subgroup.shuffle {
+            return self.with_tiling(Tiling { threads, run: 1, runs: rounds }, ballots, limits);
+        }
+
+        let most = largest.min(row.largest_tile(limits) / (run * runs));
         let room = u64::from(limits.shared_bytes.min(SHARED_BYTES));
         let mut threads = floor(most.into());
         loop {
             let tiling = Tiling { threads, run: run.max(2 / (threads * runs)), runs };
-            let policy = self.with_tiling(tiling, limits);
+            let policy = self.with_tiling(tiling, None, limits);
             if threads == 1 || self.shared_bytes(&policy) <= room {
                 return policy;
             }
@@ -89,11 +112,12 @@ impl ScanWork {
         }
     }
 
-    fn with_tiling(&self, tiling: Tiling, limits: &Limits) -> ScanPolicy {
+    fn with_tiling(&self, tiling: Tiling, ballots: Option<u32>, limits: &Limits) -> ScanPolicy {
         let (software, Tiling { threads, run, runs }) = (usize::from(limits.software), tiling);
         let by_code = OPERATIONS[software] / 8 / u64::from(self.merge.operations.max(1));
         let fan = floor(by_code.min((NODE_BYTES[software] / self.node_bytes[0]).into()));
-        let fan = if self.merge.heavy { 2 } else { fan.clamp(2, FAN[software]) }.max(runs);
+        let fan = if self.merge.heavy { 2 } else { fan.clamp(2, FAN[software]) };
+        let fan = if ballots.is_some() { fan } else { fan.max(runs) };
         let patience = patience(self.loops, limits);
 
         let is_small = self.node_bytes[1] <= SMALL_NODE_BYTES;
@@ -111,6 +135,7 @@ impl ScanWork {
             window_bits: bits.min(u32::BITS - window.ilog2()),
             patience,
             staged_runs: staged_runs.map(|fitting| floor(fitting.into()).min(runs)),
+            ballots,
         }
     }
 
@@ -120,7 +145,8 @@ impl ScanWork {
         let slots = |len: u32, bytes: u32| u64::from(len + len / 32) * u64::from(bytes);
         let staged =
             threads * run * policy.staged_runs.unwrap_or(0) * self.compacted_bytes.unwrap_or(0);
-        let tile = slots(threads * runs + 1, self.node_bytes[0]).max(staged.into());
+        let nodes = policy.ballots.map_or(threads * runs, |size| threads / size);
+        let tile = slots(nodes + 1, self.node_bytes[0]).max(staged.into());
         tile + slots(policy.window + policy.window_bits + 2, self.node_bytes[1]) + 32
     }
 }
@@ -139,6 +165,8 @@ mod tests {
                     rows: 1 << 30,
                     node_bytes: [node, node + 8],
                     merge: cost,
+                    own: cost,
+                    selects: stride == 4,
                     loops: cost.heavy,
                     compacted_bytes: Some(stride.next_multiple_of(4)),
                 };
@@ -146,7 +174,7 @@ mod tests {
                 let tile = tiling.tile();
                 assert!(tile.is_power_of_two() && tile >= 2);
                 assert!(tiling.threads <= limits.max_group_size && window <= tiling.threads);
-                assert!(stages.fan >= tiling.runs);
+                assert!(stages.fan >= tiling.runs || policy.ballots.is_some());
                 assert!(work.rows / tile < (window as usize) << policy.window_bits);
                 let shared = work.shared_bytes(&policy);
                 assert!(tiling.threads == 1 || shared <= limits.shared_bytes.into());

@@ -1,7 +1,7 @@
 //! The tiles and digits of a sort.
 
-use super::{Cost, OPERATIONS, THREADS, Tiling, floor, patience};
-use crate::runtime::{Limits, Subgroup};
+use super::{Cost, OPERATIONS, THREADS, Tiling, fixed_subgroups, floor, patience};
+use crate::runtime::Limits;
 
 /// The most rows of a thread.
 const RUN: [u32; 2] = [16, 8];
@@ -48,14 +48,11 @@ impl SortPolicy {
             floor(THREADS.min(limits.max_group_size).min(limits.shared_bytes / 96).into());
         let bits = if threads >= 256 { 8 } else { 4 };
 
-        let Subgroup { size, min_size, max_size, basic, ballot, arithmetic, .. } = limits.subgroup;
-        let is_fixed = (min_size, max_size) == (size, size) && (4..=threads).contains(&size);
-        let fits = is_fixed && ((threads / size) << bits) * 4 + 32 * threads <= limits.shared_bytes;
-        let teams = if basic && ballot && arithmetic && fits {
-            Teams::Subgroups(size)
-        } else {
-            Teams::HalfWords
-        };
+        let fits =
+            |size: &u32| ((threads / size) << bits) * 4 + 32 * threads <= limits.shared_bytes;
+        let teams = fixed_subgroups(threads, limits)
+            .filter(fits)
+            .map_or(Teams::HalfWords, Teams::Subgroups);
         let tiling = Tiling { threads, run, runs: 1 };
         SortPolicy { tiling, teams, bits, patience: patience(loops, limits) }
     }
@@ -86,6 +83,7 @@ pub(crate) fn passes_unasked(rows: usize, limits: &Limits) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::runtime::Subgroup;
     use crate::tuning::tests::devices_and_costs;
 
     #[test]

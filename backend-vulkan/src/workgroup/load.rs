@@ -1,10 +1,11 @@
 //! A thread's source rows, which may reach past the last one.
 
-use zipwise_core::ir::{Layout, Ty};
+use zipwise_core::ir::Layout;
 
+use super::nodes::Variables;
 use super::words::{pack, unpack};
 use crate::launch::{Tile, View};
-use crate::spirv::{Place, Val};
+use crate::spirv::Val;
 use crate::tuning::Tiling;
 
 /// The result of the row function.
@@ -15,6 +16,19 @@ pub(crate) struct Row<'s> {
     pub(crate) kept: Val<'s>,
 }
 
+/// Up to 32 rows of a thread.
+pub(crate) struct Loaded<'s> {
+    pub(crate) leaves: Vec<Vec<Val<'s>>>,
+    /// A bit for each, as [`Row::kept`].
+    pub(crate) kept: Val<'s>,
+}
+
+impl<'s> Loaded<'s> {
+    pub(crate) fn row(&self, at: u32) -> Row<'s> {
+        Row { leaves: self.leaves[at as usize].clone(), kept: (self.kept & (1 << at)).ne(0) }
+    }
+}
+
 /// Computes the rows of [`Tile::items`].
 pub(crate) fn rows<'s>(tile: &Tile<'s, '_>) -> Vec<Row<'s>> {
     rows_from(tile, tile.start, tile.tiling.runs)
@@ -22,52 +36,55 @@ pub(crate) fn rows<'s>(tile: &Tile<'s, '_>) -> Vec<Row<'s>> {
 
 /// Computes `runs` runs of each thread, from the item `start` on. They update no column.
 pub(crate) fn rows_from<'s>(tile: &Tile<'s, '_>, start: Val<'s>, runs: u32) -> Vec<Row<'s>> {
+    let Tiling { threads, run, .. } = tile.tiling;
+    let loaded = spaced_rows(tile, start, (start + tile.s.thread() * run, threads * run), runs);
+    (0..run * runs).map(|at| loaded.row(at)).collect()
+}
+
+/// [`rows_from`], where this thread's runs lie `step` items apart from `first` on.
+pub(crate) fn spaced_rows<'s>(
+    tile: &Tile<'s, '_>,
+    start: Val<'s>,
+    (first, step): (Val<'s>, u32),
+    runs: u32,
+) -> Loaded<'s> {
     let (s, context, Tiling { threads, run, .. }) = (tile.s, tile.context, tile.tiling);
-    let (function, first) = (&context.program().row, start + s.thread() * run);
-    let types = function.results.iter().map(|&value| function.ty(value)).chain([Ty::Bool]);
-    let variables = |_| types.clone().map(|ty| s.var(s.constant(ty, 0))).collect();
-    let rows: Vec<Vec<Place>> = (0..run * runs).map(variables).collect();
-    let set = |row: &[Place<'s>], (leaves, kept): (Vec<Val<'s>>, Val<'s>)| {
-        row.iter()
-            .zip(leaves.into_iter().chain([kept]))
-            .for_each(|(place, value)| place.set(value));
+    let (function, len) = (&context.program().row, run * runs);
+    assert!(len <= u32::BITS, "a word has a bit for each row");
+    let zeros = || function.results.iter().map(|&value| s.constant(function.ty(value), 0));
+    let rows: Vec<_> = (0..len).map(|_| Variables::new(zeros())).collect();
+    let kept = s.var(s.u32(0));
+    let set = |at: u32, (leaves, passed): (Vec<Val<'s>>, Val<'s>)| {
+        rows[at as usize].set(leaves);
+        kept.set(kept.get() | passed.select(s.u32(1 << at), 0));
     };
     let whole = || {
-        let sources: Vec<_> =
-            (0..runs).map(|at| context.source(first + at * threads * run, run)).collect();
-        for (mut source, rows) in sources.into_iter().zip(rows.chunks(run as usize)) {
-            rows.iter().for_each(|row| set(row, source.next_row()));
+        let sources: Vec<_> = (0..runs).map(|at| context.source(first + at * step, run)).collect();
+        for (turn, mut source) in (0..).zip(sources) {
+            (0..run).for_each(|at| set(turn * run + at, source.next_row()));
         }
     };
-    let last = &rows[rows.len() - 1];
-    let alone =
-        |item: Val<'s>| s.when(item.lt(tile.end), || set(last, context.source(item, 1).next_row()));
+    let alone = |item: Val<'s>| {
+        s.when(item.lt(tile.end), || set(len - 1, context.source(item, 1).next_row()));
+    };
     // Rows enter at the back and move forward, so the loop needs no indexed array.
     let one_by_one = || {
         let done = s.var(s.u32(0));
         s.repeat_rolled(|| {
             let at = done.get();
-            for pair in rows.windows(2) {
-                pair[0].iter().zip(&pair[1]).for_each(|(to, from)| to.set(from.get()));
-            }
-            last[function.results.len()].set(s.bool(false));
-            alone(first + at / run * (threads * run) + (at & (run - 1)));
+            rows.array_windows().for_each(|[to, from]| to.set(from.get()));
+            kept.set(kept.get() >> 1);
+            alone(first + at / run * step + (at & (run - 1)));
             done.set(at + 1);
-            s.break_if(at.eq(run * runs - 1));
+            s.break_if(at.eq(len - 1));
         });
     };
-    match rows.len() {
+    match len {
         1 => alone(first),
-        _ => s.branch((start + threads * run * runs).le(tile.end), whole, one_by_one),
+        _ if context.traced.traits(true).cost.heavy => one_by_one(),
+        _ => s.branch((start + threads * len).le(tile.end), whole, one_by_one),
     }
-
-    let row = |(at, places): (u32, &Vec<Place<'s>>)| {
-        let mut leaves: Vec<_> = places.iter().map(|place| place.get()).collect();
-        let passed = leaves.pop().filter(|_| function.keep.is_some());
-        let exists = || (first + (at / run * threads * run + at % run)).lt(tile.end);
-        Row { leaves, kept: passed.unwrap_or_else(exists) }
-    };
-    (0..).zip(&rows).map(row).collect()
+    Loaded { leaves: rows.iter().map(Variables::get).collect(), kept: kept.get() }
 }
 
 /// The leaves of the row at `index` of `columns`, which hold the outputs of the program.

@@ -37,15 +37,26 @@ impl<'s, N: Nodes<'s>> Sweep<'s, N> {
         });
     }
 
-    /// Replaces the blocks by prefixes, once the first thread has put those around them all in slot 0
-    /// and the last. The former is empty unless it `follows` something.
-    fn down(&self, follows: Val<'s>) {
+    /// The node of all slots, for the first thread alone.
+    pub(crate) fn root(&self) -> N::Node {
+        self.slots.get(self.start.shader.u32(self.len))
+    }
+
+    /// Replaces the blocks by prefixes, and ends in a barrier. The first thread calls `around` for those
+    /// in slot 0 and the last. The former is empty unless it `follows` something.
+    pub(crate) fn spread(&self, follows: Val<'s>, around: impl FnOnce() -> [N::Node; 2]) {
+        let s = follows.shader;
+        s.when(s.thread().eq(0), || {
+            let ends = [0, self.len].into_iter().zip(around());
+            ends.for_each(|(at, node)| self.slots.set(s.u32(at), &node));
+        });
         self.for_stages(true, |stride, first, blocks| {
             let prefixes = self.fold(first, follows, &blocks, stride * self.width);
             for (at, prefix) in (0_u32..).zip(prefixes).skip(1) {
                 self.slots.set(first + stride * at, &prefix);
             }
         });
+        s.barrier();
     }
 
     /// The blocks of consecutive nodes of `width` items each, `first` items from the start.
@@ -154,24 +165,14 @@ impl<'s, N: Nodes<'s>> TileScan<'s, N> {
         TileScan { sweep, runs }
     }
 
-    /// The node of the whole tile, for the first thread alone.
-    pub(crate) fn root(&self) -> N::Node {
-        self.sweep.slots.get(self.sweep.start.shader.u32(self.sweep.len))
-    }
-
-    /// The prefixes before and after each of this thread's items. The first thread calls `around` for
-    /// those of the tile. The one before it is empty unless it `follows` something.
+    /// The prefixes before and after each of this thread's items, by [`Sweep::spread`].
     pub(crate) fn prefixes(
         &self,
         follows: Val<'s>,
         around: impl FnOnce() -> [N::Node; 2],
     ) -> Vec<[N::Node; 2]> {
-        let (s, Sweep { slots, len, .. }) = (follows.shader, &self.sweep);
-        s.when(s.thread().eq(0), || {
-            [0, *len].into_iter().zip(around()).for_each(|(at, node)| slots.set(s.u32(at), &node));
-        });
-        self.sweep.down(follows);
-        s.barrier();
+        let (s, slots) = (follows.shader, &self.sweep.slots);
+        self.sweep.spread(follows, around);
         let mut pairs = Vec::new();
         for (blocks, before) in &self.runs {
             let mut prefixes = self.sweep.fold(*before, follows, blocks, s.u32(1));

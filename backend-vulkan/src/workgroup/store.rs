@@ -49,11 +49,16 @@ pub(crate) struct Compacted<'s> {
 
 impl<'s> Compacted<'s> {
     /// Has each thread write its own outputs.
-    pub(crate) fn write(&self, tile: &Tile<'s, '_>, views: &[View<'s>], outputs: &[Output<'s>]) {
+    pub(crate) fn write(
+        &self,
+        tile: &Tile<'s, '_>,
+        views: &[View<'s>],
+        outputs: impl IntoIterator<Item = Output<'s>>,
+    ) {
         let (end, views) = (self.end(tile), self.start(views));
         for Output { columns, rank, exists } in outputs {
-            tile.s.when(*exists & rank.ge(self.skipped) & rank.lt(end), || {
-                views.iter().zip(columns).for_each(|(view, words)| view.store(*rank, words));
+            tile.s.when(exists & rank.ge(self.skipped) & rank.lt(end), || {
+                views.iter().zip(&columns).for_each(|(view, words)| view.store(rank, words));
             });
         }
     }

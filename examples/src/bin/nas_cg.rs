@@ -26,21 +26,21 @@ fn products(a: &Vector, b: &Vector) -> impl Plan<Row = HList![f64]> {
     zip((a, b)).map(kernel!(|a: f64, b: f64| a * b))
 }
 
-/// The `z` for which `matrix * z` is nearly `x`.
+/// The `z` for which `matrix * z` is nearly `x`. Its dot products stay on the device.
 fn conjugate_gradients(dev: &Device, matrix: &Matrix, x: &Vector) -> zipwise::Result<Vector> {
     let (mut z, mut r, mut p) = (dev.filled(x.len(), 0.0)?, x.to_array()?, x.to_array()?);
-    let mut rho: f64 = products(&r, &r).sum(dev)?;
+    let mut rho = products(&r, &r).sum_later(dev)?;
     for _ in 0..STEPS {
         let q = matrix.times(dev, &p)?;
-        let curvature: f64 = products(&p, &q).sum(dev)?;
+        let curvature = products(&p, &q).sum_later(dev)?;
         let step = kernel!(|z: &mut f64, r: &mut f64, p: f64, q: f64| {
-            let alpha = rho / curvature;
+            let alpha = rho.get() / curvature.get();
             *z += alpha * p;
             *r -= alpha * q;
             *r * *r
         });
-        let next: f64 = zip((&mut z, &mut r, &p, &q)).map(step).sum(dev)?;
-        let turn = kernel!(|p: &mut f64, r: f64| *p = r + next / rho * *p);
+        let next = zip((&mut z, &mut r, &p, &q)).map(step).sum_later(dev)?;
+        let turn = kernel!(|p: &mut f64, r: f64| *p = r + next.get() / rho.get() * *p);
         zip((&mut p, &r)).for_each(dev, turn)?;
         rho = next;
     }

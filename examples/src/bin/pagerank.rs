@@ -37,13 +37,13 @@ impl Graph {
                 *share = rank / degree.max(1) as f32;
                 if degree == 0 { rank } else { 0.0 }
             });
-            let stranded: f32 =
-                zip((&mut shares, &ranks, &self.degrees)).map(share_out).sum(dev)?;
+            let stranded =
+                zip((&mut shares, &ranks, &self.degrees)).map(share_out).sum_later(dev)?;
             let inflows = zip((&self.sources,))
                 .map(kernel!(|source: u32| shares[source as usize]))
                 .sum_segments(dev, &self.targets)?;
             let rank = kernel!(|inflow: f32| {
-                (1.0 - DAMPING + DAMPING * stranded) / pages as f32 + DAMPING * inflow
+                (1.0 - DAMPING + DAMPING * stranded.get()) / pages as f32 + DAMPING * inflow
             });
             transform(dev, (&inflows,), &mut ranks, rank)?;
         }

@@ -7,6 +7,7 @@
 mod lookback;
 mod node;
 mod shader;
+mod sift;
 mod spill;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -255,6 +256,8 @@ fn policy(call: &Call, format: &Format) -> ScanPolicy {
         rows: call.rows,
         node_bytes,
         merge,
+        own: traits.cost,
+        selects: !format.combines && !format.sparse && format.spill.is_none(),
         loops: call.traced.traits(true).loops || format.spill.is_some(),
         compacted_bytes: (format.counts != Counts::Nothing).then_some(output_bytes),
     };

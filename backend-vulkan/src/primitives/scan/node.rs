@@ -28,6 +28,13 @@ pub(super) struct Node<'s> {
     pub(super) value: Vec<Val<'s>>,
 }
 
+impl<'s> Node<'s> {
+    /// A prefix as a node within a tile, whose counts start at `base`.
+    pub(super) fn counted_from(self, base: Val<'s>) -> Self {
+        Node { count: (self.count - base).cast(Ty::U32), ..self }
+    }
+}
+
 /// What a node's `count` counts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Counts {

@@ -2,10 +2,10 @@
 
 use zipwise_core::ir::{Role, Ty};
 
-use super::Prefix;
 use super::lookback::Lookback;
 use super::node::{Counts, Format, Merger, Node};
 use super::spill::Records;
+use super::{Prefix, sift};
 use crate::launch::{Pass, Region, Tile, arguments};
 use crate::spirv::Val;
 use crate::tuning::Tiling;
@@ -66,6 +66,9 @@ impl Pass for ScanPass {
             whole: end,
             blamed: None,
         };
+        if let Some(size) = policy.ballots {
+            return sift::write(self, (own, size), merger, &args);
+        }
         let row_words: u32 = args.outputs.iter().map(|view| view.size.div_ceil(4)).sum();
         let staging =
             policy.staged_runs.map_or(0, |runs| tiling.threads * tiling.run * runs * row_words);
@@ -79,17 +82,13 @@ impl Pass for ScanPass {
         let lookback = Lookback::new(own, merger, policy, args.board);
         lookback.run(
             summarise,
-            |summary| summary.0.root(),
+            |summary| summary.0.sweep.root(),
             |(scan, rows, leaves), around| {
                 let [base, total] = around().map(|prefix| prefix.count);
                 let has_carry = context.program().functions.contains_key(&Role::Carry);
                 let follows = s.bool(has_carry || format.sparse) | own.number().ne(0);
-                // Within the tile, counts start from zero.
-                let within = |prefix: Node<'s>| Node {
-                    count: (prefix.count - base).cast(Ty::U32),
-                    ..prefix
-                };
-                let prefixes = scan.prefixes(follows, || around().map(within));
+                let prefixes =
+                    scan.prefixes(follows, || around().map(|prefix| prefix.counted_from(base)));
                 let items = own.items().zip(rows).zip(leaves).zip(prefixes);
                 let items = items.map(|(((item, row), leaf), [before, after])| Scanned {
                     item,
@@ -107,6 +106,14 @@ impl Pass for ScanPass {
             },
         );
     }
+}
+
+/// Tells the host how many outputs there are up to the end of the piece.
+pub(super) fn report_total<'s>(args: &ScanVals<'s>, total: Val<'s>) {
+    let s = total.shader;
+    s.when(s.thread().eq(0), || {
+        args.total.iter().for_each(|view| view.store(s.u32(0), &total.halves()));
+    });
 }
 
 /// One of a thread's items, with the prefixes around it.
@@ -174,7 +181,7 @@ impl<'s> Writer<'s, '_> {
                 let bounds: Vec<_> = ends.map(|slot| slots.get(s.u32(slot)).count).collect();
                 compacted.write_staged(tile, views, &outputs, (slots.array, &bounds));
             }
-            None => compacted.write(tile, views, &outputs),
+            None => compacted.write(tile, views, outputs),
         }
         if prefix == Prefix::ExclusiveScan {
             let first = &self.items[0];
@@ -187,9 +194,7 @@ impl<'s> Writer<'s, '_> {
     /// Ends a piece, which has `total` outputs so far.
     fn close(&self, total: Val<'s>) {
         let (s, last) = (self.tile.s, self.tile.end - 1);
-        s.when(s.thread().eq(0), || {
-            self.args.total.iter().for_each(|view| view.store(s.u32(0), &total.halves()));
-        });
+        report_total(self.args, total);
         if self.pass.prefix == Prefix::ReduceByKey {
             let (mut ends, mut value) = (s.bool(false), self.items[0].after.value.clone());
             for Scanned { item, after, .. } in &self.items {

@@ -22,7 +22,7 @@ pub(super) use modes::modes;
 pub use policy::FloatMethod;
 pub(crate) use policy::FloatPolicy;
 use policy::{Fusion, Kept, Lowering};
-pub(super) use speculate::{Guess, is_worth_guessing};
+pub(super) use speculate::{Guess, is_worth_guessing, saves_branches};
 pub(super) use subnormal::relaxed_values;
 
 /// What an operation need not care about. The default is exact for all operands.

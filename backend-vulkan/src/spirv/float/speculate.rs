@@ -31,12 +31,19 @@ impl<'s> Guess<'s> {
 /// Whether a guess saves more than its own branch. After a wrong one the values are garbage, which
 /// must neither fault nor keep a loop running.
 pub(crate) fn is_worth_guessing(function: &Function, target: Target) -> bool {
+    saves_branches(function, &function.body, target) >= 2
+        && !function.can_fault()
+        && !function.has_loop()
+}
+
+/// How many branches a guess takes out of a `block` of `function`.
+pub(crate) fn saves_branches(function: &Function, block: &[Stmt], target: Target) -> u32 {
     let branches = |ty, method| {
         let is_fast = target.fast_math && ty == zipwise_core::ir::Ty::F32;
         u32::from(!is_fast && matches!(method, FloatMethod::Refined | FloatMethod::Verified))
     };
     let mut saved = 0;
-    function.any_stmt(|stmt| {
+    Stmt::any(block, &mut |stmt| {
         if let Stmt::Let(value) = *stmt {
             let (ty, op) = (function.ty(value), function.op(value));
             let lowering = target.floats.lowering(ty);
@@ -49,5 +56,5 @@ pub(crate) fn is_worth_guessing(function: &Function, target: Target) -> bool {
         }
         false
     });
-    target.floats.guesses && saved >= 2 && !function.can_fault() && !function.has_loop()
+    if target.floats.guesses { saved } else { 0 }
 }

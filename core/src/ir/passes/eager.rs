@@ -25,7 +25,7 @@ fn sets_bools(function: &Function, stmt: &Stmt) -> Option<Vec<Var>> {
     for _ in 0..=MAX_STATEMENTS + 1 {
         match pending.pop() {
             None => return Some(vars),
-            Some(Stmt::If { then, otherwise, .. }) if otherwise.is_empty() => pending.extend(then),
+            Some(Stmt::If { then, otherwise, .. }) => pending.extend(then.iter().chain(otherwise)),
             Some(&Stmt::Store { var, value, .. })
                 if function.ty(value) == Ty::Bool && function.vars[var.0 as usize].len == 1 =>
             {
@@ -56,27 +56,33 @@ impl<'a> Rewrite<'a> for Eager<'a> {
     }
 
     fn statement(&mut self, stmt: &Stmt) {
-        let (Stmt::If { cond, then, .. }, Some(vars)) = (stmt, sets_bools(self.0.original, stmt))
+        let (Stmt::If { cond, then, otherwise }, Some(vars)) =
+            (stmt, sets_bools(self.0.original, stmt))
         else {
             return self.same_statement(stmt);
         };
         let cond = self.0.get(*cond);
         let before: Vec<_> = vars.iter().map(|&var| self.0.builder.get(var)).collect();
-        self.block(then);
-        let b = &mut self.0.builder;
-        for (var, old) in vars.into_iter().zip(before) {
-            let new = b.get(var);
-            let chosen = choose(b, cond, new, old);
-            b.set(var, chosen);
+        let [yes, no] = [then, otherwise].map(|arm| {
+            self.block(arm);
+            let b = &mut self.0.builder;
+            let after: Vec<_> = vars.iter().map(|&var| b.get(var)).collect();
+            vars.iter().zip(&before).for_each(|(&var, &old)| b.set(var, old));
+            after
+        });
+        for ((var, yes), no) in vars.into_iter().zip(yes).zip(no) {
+            let chosen = choose(&mut self.0.builder, cond, yes, no);
+            self.0.builder.set(var, chosen);
         }
     }
 }
 
-/// `if cond { new } else { old }` of bools.
-fn choose(b: &mut Builder, cond: Value, new: Value, old: Value) -> Value {
+/// `if cond { yes } else { no }` of bools.
+fn choose(b: &mut Builder, cond: Value, yes: Value, no: Value) -> Value {
     match b.op(cond) {
-        _ if cond == old => b.binary(Binary::And, old, new),
-        Op::Unary(Unary::Not, negated) if negated == old => b.binary(Binary::Or, old, new),
-        _ => b.select(cond, new, old),
+        _ if cond == no || b.as_const(no) == Some(0) => b.binary(Binary::And, cond, yes),
+        _ if cond == yes || b.as_const(yes) == Some(1) => b.binary(Binary::Or, cond, no),
+        Op::Unary(Unary::Not, negated) if negated == no => b.binary(Binary::Or, no, yes),
+        _ => b.select(cond, yes, no),
     }
 }

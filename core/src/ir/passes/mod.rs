@@ -15,6 +15,7 @@
 mod arrays;
 mod copy;
 mod cost;
+mod counted;
 mod depends;
 mod division;
 mod eager;
@@ -36,6 +37,7 @@ mod unroll;
 
 pub use arrays::hoist_copies;
 pub use cost::Cost;
+pub use counted::Counted;
 pub use family::{Arguments, Assumptions, Family};
 pub use halves::drop_converters;
 pub use interior::Interior;

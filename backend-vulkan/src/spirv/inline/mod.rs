@@ -1,5 +1,7 @@
 //! Writes an IR function into a shader.
 
+mod loops;
+
 use std::cell::{Cell, RefCell};
 
 use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value};
@@ -22,7 +24,7 @@ pub(crate) trait Environment<'s> {
     fn leaf(&self, ty: Ty, op: Op) -> Val<'s>;
 
     /// Reads the unit of `unit` bytes at a `U32` or `U64` index in a table, as
-    /// [`Buffer::load`](super::Buffer::load) does.
+    /// [`Buffer::load`](super::Buffer::load) does. After a fault, the index may be any number.
     fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>>;
 
     /// The value of an `Item`.
@@ -89,7 +91,7 @@ impl Shader<'_> {
             function,
             inputs,
             environment,
-            guess,
+            guess: Cell::new(guess),
             relaxed: float::relaxed_values(function),
             has_wide_ints: function.any_op(is_wide),
             vars: Variable::all(self, function),
@@ -126,7 +128,7 @@ struct Inliner<'s, 'f> {
     function: &'f Function,
     inputs: &'f [Val<'s>],
     environment: Option<&'f dyn Environment<'s>>,
-    guess: Option<Guess<'s>>,
+    guess: Cell<Option<Guess<'s>>>,
     relaxed: Vec<bool>,
     has_wide_ints: bool,
     vars: Vec<Variable<'s>>,
@@ -193,15 +195,7 @@ impl<'s> Inliner<'s, '_> {
                         self.block(otherwise, active & !cond);
                     }
                 }
-                Stmt::Loop(ref body) => {
-                    let earlier = self.loops.replace(self.loops.get() + 1);
-                    opaque::apart(s, earlier, || {
-                        s.repeat(|| {
-                            s.break_if(!active | self.faulted() | opaque::first_exit(s));
-                            self.block(body, s.bool(true));
-                        })
-                    });
-                }
+                Stmt::Loop(ref body) => self.repeat(body, active),
                 Stmt::Break => s.break_if(active),
                 Stmt::Check { failed, site, details } => {
                     let details = details.map(|detail| self.get(detail));
@@ -215,15 +209,19 @@ impl<'s> Inliner<'s, '_> {
     /// Whether a conditional is short and straight, and reads a table.
     fn is_short_read(&self, arms: [&[Stmt]; 2]) -> bool {
         let statements = || arms.into_iter().flatten();
-        let fetches = |stmt: &Stmt| matches!(*stmt, Stmt::Let(value) if matches!(self.function.op(value), Op::Fetch { .. }));
         statements().count() <= MAX_PREDICATED
-            && statements().any(fetches)
+            && arms.iter().any(|arm| self.reads_a_table(arm))
             && !statements()
                 .any(|stmt| matches!(stmt, Stmt::If { .. } | Stmt::Loop(_) | Stmt::Break))
     }
 
-    /// The scalar that starts `skip` bytes into the unit `at` of a table. A row that is not active,
-    /// or has faulted, reads the first unit instead.
+    fn reads_a_table(&self, block: &[Stmt]) -> bool {
+        let is_read = |value| matches!(self.function.op(value), Op::Fetch { .. });
+        Stmt::any(block, &mut |stmt| matches!(*stmt, Stmt::Let(value) if is_read(value)))
+    }
+
+    /// The scalar that starts `skip` bytes into the unit `at` of a table. A row that is not active
+    /// reads the first unit instead.
     fn fetch(
         &self,
         ty: Ty,
@@ -231,9 +229,7 @@ impl<'s> Inliner<'s, '_> {
         skip: u32,
         active: Val<'s>,
     ) -> Val<'s> {
-        let load = |index| {
-            self.environment().fetch(table, unit, (active & !self.faulted()).select(index, 0))
-        };
+        let load = |index| self.environment().fetch(table, unit, active.select(index, 0));
         if unit < ty.bytes() {
             let word = if ty.bytes() == 8 { Ty::U64 } else { Ty::U32 };
             let piece = |nth: u32| load(self.get(at) + nth)[0].cast(word) << (8 * unit * nth);
@@ -255,7 +251,7 @@ impl<'s> Inliner<'s, '_> {
     fn compute(&self, value: Value, active: Val<'s>) -> Val<'s> {
         let (ty, op) = self.function.values[value.0 as usize];
         let get = |value| self.get(value);
-        let leeway = Leeway { guess: self.guess, relaxed: self.relaxed[value.0 as usize] };
+        let leeway = Leeway { guess: self.guess.get(), relaxed: self.relaxed[value.0 as usize] };
         if let Some(result) = float::compute(ty, op, get, leeway) {
             return result;
         }
@@ -272,7 +268,7 @@ impl<'s> Inliner<'s, '_> {
             Op::Item { column, at } => self.environment().item(ty, column, get(at)),
             Op::Load(var, index) => self.vars[var.0 as usize].load(get(index)),
             Op::Unary(Unary::Usual, a) => {
-                self.shader.bool(self.guess.inspect(|guess| guess.assume(get(a))).is_some())
+                self.shader.bool(self.guess.get().inspect(|guess| guess.assume(get(a))).is_some())
             }
             Op::Unary(op, a) => get(a).unary(op),
             Op::Binary(op @ (Binary::And | Binary::Or | Binary::Xor), a, b)

@@ -1,0 +1,99 @@
+//! A function's loops.
+//!
+//! A driver moves no load from one round to the one before, so a thread would wait for each read in
+//! turn. A short counted loop therefore runs in *groups* of rounds, and then once more for the rest.
+//! A group also shares one [guess](Guess) that its floats are ordinary.
+
+use zipwise_core::ir::passes::Counted;
+use zipwise_core::ir::{Op, Stmt};
+
+use super::Inliner;
+use crate::spirv::float::{Guess, saves_branches};
+use crate::spirv::{Place, Val, opaque};
+
+/// The most rounds of a group, and the most statements. The second figures are for software drivers,
+/// which gain nothing, and take this path so that tests cover it.
+const ROUNDS: [u32; 2] = [4, 2];
+const STATEMENTS: [u32; 2] = [512, 48];
+
+impl<'s> Inliner<'s, '_> {
+    /// Writes a loop that runs only where `active` is true.
+    pub(super) fn repeat(&self, body: &[Stmt], mut active: Val<'s>) {
+        let s = self.shader;
+        if let Some(counted) = Counted::of(self.function, body) {
+            let (rounds, saved) = (self.rounds_in_a_group(body), self.saved_for_a_guess(body));
+            if rounds > 1 && (saved.is_some() || self.reads_a_table(body)) {
+                let goes_on = s.var(active);
+                self.one_loop(active, || self.group(&counted, rounds, saved.as_deref(), goes_on));
+                active = goes_on.get();
+            }
+        }
+        self.one_loop(active, || self.block(body, s.bool(true)));
+    }
+
+    fn one_loop(&self, active: Val<'s>, body: impl FnOnce()) {
+        let (s, earlier) = (self.shader, self.loops.replace(self.loops.get() + 1));
+        opaque::apart(s, earlier, || {
+            s.repeat(|| {
+                s.break_if(!active | self.faulted() | opaque::first_exit(s));
+                body();
+            });
+        });
+    }
+
+    /// Runs `rounds` rounds, or leaves the loop if there are fewer. After the last, it also clears
+    /// `goes_on`. With `saved` it guesses, and if that was wrong restores those and runs one round.
+    fn group(
+        &self,
+        counted: &Counted,
+        rounds: u32,
+        saved: Option<&[Place<'s>]>,
+        goes_on: Place<'s>,
+    ) {
+        let s = self.shader;
+        let round = || counted.round.iter().for_each(|half| self.block(half, s.bool(true)));
+        let at = self.vars[counted.counter.0 as usize].load(s.u32(0));
+        let last = match self.function.op(counted.last) {
+            Op::Cast(_) => self.compute(counted.last, s.bool(true)),
+            _ => self.get(counted.last),
+        };
+        s.break_if(at.gt(last) | (last - at).lt(rounds - 1));
+
+        let before: Vec<_> =
+            saved.into_iter().flatten().map(|&place| (place, place.get())).collect();
+        self.guess.set(saved.map(|_| Guess::new(s)));
+        (0..rounds).for_each(|_| round());
+        let held = self.guess.take().map_or(s.bool(true), Guess::held);
+        s.when(!held, || {
+            before.iter().for_each(|&(place, value)| place.set(value));
+            round();
+        });
+        goes_on.set(!held | (last - at).ge(rounds));
+        s.break_if(!goes_on.get());
+    }
+
+    fn rounds_in_a_group(&self, body: &[Stmt]) -> u32 {
+        let (software, mut statements) = (usize::from(self.shader.target.limits.software), 0);
+        Stmt::any(body, &mut |_| {
+            statements += 1;
+            false
+        });
+        ROUNDS[software].min(STATEMENTS[software] / statements)
+    }
+
+    /// The places that `body` writes, if it gains by a guess and can be run again after a wrong one.
+    fn saved_for_a_guess(&self, body: &[Stmt]) -> Option<Vec<Place<'s>>> {
+        let mut written = vec![false; self.vars.len()];
+        let checks = Stmt::any(body, &mut |stmt| {
+            if let Stmt::Store { var, .. } = stmt {
+                written[var.0 as usize] = true;
+            }
+            matches!(stmt, Stmt::Check { .. })
+        });
+        if checks || saves_branches(self.function, body, self.shader.target) == 0 {
+            return None;
+        }
+        let written = self.vars.iter().zip(written).filter(|&(_, written)| written);
+        written.map(|(var, _)| var.scalars()).collect::<Option<Vec<_>>>().map(|all| all.concat())
+    }
+}
