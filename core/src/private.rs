@@ -7,8 +7,8 @@ pub use zipwise_macros::{Composite, kernel_fn, unmarked, unmarked_trait};
 
 pub use crate::element::row::InPlace;
 pub use crate::element::{
-    Capture, Compare, Composite, Compound, Element, Equal, Field, IsElement, Ordered, PlainDefault,
-    Sealed, Specimen, Total, Typed, element_shape, identity_of,
+    Capture, Compare, Composite, Compound, Element, Equal, Field, IsElement, NoOption, Ordered,
+    PlainDefault, Sealed, Specimen, Total, Typed, element_shape, identity_of,
 };
 pub use crate::error::fault::Cause;
 pub use crate::lang::intrinsics::convert::{Convert, Initial};
@@ -32,6 +32,7 @@ pub use crate::lang::twin::function::{
 pub use crate::lang::twin::note::learn;
 pub use crate::memory::bind::{Binder, Data};
 pub use crate::memory::shape::{FieldShape, Shape};
+pub use crate::memory::tag::offset_within;
 
 /// The functions that make notes.
 pub mod note {

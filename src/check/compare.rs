@@ -13,6 +13,8 @@ pub(super) struct Side<'a> {
     columns: Vec<Data<'a>>,
     /// The source row of each row, after a filter.
     sources: Option<Data<'a>>,
+    /// For each column whose scalars are words, those that a kernel sees, row by row.
+    unfolded: Vec<Vec<u64>>,
 }
 
 impl<'a> Side<'a> {
@@ -20,7 +22,14 @@ impl<'a> Side<'a> {
     pub(super) fn new(buffers: &'a [HostBuffer], numbered: bool) -> Self {
         // SAFETY: the buffers are full.
         let mut columns = buffers.iter().map(|buffer| unsafe { buffer.data() });
-        Side { sources: if numbered { columns.next() } else { None }, columns: columns.collect() }
+        let sources = if numbered { columns.next() } else { None };
+        let unfolded = columns.clone().map(|column| {
+            let mut scalars = Vec::new();
+            let rows = (0..column.len()).take_while(|_| column.shape().has_words());
+            rows.for_each(|row| column.unfold(row, &mut |_, bits| scalars.push(bits)));
+            scalars
+        });
+        Side { sources, unfolded: unfolded.collect(), columns: columns.collect() }
     }
 
     fn len(&self) -> usize {
@@ -48,18 +57,31 @@ struct Leaf {
 
 fn leaves(sides: &[Side<'_>; 2]) -> Vec<Leaf> {
     let mut leaves = Vec::new();
-    for (ours, reference) in sides[0].columns.iter().zip(&sides[1].columns) {
-        ours.shape().visit(0, &mut |offset, ty, shape| {
-            let fraction = match shape {
+    for (at, column) in sides[0].columns.iter().enumerate() {
+        let mut add = |starts: [*const u8; 2], stride, scalar: &Shape| {
+            let fraction = match scalar {
                 Shape::Scalar(Ty::F64) => Some(52),
                 Shape::Scalar(Ty::F32) => Some(23),
                 Shape::Half { brain } => Some(if *brain { 7 } else { 10 }),
                 _ => None,
             };
-            let starts =
-                [ours, reference].map(|side| side.host_start().wrapping_add(offset).cast_const());
-            leaves.push(Leaf { starts, stride: ours.shape().size(), ty, fraction });
-        });
+            leaves.push(Leaf { starts, stride, ty: scalar.scalar().expect("it is one"), fraction });
+        };
+        let (shape, sides) = (column.shape(), sides.each_ref());
+        if !shape.has_words() {
+            shape.visit(0, &mut |offset, _, scalar| {
+                let start = |side: &Side<'_>| side.columns[at].host_start().wrapping_add(offset);
+                add(sides.map(|side| start(side).cast_const()), shape.size(), scalar);
+            });
+        } else if !column.is_empty() {
+            let (count, mut position) = (sides[0].unfolded[at].len() / column.len(), 0);
+            column.unfold(0, &mut |scalar, _| {
+                let starts =
+                    sides.map(|side| side.unfolded[at].as_ptr().wrapping_add(position).cast());
+                add(starts, count * size_of::<u64>(), scalar);
+                position += 1;
+            });
+        }
     }
     leaves
 }
@@ -90,7 +112,7 @@ fn show(columns: &[Data<'_>], at: usize) -> String {
     const MOST_COLUMNS: usize = 40;
     let shown = columns.iter().take(MOST_COLUMNS).map(|column| {
         let (mut bits, mut text) = (Vec::new(), String::new());
-        column.visit(at, &mut |_, _, scalar| bits.push(scalar));
+        column.unfold(at, &mut |_, scalar| bits.push(scalar));
         column.shape().show(&mut bits.into_iter(), &mut text);
         text
     });

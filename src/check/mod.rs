@@ -4,9 +4,9 @@ mod compare;
 mod report;
 
 use zipwise_core::call::{Call, open};
+use zipwise_core::element::checked::{Checked, Part};
 use zipwise_core::error::Result;
 use zipwise_core::memory::HostBuffer;
-use zipwise_core::plan::comparable::{Checked, Part};
 use zipwise_core::plan::{Numbered, Steps};
 
 use compare::Side;

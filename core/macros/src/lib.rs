@@ -52,7 +52,7 @@ pub fn kernel_fn(options: TokenStream, item: TokenStream) -> TokenStream {
     expand::item::kernel_fn(options.into(), parse::with_bare_lifetimes(item.into())).into()
 }
 
-/// Makes a `Copy` struct of elements, or an enum, an element.
+/// Makes a `Copy` struct or enum of elements an element.
 #[proc_macro_derive(Element, attributes(__zipwise_derives))]
 pub fn derive_element(input: TokenStream) -> TokenStream {
     output(expand::derive::element(&parse_macro_input!(input)))

@@ -2,12 +2,14 @@
 
 use std::any::TypeId;
 use std::cmp::{Ordering, Reverse};
+use std::mem::MaybeUninit;
 use std::num::{FpCategory, TryFromIntError};
 use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo};
 
-use super::{Capture, Element, IsElement, Sealed, Typed};
+use super::{Capture, Element, IsElement, NoOption, Sealed, Typed};
 use crate::memory::bind::{Binder, Data};
 use crate::memory::shape::{FieldShape, Shape};
+use crate::memory::tag::offset_within;
 
 /// A struct or an enum. It tells which of its variants a path names, whatever that path is called.
 #[diagnostic::on_unimplemented(
@@ -86,13 +88,15 @@ impl<T: Capture> Capture for Range<T> {
 }
 
 impl<T: Typed> Typed for Reverse<T> {
-    const SHAPE: &'static Shape = &Shape::record::<Self>(Shape::REVERSE, &[field::<T>("0")]);
+    const SHAPE: &'static Shape =
+        &Shape::record::<Self>(Shape::REVERSE, &[field::<T>("0")]).of_elements();
 }
 
 // SAFETY: it is transparent, so its one field is at its start.
 unsafe impl<T: Element> Element for Reverse<T> {}
 
 impl<T: Element> Sealed for Reverse<T> {}
+impl<T> NoOption for Reverse<T> {}
 
 impl<T: Element> Capture for Reverse<T> {
     type Target = Self;
@@ -107,13 +111,42 @@ impl<T> Composite for Reverse<T> {
     const OUTLINE: &'static Shape = <Reverse<()>>::SHAPE;
 }
 
-impl<T: Typed> Typed for Option<T> {
-    const SHAPE: &'static Shape = &Shape::tagged::<Self>(
-        "Option",
-        &[field::<bool>("is_some"), field::<T>("0")],
-        &[1..1, 1..2],
-    );
+/// `Some` of a valid `T`, which is an element.
+const fn some<T: Typed>() -> MaybeUninit<Option<T>> {
+    let mut value = MaybeUninit::<T>::zeroed();
+    // SAFETY: zeros are initialised scalars, and an element is valid once it is repaired.
+    unsafe {
+        T::SHAPE.repair_one(value.as_mut_ptr().cast());
+        MaybeUninit::new(Some(value.assume_init()))
+    }
 }
+
+impl<T: Typed> Typed for Option<T> {
+    const SHAPE: &'static Shape = &{
+        let fields = &const {
+            let mut value = field::<T>("0");
+            // SAFETY: this is a constant, and `some` gives a valid option.
+            unsafe {
+                if T::SHAPE.is_element()
+                    && let whole @ Some(inner) = some::<T>().assume_init_ref()
+                {
+                    value.offset = offset_within(whole, inner);
+                }
+            }
+            [field::<bool>("is_some"), value]
+        };
+        let shape = Shape::tagged::<Self>("Option", fields, &[1..1, 1..2]);
+        if T::SHAPE.is_element() {
+            // SAFETY: this is a constant.
+            unsafe { shape.with_tag(&[MaybeUninit::new(None), some::<T>()], &["None", "Some"], 0) }
+        } else {
+            shape
+        }
+    };
+}
+
+// SAFETY: the shape has the layout that rustc shows, and the value's own shape.
+unsafe impl<T: Element> Element for Option<T> {}
 
 impl<T> Composite for Option<T> {
     const OUTLINE: &'static Shape = <Option<()>>::SHAPE;
@@ -131,11 +164,10 @@ impl<T: Element> Sealed for Option<T> {}
 
 impl<T: Element> Capture for Option<T> {
     type Target = Self;
+    const IS_ELEMENT: IsElement<Self> = IsElement::YES;
 
     fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
-        binder.value(Data::one(if this.is_some() { &true } else { &false }));
-        binder.value(Data::one_or_zeros(this.as_ref()));
-        binder.group(2);
+        binder.value(Data::one(this));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Borrows of typed elements, as the untyped [`Data`] that backends read.
 
 use super::Element;
-use crate::memory::bind::{Data, Home, LARGEST_PARAM};
+use crate::memory::bind::{Data, Home};
 use crate::memory::foreign::Foreign;
 use crate::memory::shape::Shape;
 
@@ -33,17 +33,6 @@ impl<'a> Data<'a> {
     /// `place` must describe that many valid `T`s, which are borrowed for `'a`.
     pub unsafe fn foreign<T: Element>(place: Foreign<'a>, len: usize) -> Self {
         Data::placed(sized_shape::<T>(), len, Home::Foreign(place))
-    }
-
-    /// Borrows a field of an enum, which is zeros if it is of another variant.
-    pub fn one_or_zeros<T: Element>(value: Option<&'a T>) -> Self {
-        const {
-            assert!(
-                size_of::<T>() <= LARGEST_PARAM,
-                "a field of a captured enum holds at most 128 bytes"
-            );
-        }
-        value.map_or(Data::placed(T::SHAPE, 1, Home::Zeros), Data::one)
     }
 }
 

@@ -1,12 +1,14 @@
 //! The types that kernels hold: elements, and whatever else they capture.
 
 pub mod array;
+pub mod checked;
 mod compare;
 mod composite;
 mod data;
 pub mod row;
 mod tuples;
 
+pub use checked::NoOption;
 pub use compare::{Compare, Compound, Equal, Ordered, PlainDefault, Specimen, Total};
 pub use composite::{Composite, Field, identity_of};
 pub(crate) use composite::{RANGE, RANGE_INCLUSIVE};
@@ -37,15 +39,15 @@ pub trait Typed: Sized {
 
 /// A type that a column or an `Array` can hold.
 ///
-/// These are `bool`, `char`, the integers, `f32`, `f64`, `f16`, `bf16`, arrays of elements,
-/// and the structs and fieldless enums that derive `Element`. Tuples are rows, not elements.
+/// These are `bool`, `char`, the integers, `f32`, `f64`, `f16`, `bf16`, arrays and `Option`s of
+/// elements, and the structs and enums that derive `Element`. Tuples are rows, not elements.
 ///
 /// # Safety
 ///
 /// Derive it: only the derive may implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an element, so it cannot be in a column",
-    note = "elements are numbers, bools, arrays of elements, and types with `#[derive(Element)]`",
+    note = "elements are numbers, bools, arrays and options of elements, and types with `#[derive(Element)]`",
     note = "in place of an address, store an index; for a struct of arrays, derive `Capture`"
 )]
 pub unsafe trait Element:
@@ -55,6 +57,7 @@ pub unsafe trait Element:
     + 'static
     + Typed
     + Specimen
+    + checked::Checked
     + Capture<Target = Self>
     + Shaped<Row = HCons<Self, HNil>>
 {
@@ -103,6 +106,7 @@ pub struct Reference<T>(PhantomData<T>);
 macro_rules! values {
     ($($ty:ty: $shape:expr;)*) => {$(
         impl Sealed for $ty {}
+        impl NoOption for $ty {}
         impl Typed for $ty {
             const SHAPE: &'static Shape = &$shape;
         }
@@ -156,6 +160,7 @@ impl<T: Typed, const N: usize> Typed for [T; N] {
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
 
 impl<C: Capture, const N: usize> Sealed for [C; N] {}
+impl<T, const N: usize> NoOption for [T; N] {}
 
 impl<C: Capture, const N: usize> Capture for [C; N] {
     type Target = [C::Target; N];

@@ -179,6 +179,9 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// Whether float operations may be contracted, and be the driver's inexact ones.
     pub fast_math: bool,
+    /// Whether it may read bytes that the host has not initialised, as within a `None`. No result
+    /// depends on them.
+    pub reads_padding: bool,
     /// The columns of the result. Their leaves, in order, are the results of `row`.
     pub outputs: Vec<Layout>,
     /// Computes one row. It has no inputs, and alone may use `Row`, `Cell`, `Read` and `Item`.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::error::{Error, Result};
 use crate::memory::foreign::Foreign;
 use crate::memory::shape::Shape;
-use crate::memory::{HostBuffer, RawArray, Storage, read_bits};
+use crate::memory::{HostBuffer, RawArray, Storage};
 
 /// Captured values larger than this many bytes become tables, not parameters.
 pub(crate) const LARGEST_PARAM: usize = 128;
@@ -20,8 +20,6 @@ pub(crate) enum Home<'a> {
     Host(*const u8, PhantomData<&'a [u8]>),
     /// This many bytes into an array.
     Array(&'a RawArray, usize),
-    /// Nowhere: one element whose scalars are all zero.
-    Zeros,
     Foreign(Foreign<'a>),
 }
 
@@ -83,7 +81,7 @@ impl<'a> Data<'a> {
         let place = match self.place {
             Home::Host(start, borrow) => Home::Host(start.wrapping_add(skipped), borrow),
             Home::Array(array, offset) => Home::Array(array, offset + skipped),
-            Home::Zeros | Home::Foreign(_) => unreachable!("only consecutive elements are sliced"),
+            Home::Foreign(_) => unreachable!("only consecutive elements are sliced"),
         };
         Data { len: range.len(), place, ..*self }
     }
@@ -121,21 +119,27 @@ impl<'a> Data<'a> {
             Home::Array(array, offset) => {
                 array.host_start().map_or(std::ptr::null_mut(), |start| start.wrapping_add(offset))
             }
-            Home::Zeros | Home::Foreign(_) => std::ptr::null_mut(),
+            Home::Foreign(_) => std::ptr::null_mut(),
         }
     }
 
     /// Visits the offset, shape and bits of each scalar in element `row`, which must be on the
     /// host or mirrored there.
     pub fn visit(&self, row: usize, leaf: &mut dyn FnMut(usize, &Shape, u64)) {
-        let (start, zeros) = (self.host_start(), matches!(self.place, Home::Zeros));
-        assert!(row < self.len && (zeros || !start.is_null()));
-        let element = start.wrapping_add(row * self.shape.size());
-        self.shape.visit(0, &mut |offset, ty, shape| {
-            // SAFETY: this is a scalar of a borrowed element, so it is no padding.
-            let bits = if zeros { 0 } else { unsafe { read_bits(element.add(offset), ty) } };
-            leaf(offset, shape, bits);
-        });
+        // SAFETY: it is a borrowed element.
+        unsafe { self.shape.read((self.element(row), 0), leaf) };
+    }
+
+    /// Visits the shape and bits of each scalar in element `row` [as a kernel sees it](Shape::unfold).
+    pub fn unfold(&self, row: usize, leaf: &mut dyn FnMut(&Shape, u64)) {
+        // SAFETY: it is a borrowed element.
+        unsafe { self.shape.unfold(Some(self.element(row)), leaf) };
+    }
+
+    fn element(&self, row: usize) -> *const u8 {
+        let start = self.host_start();
+        assert!(row < self.len && !start.is_null());
+        start.wrapping_add(row * self.shape.size())
     }
 
     /// A copy in host memory.

@@ -8,6 +8,7 @@ mod raw;
 pub mod shape;
 mod show;
 mod storage;
+pub mod tag;
 
 pub use bits::{read_bits, write_bits};
 pub use host::{HostBuffer, byte_len};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::tag::Tag;
 use crate::ir::{Layout, Ty};
 
 /// The structure of a type. Offsets and sizes mean something only for elements.
@@ -35,6 +36,8 @@ pub enum Shape {
         fields: &'static [FieldShape],
         /// The fields of each variant, if it is an enum.
         variants: &'static [Range<usize>],
+        /// How it lies in memory.
+        stored: Stored,
     },
     /// This many items.
     Array(&'static Shape, usize),
@@ -44,8 +47,25 @@ pub enum Shape {
     Reference(&'static Shape),
 }
 
+/// How a record lies in memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stored {
+    /// It is no element.
+    Nowhere,
+    /// Its scalars are those of its fields.
+    Fields,
+    /// Its scalars are unsigned words that cover all its bytes. Those that no field of its variant
+    /// holds may be uninitialised on the host, and are written as zeros.
+    Words {
+        /// The bytes of a word.
+        unit: usize,
+        /// What tells its variant, if it is an enum.
+        tag: Option<Tag>,
+    },
+}
+
 /// One field of a record.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FieldShape {
     /// Its name or index.
     pub name: &'static str,
@@ -77,7 +97,60 @@ impl Shape {
         fields: &'static [FieldShape],
         variants: &'static [Range<usize>],
     ) -> Shape {
-        Shape::Record { name, size: size_of::<T>(), align: align_of::<T>(), fields, variants }
+        let (size, align) = (size_of::<T>(), align_of::<T>());
+        Shape::Record { name, size, align, fields, variants, stored: Stored::Nowhere }
+    }
+
+    /// The same record, stored in another way.
+    pub(crate) const fn kept(mut self, way: Stored) -> Shape {
+        if let Shape::Record { stored, .. } = &mut self {
+            *stored = way;
+        }
+        self
+    }
+
+    /// The same struct as an element, if its fields are elements. They have their offsets.
+    pub const fn of_elements(self) -> Shape {
+        let mut at = 0;
+        while at < self.parts() && self.part(at).1.is_element() {
+            at += 1;
+        }
+        if at == self.parts() { self.kept(Stored::Fields) } else { self }
+    }
+
+    /// Whether it is that of an element.
+    pub(crate) const fn is_element(&self) -> bool {
+        match self {
+            Shape::Record { stored: Stored::Nowhere, .. }
+            | Shape::Slice(_)
+            | Shape::Reference(_) => false,
+            Shape::Array(item, _) => item.is_element(),
+            _ => true,
+        }
+    }
+
+    /// What tells its variant, if it is an element and an enum with fields.
+    pub(crate) const fn stored_tag(&self) -> Option<&Tag> {
+        match self {
+            Shape::Record { stored: Stored::Words { tag, .. }, .. } => tag.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The type of its words, if it is stored as words.
+    pub(crate) fn word(&self) -> Option<Ty> {
+        match *self {
+            Shape::Record { stored: Stored::Words { unit, .. }, .. } => Some(Ty::int(unit, false)),
+            _ => None,
+        }
+    }
+
+    /// Whether some of its scalars are words, whose bytes may be uninitialised on the host.
+    pub fn has_words(&self) -> bool {
+        match self {
+            Shape::Array(item, _) => item.has_words(),
+            _ => self.word().is_some() || self.fields().iter().any(|field| field.shape.has_words()),
+        }
     }
 
     /// The shape of the fieldless enum `T`, which is stored as its discriminant.
@@ -133,13 +206,21 @@ impl Shape {
     }
 
     /// A record's fields.
-    pub(crate) fn fields(&self) -> &'static [FieldShape] {
+    pub(crate) const fn fields(&self) -> &'static [FieldShape] {
         if let Shape::Record { fields, .. } = self { fields } else { &[] }
     }
 
     /// The fields of each variant, if it is an enum that has any.
-    pub(crate) fn variants(&self) -> &'static [Range<usize>] {
+    pub(crate) const fn variants(&self) -> &'static [Range<usize>] {
         if let Shape::Record { variants, .. } = self { variants } else { &[] }
+    }
+
+    /// The fields of a struct, or of an enum's `variant`.
+    pub(crate) const fn fields_of(&self, variant: usize) -> &'static [FieldShape] {
+        match self.variants() {
+            [] => self.fields(),
+            all => self.fields().split_at(all[variant].end).0.split_at(all[variant].start).1,
+        }
     }
 
     /// The position of a struct's field, or of one in an enum's `variant`.
@@ -165,7 +246,7 @@ impl Shape {
     }
 
     /// How many fields or items it has.
-    pub(crate) fn parts(&self) -> usize {
+    pub(crate) const fn parts(&self) -> usize {
         match *self {
             Shape::Record { fields, .. } => fields.len(),
             Shape::Array(_, len) => len,
@@ -175,22 +256,25 @@ impl Shape {
     }
 
     /// The byte offset and shape of a field or an item.
-    pub(crate) fn part(&self, at: usize) -> (usize, &'static Shape) {
+    pub(crate) const fn part(&self, at: usize) -> (usize, &'static Shape) {
         match *self {
             Shape::Record { fields, .. } => (fields[at].offset, fields[at].shape),
             Shape::Array(item, _) => (item.size() * at, item),
             Shape::Wide { .. } => {
                 (8 * (at ^ cfg!(target_endian = "big") as usize), &Shape::Scalar(Ty::U64))
             }
-            _ => unreachable!("only records and arrays have parts"),
+            _ => panic!("only records and arrays have parts"),
         }
     }
 
     /// Visits the byte offset, type and shape of each scalar of an element, in order.
     pub fn visit(&self, start: usize, leaf: &mut dyn FnMut(usize, Ty, &Shape)) {
-        match self.scalar() {
-            Some(ty) => leaf(start, ty, self),
-            None => (0..self.parts())
+        match (self.scalar(), self.word()) {
+            (Some(ty), _) => leaf(start, ty, self),
+            (_, Some(word)) => (start..start + self.size())
+                .step_by(word.bytes() as usize)
+                .for_each(|offset| leaf(offset, word, &Shape::Scalar(word))),
+            _ => (0..self.parts())
                 .map(|at| self.part(at))
                 .for_each(|(offset, part)| part.visit(start + offset, leaf)),
         }

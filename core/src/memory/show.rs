@@ -6,9 +6,12 @@ use super::shape::Shape;
 use crate::ir::Ty;
 
 impl Shape {
-    /// Writes an element as `Debug` would, from the bits of its scalars.
+    /// Writes an element as `Debug` would, from the bits of its [unfolded](Shape::unfold) scalars.
     pub fn show(&self, bits: &mut dyn Iterator<Item = u64>, text: &mut String) {
         let (open, close) = match *self {
+            _ if let Some(tag) = self.stored_tag() => {
+                return self.show_variant(tag.names, bits, text);
+            }
             Shape::Record { name, .. } => (format!("{name} {{ "), " }"),
             Shape::Array(..) => ("[".to_owned(), "]"),
             Shape::Wide { signed } => {
@@ -31,6 +34,23 @@ impl Shape {
             self.part(at).1.show(bits, text);
         }
         text.push_str(close);
+    }
+
+    fn show_variant(&self, names: &[&str], bits: &mut dyn Iterator<Item = u64>, text: &mut String) {
+        let variant = bits.next().unwrap_or(0) as usize;
+        let each = self.fields()[1..].iter().map(|field| {
+            let is_positional = field.name.starts_with(|first: char| first.is_ascii_digit());
+            let mut shown = if is_positional { String::new() } else { format!("{}: ", field.name) };
+            field.shape.show(bits, &mut shown);
+            shown
+        });
+        let (all, own) = (Vec::from_iter(each), &self.variants()[variant]);
+        let (name, fields) = (names[variant], all[own.start - 1..own.end - 1].join(", "));
+        let _ = match self.fields_of(variant).first().map(|field| field.name) {
+            None => write!(text, "{name}"),
+            Some("0") => write!(text, "{name}({fields})"),
+            Some(_) => write!(text, "{name} {{ {fields} }}"),
+        };
     }
 
     /// The value of a float of any width.

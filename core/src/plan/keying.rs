@@ -43,7 +43,7 @@ impl<R, K: Kernel<R, Output: Key>> Keying<R> for ByKernel<K> {
 
     fn record_key(&self, row: Vec<Node>) -> Vec<Value> {
         let (key, shape) = self.0.trace(row);
-        let mut scalars = key.copied(shape).leaves(shape);
+        let mut scalars = key.unfolded(shape);
         K::Output::__record(&mut scalars);
         scalars
     }
@@ -71,7 +71,7 @@ impl<H: Element + Key, T> Keying<HCons<H, T>> for First {
     }
 
     fn record_key(&self, row: Vec<Node>) -> Vec<Value> {
-        let mut scalars = row[0].leaves(H::SHAPE);
+        let mut scalars = row[0].unfolded(H::SHAPE);
         H::__record(&mut scalars);
         scalars
     }

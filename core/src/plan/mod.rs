@@ -8,7 +8,6 @@ mod bundle;
 mod column;
 mod columns;
 pub mod combining;
-pub mod comparable;
 pub mod comparing;
 mod elements;
 mod fast_math;

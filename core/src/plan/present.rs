@@ -57,13 +57,11 @@ impl<P: Steps> Steps for Present<P> {
         let mut scalars = scalars_of::<P::Columns>(&row);
         let kept = trace::end_filters(&mut scalars).unwrap_or(trace::constant(Ty::Bool, 1));
         // A dropped row's scalars are zeros, which need not be a variant of an enum.
-        let mut places = scalars.iter_mut();
-        for shape in row::shapes::<P::Columns>() {
-            shape.visit(0, &mut |_, ty, leaf| {
-                if let (Some(tag), Shape::Choice(_, variants)) = (places.next(), leaf) {
-                    let first = trace::constant(ty, variants[0].1 as u64 & ty.mask());
-                    *tag = build(|b| b.select(kept, *tag, first));
-                }
+        let blank = row::shapes::<P::Columns>().into_iter().flat_map(Shape::blank);
+        for (scalar, bits) in scalars.iter_mut().zip(blank).filter(|(_, bits)| *bits != 0) {
+            *scalar = build(|b| {
+                let valid = b.constant(b.ty(*scalar), bits);
+                b.select(kept, *scalar, valid)
             });
         }
         columns.push(Node::Scalar(kept));

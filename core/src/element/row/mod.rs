@@ -295,7 +295,7 @@ pub fn from_value<R: List>(value: Value<R>) -> R {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot return `{Self}`",
     note = "return an element, or a tuple of elements to make several columns",
-    note = "elements are numbers, bools, arrays of elements, and types with `#[derive(Element)]`"
+    note = "elements are numbers, bools, arrays and options of elements, and types with `#[derive(Element)]`"
 )]
 pub trait Shaped: Sized {
     /// The row.

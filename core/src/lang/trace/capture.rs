@@ -65,6 +65,7 @@ impl Nodes {
             let origin = Origin::Constant(bytes.into(), size as u32);
             return Address::new(origin, constant(Ty::U64, 0), 16);
         }
+        with(|recorder| recorder.program.reads_padding |= shape.has_words());
         let is_captured = |table: &&Table| matches!(table.data, TableData::Captured(_));
         let index = with(|recorder| recorder.program.tables.iter().filter(is_captured).count());
         let (align, data) = (shape.align().min(16) as u32, TableData::Captured(index as u32));

@@ -15,6 +15,7 @@ mod sequence;
 mod store;
 pub(crate) mod sym;
 mod wide;
+pub(crate) mod words;
 
 pub(crate) use capture::{bound, captured, declared, next_param};
 pub use node::Node;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Sym;
 use super::recorder::{binary_const, constant, select, ty};
+use super::{Sym, words};
 use crate::ir::{Binary, Ty, Value};
 use crate::memory::shape::Shape;
 
@@ -18,26 +18,43 @@ pub enum Node {
     Held(Sym),
 }
 
+/// Which scalars an enum has.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// The words in which it lies in memory.
+    Stored,
+    /// The position of its variant, and the fields of every variant.
+    Unfolded,
+}
+
 impl Node {
     /// A record or an array of these values.
     pub fn group(parts: impl IntoIterator<Item = Node>) -> Node {
         Node::Group(parts.into_iter().collect())
     }
 
-    /// A value made of the scalars that `leaf` gives, in order.
+    /// A value made of the scalars that `leaf` gives, in the order of [`Shape::visit`].
     pub fn assemble(shape: &Shape, leaf: &mut dyn FnMut(Ty) -> Value) -> Node {
-        match shape.scalar() {
-            Some(ty) => Node::Scalar(leaf(ty)),
-            None => {
-                Node::group((0..shape.parts()).map(|at| Node::assemble(shape.part(at).1, leaf)))
+        Node::made_of(shape, Form::Stored, leaf)
+    }
+
+    fn made_of(shape: &Shape, form: Form, leaf: &mut dyn FnMut(Ty) -> Value) -> Node {
+        match (shape.scalar(), shape.word()) {
+            (Some(ty), _) => Node::Scalar(leaf(ty)),
+            (_, Some(word)) if form == Form::Stored => {
+                let count = shape.size() / word.bytes() as usize;
+                words::unpack(shape, word, (0..count).map(|_| leaf(word)).collect())
             }
+            _ => Node::group(
+                (0..shape.parts()).map(|at| Node::made_of(shape.part(at).1, form, leaf)),
+            ),
         }
     }
 
     /// The value that is in a place now.
     pub(crate) fn copied(&self, shape: &Shape) -> Node {
-        let mut leaves = self.leaves(shape).into_iter();
-        Node::assemble(shape, &mut |_| leaves.next().expect("the shape is the same"))
+        let mut leaves = self.unfolded(shape).into_iter();
+        Node::made_of(shape, Form::Unfolded, &mut |_| leaves.next().expect("the shape is the same"))
     }
 
     /// The value of a node of one scalar.
@@ -45,14 +62,21 @@ impl Node {
         self.leaves(shape)[0]
     }
 
-    /// The scalars of the value, in order. Those of an enum's other variants are zeros.
+    /// The scalars of the value, in the order of [`Shape::visit`].
     pub fn leaves(&self, shape: &Shape) -> Vec<Value> {
         let mut leaves = Vec::new();
-        self.push_leaves(shape, &mut leaves);
+        self.push_leaves(shape, Form::Stored, &mut leaves);
         leaves
     }
 
-    fn push_leaves(&self, shape: &Shape, leaves: &mut Vec<Value>) {
+    /// The scalars of the value, in the order of [`Shape::unfold`].
+    pub(crate) fn unfolded(&self, shape: &Shape) -> Vec<Value> {
+        let mut leaves = Vec::new();
+        self.push_leaves(shape, Form::Unfolded, &mut leaves);
+        leaves
+    }
+
+    fn push_leaves(&self, shape: &Shape, form: Form, leaves: &mut Vec<Value>) {
         match (self, shape.scalar()) {
             (Node::Scalar(value), _) => return leaves.push(*value),
             (Node::Held(sym), Some(ty)) => {
@@ -63,13 +87,17 @@ impl Node {
         let tag = leaves.len();
         for at in 0..shape.parts() {
             let first = leaves.len();
-            self.part(shape, at).push_leaves(shape.part(at).1, leaves);
+            self.part(shape, at).push_leaves(shape.part(at).1, form, leaves);
             if let Some(variant) = shape.variants().iter().position(|fields| fields.contains(&at)) {
                 let holds = binary_const(Binary::Eq, leaves[tag], variant as u64);
                 for leaf in &mut leaves[first..] {
                     *leaf = select(holds, *leaf, constant(ty(*leaf), 0));
                 }
             }
+        }
+        if let Some(word) = shape.word().filter(|_| form == Form::Stored) {
+            let words = words::pack(shape, word, leaves.split_off(tag));
+            leaves.extend(words);
         }
     }
 

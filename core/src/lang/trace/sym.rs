@@ -152,7 +152,11 @@ impl Sym {
                 Some(ty) => Sym::leaf(shape, address.fetch(ty)),
                 None => {
                     let parts = (0..shape.parts()).map(|at| shape.part(at));
-                    Sym::shaped(shape, parts.map(|(at, part)| Sym::Memory(address.field(at), part)))
+                    let parts = parts.map(|(at, part)| Sym::Memory(address.field(at), part));
+                    let fetch = |at, ty| address.field(at).fetch(ty);
+                    let tag = shape.stored_tag().map(|tag| Sym::from(tag.position(fetch)));
+                    let skipped = usize::from(tag.is_some());
+                    Sym::shaped(shape, tag.into_iter().chain(parts.skip(skipped)))
                 }
             },
             (Sym::Either(cond, both), Outline::Record) => match [both[0].open(), both[1].open()] {

@@ -5,9 +5,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{DataEnum, DeriveInput, Error, Fields, Generics, Type};
+use syn::punctuated::Punctuated;
+use syn::{
+    DataEnum, DeriveInput, Error, Fields, Generics, Member, Meta, Token, Type, Variant, parse_quote,
+};
 
-use super::{as_element, fields, header, sample};
+use super::{as_element, header, sample};
 use crate::keys::label;
 use crate::tokens::rt;
 
@@ -15,13 +18,12 @@ fn is_fieldless(choice: &DataEnum) -> bool {
     choice.variants.iter().all(|variant| matches!(variant.fields, Fields::Unit))
 }
 
-fn tag(choice: &DataEnum, at: usize) -> TokenStream {
-    let (is_second, at) = (at == 1, at as u32);
-    if choice.variants.len() == 2 { quote!(#is_second) } else { quote!(#at) }
-}
-
-/// The shape of an enum, given that of each field's type.
-fn shape(input: &DeriveInput, choice: &DataEnum, of: impl Fn(&Type) -> TokenStream) -> TokenStream {
+/// The shape of an enum, given the offset and shape of each field of each variant.
+fn shape(
+    input: &DeriveInput,
+    choice: &DataEnum,
+    of: impl Fn(&Variant, &Member, &Type) -> [TokenStream; 2],
+) -> TokenStream {
     let (rt, name) = (rt(), input.ident.to_string());
     if is_fieldless(choice) {
         let names = Vec::from_iter(choice.variants.iter().map(|variant| &variant.ident));
@@ -34,13 +36,29 @@ fn shape(input: &DeriveInput, choice: &DataEnum, of: impl Fn(&Type) -> TokenStre
     for variant in &choice.variants {
         let first = each.len();
         each.extend(variant.fields.iter().zip(variant.fields.members()).map(|(field, member)| {
-            let (name, shape) = (label(&member), of(&field.ty));
-            quote!(#rt::FieldShape { name: #name, offset: 0, shape: #shape })
+            let (name, [offset, shape]) = (label(&member), of(variant, &member, &field.ty));
+            quote!(#rt::FieldShape { name: #name, offset: #offset, shape: #shape })
         }));
         let end = each.len();
         ranges.push(quote!(#first..#end));
     }
     quote!(#rt::Shape::tagged::<Self>(#name, &[#(#each),*], &[#(#ranges),*]))
+}
+
+/// The size that a `repr` gives the tag, or 0.
+fn tag_size(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let mut size = None;
+    for repr in input.attrs.iter().filter(|attr| attr.path().is_ident("repr")) {
+        for word in repr.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)? {
+            let Meta::Path(word) = word else { continue };
+            if word.is_ident("C") {
+                size.get_or_insert(quote!(::core::ffi::c_int));
+            } else if !word.is_ident("Rust") && !word.is_ident("transparent") {
+                size = Some(quote!(::core::primitive::#word));
+            }
+        }
+    }
+    Ok(size.map_or(quote!(0), |integer| quote!(::core::mem::size_of::<#integer>())))
 }
 
 pub(super) fn element(
@@ -49,7 +67,22 @@ pub(super) fn element(
     choice: &DataEnum,
 ) -> syn::Result<TokenStream> {
     let rt = rt();
-    let shape = shape(input, choice, |ty| quote!(<#ty as #rt::Typed>::SHAPE));
+    let value_of = |Variant { ident, fields, .. }: &Variant| sample(quote!(Self::#ident), fields);
+    let shape = shape(input, choice, |variant, member, ty| {
+        let (name, value) = (&variant.ident, value_of(variant));
+        let offset = quote!(const {
+            let zipwise_value = #value;
+            let zipwise_offset = match &zipwise_value {
+                Self::#name { #member: zipwise_field, .. } => unsafe {
+                    #rt::offset_within(&zipwise_value, zipwise_field)
+                },
+                _ => 0,
+            };
+            ::core::mem::forget(zipwise_value);
+            zipwise_offset
+        });
+        [offset, quote!(<#ty as #rt::Typed>::SHAPE)]
+    });
     if is_fieldless(choice) {
         let mut reprs = input.attrs.iter().filter(|attr| attr.path().is_ident("repr"));
         return match reprs.find(|repr| repr.to_token_stream().to_string().contains("align")) {
@@ -59,34 +92,27 @@ pub(super) fn element(
             )),
             None => {
                 let (element, key) = (
-                    as_element(input, generics, shape),
+                    as_element(input, generics, shape, None),
                     header(input, generics, quote!(#rt::Fieldless), None),
                 );
                 Ok(quote!(#element #key { fn discriminant(this: Self) -> i128 { this as i128 } }))
             }
         };
     }
-    let [typed, sealed, capture] = [quote!(Typed), quote!(Sealed), quote!(Capture)]
-        .map(|name| header(input, generics, quote!(#rt::#name), Some(quote!(#rt::Element))));
-    let names = choice.variants.iter().map(|variant| &variant.ident);
-    let (tags, count) = ((0..names.len()).map(|at| tag(choice, at)), 1 + fields(input).len());
-    let values = choice.variants.iter().flat_map(|syn::Variant { ident, fields, .. }| {
-        fields.members().map(move |member| quote!(match this { Self::#ident { #member: field, .. } => Some(field), _ => None }))
+    let (values, repr) = (choice.variants.iter().map(value_of), tag_size(input)?);
+    let names = choice.variants.iter().map(|variant| variant.ident.to_string());
+    // The calls are sound because they stand in a constant.
+    let shape = quote!(unsafe {
+        #shape.with_tag(&[#(::core::mem::MaybeUninit::<Self>::new(#values)),*], &[#(#names),*], #repr)
     });
-    Ok(quote!(
-        use ::core::option::Option::{None, Some};
-        #typed { const SHAPE: &'static #rt::Shape = &#shape; }
-        #sealed {}
-        #[diagnostic::do_not_recommend]
-        #capture {
-            type Target = Self;
-            fn bind<'zipwise>(this: &'zipwise Self, binder: &mut dyn #rt::Binder<'zipwise>) {
-                binder.value(#rt::Data::one(match this { #(Self::#names { .. } => &#tags),* }));
-                #(binder.value(#rt::Data::one_or_zeros(#values));)*
-                binder.group(#count);
-            }
-        }
-    ))
+    // One that is not `Copy`, or holds something else than elements, still serves as a local.
+    let (name, (_, args, _), mut copied) =
+        (&input.ident, generics.split_for_impl(), generics.clone());
+    copied
+        .make_where_clause()
+        .predicates
+        .push(parse_quote!(for<'zipwise> #name #args: ::core::marker::Copy));
+    Ok(as_element(input, &copied, shape, Some(quote!(#rt::Element))))
 }
 
 pub(super) fn composite(
@@ -111,9 +137,8 @@ pub(super) fn composite(
         ));
     }
     let rt = rt();
-    let outline = shape(input, choice, |_| quote!(<() as #rt::Typed>::SHAPE));
-    let of =
-        |syn::Variant { ident, fields, .. }: &syn::Variant| sample(quote!(Self::#ident), fields);
+    let outline = shape(input, choice, |_, _, _| [quote!(0), quote!(<() as #rt::Typed>::SHAPE)]);
+    let of = |Variant { ident, fields, .. }: &Variant| sample(quote!(Self::#ident), fields);
     let (value, samples, positions) =
         (of(first), choice.variants.iter().map(of), 0..choice.variants.len());
     let tuples = choice

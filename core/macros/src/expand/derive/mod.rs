@@ -81,13 +81,19 @@ fn header(
     quote!(impl #params #name for #owner #args #bounds)
 }
 
-/// The impls that make a type an element, given its shape.
-fn as_element(input: &DeriveInput, generics: &Generics, shape: TokenStream) -> TokenStream {
+/// The impls that make a type an element, given its shape. They hold only if each field's type has
+/// the `bound`, if there is one.
+fn as_element(
+    input: &DeriveInput,
+    generics: &Generics,
+    shape: TokenStream,
+    bound: Option<TokenStream>,
+) -> TokenStream {
     let (rt, name) = (rt(), &input.ident);
-    let [typed, element, sealed, capture] =
-        [quote!(Typed), quote!(Element), quote!(Sealed), quote!(Capture)]
-            .map(|name| header(input, generics, quote!(#rt::#name), None));
-    let sized = generics.params.is_empty().then(|| {
+    let [typed, element, sealed, capture, no_option] =
+        [quote!(Typed), quote!(Element), quote!(Sealed), quote!(Capture), quote!(NoOption)]
+            .map(|name| header(input, generics, quote!(#rt::#name), bound.clone()));
+    let sized = (generics.params.is_empty() && bound.is_none()).then(|| {
         let message = "an element cannot have size zero: add a field or a variant";
         quote::quote_spanned!(name.span()=> ::core::assert!(::core::mem::size_of::<#name>() != 0, #message);)
     });
@@ -97,6 +103,8 @@ fn as_element(input: &DeriveInput, generics: &Generics, shape: TokenStream) -> T
         #[diagnostic::do_not_recommend]
         unsafe #element {}
         #sealed {}
+        #[diagnostic::do_not_recommend]
+        #no_option {}
         #[diagnostic::do_not_recommend]
         #capture {
             type Target = Self;

@@ -32,7 +32,7 @@ pub(super) fn element(
     refuse_pointers(fields)?;
     let shape =
         shape(input, fields, |ty, rt| quote_spanned!(ty.span()=> #rt::element_shape::<#ty>()));
-    Ok(as_element(input, generics, shape))
+    Ok(as_element(input, generics, quote!(#shape.of_elements()), None))
 }
 
 pub(super) fn capture(input: &DeriveInput, generics: &Generics, fields: &Fields) -> TokenStream {

@@ -1,11 +1,10 @@
 //! What a cross-checked program may return, and how it comes apart into columns.
 
 use crate::element::Element;
-use crate::element::array::Array;
+use crate::element::array::{Array, data_of};
 use crate::error::Result;
 use crate::memory::HostBuffer;
 use crate::memory::bind::Data;
-use crate::plan::Elements;
 
 /// One piece of a program's result.
 pub enum Part {
@@ -38,7 +37,11 @@ fn push(data: Option<Data<'_>>, name: &str, parts: &mut Vec<Part>) -> Result<()>
     Ok(())
 }
 
-impl<T: Element> Checked for T {
+/// An element that is no `Option`. Those are checked as the options of any other result are.
+pub trait NoOption {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element + NoOption> Checked for T {
     fn split_option(this: Option<&T>, name: &str, parts: &mut Vec<Part>) -> Result<()> {
         push(this.map(Data::one), name, parts)
     }
@@ -46,13 +49,13 @@ impl<T: Element> Checked for T {
 
 impl<T: Element> Checked for Vec<T> {
     fn split_option(this: Option<&Self>, name: &str, parts: &mut Vec<Part>) -> Result<()> {
-        push(this.map(Elements::data), name, parts)
+        push(this.map(|items| Data::of(items)), name, parts)
     }
 }
 
 impl<T: Element> Checked for Array<T> {
     fn split_option(this: Option<&Self>, name: &str, parts: &mut Vec<Part>) -> Result<()> {
-        push(this.map(Elements::data), name, parts)
+        push(this.map(|array| data_of(array.whole())), name, parts)
     }
 }
 
