@@ -90,3 +90,8 @@ build_benchmarks() {
     esac
   done
 }
+
+# The library's features, one on each line.
+features() {
+  sed --quiet '/^\[features\]/,/^$/s/^\([a-z-]*\) = .*/\1/p' Cargo.toml
+}

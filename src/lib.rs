@@ -19,8 +19,14 @@ pub mod shader;
 
 #[cfg(feature = "arrow")]
 pub use arrow_array;
+#[cfg(feature = "glam")]
+pub use glam;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
+#[cfg(feature = "num-complex")]
+pub use num_complex;
+#[cfg(feature = "arrow")]
+pub use zipwise_core::interop::arrow::{IntoArrow, Nullable, nullable};
 
 pub use algorithms::segments::Segments;
 pub use check::Report;
@@ -33,7 +39,7 @@ pub use plan::{Plan, transform};
 pub use zipwise_core::call::Stats;
 pub use zipwise_core::element::array::{Array, ArraySlice, ArraySliceMut};
 pub use zipwise_core::element::checked::Checked;
-pub use zipwise_core::element::{Capture, Element};
+pub use zipwise_core::element::{Capture, Element, StandIn};
 pub use zipwise_core::error::{Error, ErrorKind, Result};
 pub use zipwise_core::grid::{AsCells, Edge, Grid, Grid3, Sample};
 pub use zipwise_core::lang::kernel::Kernel;
@@ -68,10 +74,12 @@ pub mod plans {
 
 /// Everything that most programs need: `use zipwise::prelude::*;`.
 pub mod prelude {
+    #[cfg(feature = "arrow")]
+    pub use crate::nullable;
     pub use crate::{
         Array, Capture, Device, Edge, Element, Error, ErrorKind, Float, Grid, Grid3, HList, Inputs,
-        Integer, Jagged, Kernel, Number, Outputs, Pending, Plan, Report, Segments, bf16, f16,
-        hlist, indices, indices_2d, indices_3d, kernel, kernel_fn, transform, zip,
+        Integer, Jagged, Kernel, Number, Outputs, Pending, Plan, Report, Segments, StandIn, bf16,
+        f16, hlist, indices, indices_2d, indices_3d, kernel, kernel_fn, transform, zip,
     };
 }
 

@@ -95,7 +95,7 @@ impl Panic {
         }
     }
 
-    /// Whether `error` has this panic's kind, line and words. It may leave out formatted values.
+    /// Whether `error` has this panic's kind, line and words.
     fn matches(&self, error: &Error, row: usize) -> bool {
         let text = error.to_string();
         let Some((words, place)) = text.rsplit_once(&format!(", in row {row}, at ")) else {

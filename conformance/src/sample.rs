@@ -81,6 +81,12 @@ impl Sample for bf16 {
     }
 }
 
+impl<T: Sample> Sample for Option<T> {
+    fn sample(rng: &mut Rng) -> Self {
+        rng.chance(70).then(|| T::sample(rng))
+    }
+}
+
 impl<T: Sample, const N: usize> Sample for [T; N] {
     fn sample(rng: &mut Rng) -> Self {
         std::array::from_fn(|_| T::sample(rng))

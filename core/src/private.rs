@@ -8,7 +8,7 @@ pub use zipwise_macros::{Composite, kernel_fn, unmarked, unmarked_trait};
 pub use crate::element::row::InPlace;
 pub use crate::element::{
     Capture, Compare, Composite, Compound, Element, Equal, Field, IsElement, NoOption, Ordered,
-    PlainDefault, Sealed, Specimen, Total, Typed, element_shape, identity_of,
+    PlainDefault, Sealed, Specimen, StandIn, Total, Typed, element_shape, identity_of,
 };
 pub use crate::error::fault::Cause;
 pub use crate::lang::intrinsics::convert::{Convert, Initial};
@@ -40,14 +40,27 @@ pub mod note {
     pub use crate::lang::twin::note::{
         braced, call, constant, fault, indirection, length, location, made, order, shape, tupled,
     };
+    pub use crate::lang::twin::shown::showing;
 }
 
 /// The traits that hold the library's kernel methods. Every body imports them.
 pub mod methods {
     pub use crate::element::Composite as _;
+    #[allow(unused_imports, reason = "without features it is empty")]
+    pub use crate::interop::methods::*;
     pub use crate::lang::intrinsics::methods::*;
     pub use crate::lang::iter::methods::*;
     pub use crate::lang::kernel::KernelMethods as _;
+}
+
+/// Panics that show values.
+pub mod shown {
+    pub use crate::lang::twin::shown::{Probe, learn, raise};
+
+    /// The traits of `Probe`.
+    pub mod methods {
+        pub use crate::lang::twin::shown::{WhenKnown as _, WhenUnknown as _};
+    }
 }
 
 /// What a path can name in a kernel, though std lacks it.

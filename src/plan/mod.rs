@@ -80,6 +80,16 @@ pub trait Plan: Steps<Columns = <Self as Plan>::Row> + Input<Step = Self> {
         store::for_host(dev, self)?.into_vecs()
     }
 
+    /// Computes the rows into one of Arrow's arrays, or a tuple of them for several columns. `None` is a
+    /// null. An `i128` is a decimal of scale 0, which `with_precision_and_scale` can relabel.
+    #[cfg(feature = "arrow")]
+    fn to_arrow(self, dev: &Device) -> Result<<Vecs<Self::Row> as crate::IntoArrow>::Arrays>
+    where
+        Vecs<Self::Row>: crate::IntoArrow,
+    {
+        self.to_vec(dev).map(crate::IntoArrow::into_arrow)
+    }
+
     /// Computes the rows into an [`Array`] on `dev`, or a tuple of them for several
     /// columns.
     fn collect(self, dev: &Device) -> Result<Arrays<Self::Row>> {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use zipwise::prelude::*;
 
-use crate::common::cpu;
+use crate::common::{cpu, cpu_in_lanes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 #[repr(C, align(32))]
@@ -108,4 +108,17 @@ fn a_filtered_sum_that_is_long_enough_to_prefetch_is_exact() {
     let numbers: Vec<u32> = (0..(1 << 20) + 301).map(|at| at % 1000).collect();
     let large = zip((&numbers,)).filter(kernel!(|x: u32| x > 990));
     assert_eq!(large.sum(&cpu()).unwrap(), numbers.iter().filter(|&&x| x > 990).sum::<u32>());
+}
+
+#[test]
+fn cpu_memory_of_enums_with_unused_bytes() {
+    let sparse = kernel!(|at: usize| (at % 3 > 0).then_some([Some(at as u8), None]));
+    let expected =
+        Vec::from_iter((0..200).map(|at| (at % 3 > 0).then_some([Some(at as u8), None])));
+    for dev in [cpu(), cpu_in_lanes()] {
+        let options = indices(200).map(sparse).to_vec(&dev).unwrap();
+        let same = kernel!(|it: Option<[Option<u8>; 2]>| it);
+        assert_eq!(zip((&options,)).map(same).to_vec(&dev).unwrap(), expected);
+        assert!(dev.cross_check(|dev| zip((&options,)).map(same).to_vec(dev)).unwrap().passed());
+    }
 }

@@ -173,3 +173,23 @@ fn captured_data_belongs_to_its_device() {
     ];
     assert_eq!(errors.map(|error| error.unwrap_err().kind()), [ErrorKind::WrongDevice; 2]);
 }
+
+#[test]
+fn a_kernel_indexes_a_captured_list_of_arrays() {
+    for dev in devices() {
+        let upload = |at: usize| {
+            dev.upload(&Vec::from_iter((0..=at).map(|x| (100 * at + x) as u32))).unwrap()
+        };
+        for count in [12, 0, 3] {
+            let list = Vec::from_iter((0..count).map(upload));
+            let last = kernel!(|at: usize| list[at][list[at].len() - 1] + list.len() as u32);
+            let expected = Vec::from_iter((0..count).map(|at| (101 * at + count) as u32));
+            assert_eq!(indices(count).map(last).to_vec(&dev).unwrap(), expected);
+            let error = indices(20).map(last).to_vec(&dev).unwrap_err();
+            assert_eq!((error.kind(), error.row()), (ErrorKind::IndexOutOfBounds, Some(count)));
+        }
+        let list = Vec::from_iter((0..65).map(upload));
+        let error = indices(1).map(kernel!(|at: usize| list[at][0])).to_vec(&dev).unwrap_err();
+        assert!(error.to_string().contains("at most 64 arrays, not 65"), "{error}");
+    }
+}

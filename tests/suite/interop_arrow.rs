@@ -1,6 +1,9 @@
 //! Arrow's arrays as inputs.
 
-use zipwise::arrow_array::{Array as _, BooleanArray, Date32Array, Float64Array, Int16Array};
+use zipwise::arrow_array::{
+    Array as _, BooleanArray, Date32Array, Decimal128Array, Float64Array, Int16Array,
+};
+use zipwise::nullable;
 use zipwise::prelude::*;
 
 use crate::common::devices;
@@ -55,5 +58,41 @@ fn values_zipped_with_their_validity_skip_nulls() {
         .filter(kernel!(|_: i16, valid: bool| valid));
     for dev in devices() {
         assert_eq!(valid.map(kernel!(|x: i16, _: bool| x)).sum(&dev).unwrap(), 6);
+    }
+}
+
+#[test]
+fn nulls_go_in_and_out_as_options() {
+    let numbers = Int16Array::from_iter((0..70).map(|i| (i % 3 > 0).then_some(i)));
+    let flags = BooleanArray::from_iter((0..70).map(|i| (i % 5 > 0).then_some(i % 2 == 0)));
+    let halve = kernel!(|x: Option<i16>, flag: Option<bool>| (
+        x.filter(|_| flag != Some(false)).map(|x| f64::from(x) / 2.0),
+        x.is_some()
+    ));
+    for dev in devices() {
+        for (start, len) in [(0, 70), (11, 50), (1, 2), (9, 0)] {
+            let (numbers, flags) = (numbers.slice(start, len), flags.slice(start, len));
+            let plan = zip((nullable(&numbers), nullable(&flags))).map(halve);
+            let (halves, known) = plan.to_arrow(&dev).unwrap();
+            let kept =
+                numbers.iter().zip(&flags).map(|(x, flag)| x.filter(|_| flag != Some(false)));
+            assert_eq!(halves, kept.map(|x| x.map(|x| f64::from(x) / 2.0)).collect());
+            assert_eq!(known, BooleanArray::from_iter(numbers.iter().map(|x| Some(x.is_some()))));
+            assert_eq!(nullable(&flags).to_arrow(&dev).unwrap(), flags);
+        }
+        let without_a_buffer = Int16Array::from(vec![4, 5]);
+        assert_eq!(nullable(&without_a_buffer).to_vec(&dev).unwrap(), [Some(4), Some(5)]);
+    }
+}
+
+#[test]
+fn decimals_are_columns_of_i128() {
+    let big = 10_i128.pow(30);
+    let prices = Decimal128Array::from(vec![Some(7), Some(big), None, Some(-big)]).slice(1, 3);
+    for dev in devices() {
+        let tripled = nullable(&prices).map(kernel!(|price: Option<i128>| price.map(|it| it * 3)));
+        let found = tripled.to_arrow(&dev).unwrap();
+        assert_eq!(Vec::from_iter(&found), [Some(3 * big), None, Some(-3 * big)]);
+        assert_eq!(zip((&prices.slice(0, 1),)).sum(&dev).unwrap(), big);
     }
 }

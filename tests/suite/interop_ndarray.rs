@@ -137,3 +137,26 @@ fn the_shape_of_a_grid_s_indices_is_held_against_an_array_s() {
         indices_2d(2, 3).map(place).write(&dev, line).unwrap();
     }
 }
+
+#[test]
+fn a_kernel_indexes_a_captured_view() {
+    let cube = cube();
+    for dev in devices() {
+        for matrix in [cube.slice(s![1, .., ..]), cube.slice(s![..;-1, 2, 1..;2]).reversed_axes()] {
+            let line = matrix.row(0);
+            let dots = indices(matrix.nrows()).map(kernel!(|y: usize| (0..matrix.ncols())
+                .map(|x| matrix[[y, x]] * line[x])
+                .sum::<i32>()));
+            assert_eq!(dots.to_vec(&dev).unwrap(), matrix.dot(&line).to_vec());
+            // This cell would be in the array, if the lines were joined.
+            let error =
+                indices(9).map(kernel!(|x: usize| matrix[[0, x]])).to_vec(&dev).unwrap_err();
+            assert_eq!(
+                (error.kind(), error.row()),
+                (ErrorKind::IndexOutOfBounds, Some(matrix.ncols()))
+            );
+        }
+        let corner = indices(1).map(kernel!(|_: usize| cube[[3, 4, 5]] + cube.len() as i32));
+        assert_eq!(corner.to_vec(&dev).unwrap(), [345 + 120]);
+    }
+}

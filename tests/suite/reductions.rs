@@ -140,3 +140,19 @@ fn a_fault_while_combining_belongs_to_the_last_row_of_its_node() {
         assert!(errors.iter().all(|error| *error == errors[0]), "{errors:?}");
     }
 }
+
+#[test]
+fn a_sum_of_128_bit_integers_is_exact_or_an_error() {
+    let swings = [i128::MAX, i128::MAX, -1, i128::MIN, u64::MAX.into(), i128::MIN].repeat(500);
+    let expected = (i128::from(u64::MAX) - 3) * 500;
+    for dev in devices() {
+        assert_eq!(zip((&swings,)).sum(&dev).unwrap(), expected);
+        assert_eq!(zip((&swings,)).sum_later(&dev).unwrap().wait().unwrap(), expected);
+        let halves = [u128::MAX / 2, 1, u128::MAX / 2, 1];
+        assert_eq!(zip((&halves[..3],)).sum(&dev).unwrap(), u128::MAX);
+        let later = zip((&halves[..],)).sum_later(&dev).and_then(|sum| sum.wait());
+        for error in [later.unwrap_err(), zip((&halves[..],)).sum(&dev).unwrap_err()] {
+            assert_eq!(error.kind(), ErrorKind::Overflow);
+        }
+    }
+}

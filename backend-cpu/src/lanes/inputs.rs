@@ -39,6 +39,7 @@ pub(crate) struct Inputs {
     columns: usize,
     tables: Vec<Table>,
     param_words: usize,
+    lists: Vec<usize>,
 }
 
 impl Inputs {
@@ -48,6 +49,7 @@ impl Inputs {
             columns: program.columns.len(),
             tables: program.tables.clone(),
             param_words: program.param_words as usize,
+            lists: program.lists.clone(),
         }
     }
 
@@ -73,7 +75,9 @@ impl Inputs {
     pub(crate) fn bind(&self, plan: &dyn Bind) -> Option<Box<[u64]>> {
         let mut found = Operands::default();
         plan.bind(&mut found);
-        if (found.starts.len(), found.args.params.len()) != (self.columns, self.param_words) {
+        if (found.starts.len(), found.args.params.len()) != (self.columns, self.param_words)
+            || found.args.lists != self.lists
+        {
             return None;
         }
         let mut words = Words::from_elem(0, self.at(Input::Column(0)));
@@ -123,6 +127,13 @@ impl<'a> Binder<'a> for Operands<'a> {
     }
 
     fn slice(&mut self, data: Data<'a>) {
-        self.args.slice(data);
+        // A strided view is left out, and then only the native copy can run.
+        if data.as_foreign().is_none() {
+            self.args.slice(data);
+        }
+    }
+
+    fn list(&mut self, len: usize) {
+        self.args.list(len);
     }
 }

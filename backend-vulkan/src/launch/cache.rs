@@ -117,12 +117,15 @@ struct Forms {
 }
 
 #[derive(Default)]
-struct Programs(RwLock<HashMap<TypeId, Arc<Forms>>>);
+struct Programs(RwLock<HashMap<Key, Arc<Forms>>>);
+
+/// A type of job, and the lengths of its lists.
+type Key = (TypeId, Vec<usize>);
 
 impl Forms {
     fn of(gpu: &Gpu, job: &Job) -> Result<Arc<Forms>> {
-        let programs = gpu.state::<Programs>();
-        if let Some(forms) = programs.0.read().get(&job.key) {
+        let (programs, key) = (gpu.state::<Programs>(), (job.key, job.args.lists.clone()));
+        if let Some(forms) = programs.0.read().get(&key) {
             return Ok(forms.clone());
         }
         let mut program = (job.trace)()?;
@@ -132,7 +135,7 @@ impl Forms {
             program.all_functions_mut().for_each(drop_converters);
         }
         let forms = Forms { family: Family::new(program), floats, known: RwLock::default() };
-        Ok(programs.0.write().entry(job.key).or_insert(Arc::new(forms)).clone())
+        Ok(programs.0.write().entry(key).or_insert(Arc::new(forms)).clone())
     }
 
     fn get(&self, assumed: Assumptions) -> Arc<Traced> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use zipwise_core::error::fault::DETAILS;
 use zipwise_core::ir::{Layout, Op, Program, Role, Ty};
 
 use super::arguments::{Constant, Slot, Unread};
@@ -191,7 +192,7 @@ impl<'s> Environment<'s> for Context<'s> {
         unreachable!("only a row function reads columns")
     }
 
-    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; DETAILS]) {
         self.fault.as_ref().expect("the pass can fault").check(failed, site, details);
     }
 

@@ -10,10 +10,10 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use zipwise_core::error::fault::{Fault, Site};
+use zipwise_core::error::fault::{DETAILS, Fault, Site};
 use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::ir::passes::Cost;
-use zipwise_core::ir::{Function, Op, Stmt, Ty};
+use zipwise_core::ir::{Function, Op, Stmt, Ty, Value};
 
 use crate::runtime::{self, Gpu};
 use crate::spirv::{Buffer, Opcode, Place, Shader, Val};
@@ -21,15 +21,15 @@ use crate::spirv::{Buffer, Opcode, Place, Shader, Val};
 /// The most ranks in a dispatch that can fault: a rank and a byte have to fit one word.
 pub(super) const MAX_RANKS: u32 = 1 << 24;
 
-/// A record is 32 words, all ones at first. These are their indices.
-type Record = [u32; 32];
+/// The words of a record are all ones at first. These are their indices.
+type Record = [u32; (PAYLOAD + PAYLOAD_BYTES).next_multiple_of(4) as usize];
 /// The number of the first dispatch that faulted.
 const OWNER: u32 = 0;
 /// Zero if the driver cut a loop short.
 const LOOP_CUT: u32 = 1;
-/// The bytes of the item and the two details, 8 each, and of the site, 4.
+/// The bytes of the item and the details, 8 each, and of the site, 4.
 const PAYLOAD: u32 = 2;
-const PAYLOAD_BYTES: u32 = 28;
+const PAYLOAD_BYTES: u32 = 8 + 8 * DETAILS as u32 + 4;
 
 /// The site of a fault that a replay has yet to find.
 const UNKNOWN_SITE: u32 = u32::MAX;
@@ -38,7 +38,8 @@ const MAX_REPLAYED_OPERATIONS: u32 = 1000;
 
 /// Whether the checks of `row` have details, which take five instructions each to keep.
 pub(super) fn is_worth_replaying(row: &Function) -> bool {
-    let has_details = |stmt: &Stmt| matches!(stmt, Stmt::Check { details, .. } if !matches!(row.op(details[0]), Op::Const(_)));
+    let is_computed = |&detail: &Value| !matches!(row.op(detail), Op::Const(_));
+    let has_details = |stmt: &Stmt| matches!(stmt, Stmt::Check { details, .. } if details.iter().any(is_computed));
     row.fetches()
         && row.any_stmt(has_details)
         && Cost::of(row).operations <= MAX_REPLAYED_OPERATIONS
@@ -99,8 +100,8 @@ impl Records {
                     words.iter().rfold(0, |number, word| number << 8 | u64::from(word & 0xff))
                 };
                 let end = (u128::from(number(0, 8)) + 1) << stage.item_shift;
-                let details = [number(8, 8), number(16, 8)];
-                let fault = Fault { site: sites[number(24, 4) as usize], details };
+                let details = std::array::from_fn(|at| number(8 + 8 * at, 8));
+                let fault = Fault { site: sites[number(8 + 8 * DETAILS, 4) as usize], details };
                 faults.push((end.min(rows as u128) as usize - 1, stage.order, fault));
             }
         }
@@ -113,7 +114,7 @@ impl Records {
 pub(super) struct ThreadFault<'s> {
     happened: Place<'s>,
     site: Place<'s>,
-    details: [Place<'s>; 2],
+    details: [Place<'s>; DETAILS],
     /// Whether `item` is final.
     blamed: Place<'s>,
     item: Place<'s>,
@@ -127,7 +128,7 @@ impl<'s> ThreadFault<'s> {
         ThreadFault {
             happened: zero(Ty::Bool),
             site: zero(Ty::U32),
-            details: [Ty::U64; 2].map(zero),
+            details: [Ty::U64; DETAILS].map(zero),
             blamed: zero(Ty::Bool),
             item: zero(Ty::U32),
             runs: Cell::new(None),
@@ -138,12 +139,11 @@ impl<'s> ThreadFault<'s> {
         self.happened.get()
     }
 
-    pub(super) fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+    pub(super) fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; DETAILS]) {
         let first = failed & !self.happened();
         let keep = |place: Place<'s>, value| place.set(first.select(value, place.get()));
         keep(self.site, failed.shader.u32(site));
-        keep(self.details[0], details[0]);
-        keep(self.details[1], details[1]);
+        self.details.into_iter().zip(details).for_each(|(place, detail)| keep(place, detail));
         self.happened.set(self.happened() | failed);
     }
 
@@ -174,13 +174,9 @@ impl<'s> ThreadFault<'s> {
         let s = first.shader;
         let offer = |at, value| record.word(at).atomic(Opcode::AtomicUMin, value);
         s.when(self.happened(), || {
-            let wide = [
-                first + self.item.get().cast(Ty::U64),
-                self.details[0].get(),
-                self.details[1].get(),
-            ];
-            let words =
-                Vec::from_iter(wide.into_iter().flat_map(Val::halves).chain([self.site.get()]));
+            let item = first + self.item.get().cast(Ty::U64);
+            let wide = [item].into_iter().chain(self.details.map(Place::get));
+            let words = Vec::from_iter(wide.flat_map(Val::halves).chain([self.site.get()]));
             let of_run = |(start, run): (Val<'s>, u32)| (self.item.get() - start) >> run.ilog2();
             let rank = self.runs.get().map_or_else(|| s.global_thread(), of_run) << 8;
             s.when(offer(s.u32(OWNER), dispatch).ge(dispatch), || {

@@ -1,5 +1,6 @@
 //! Consecutive source rows in one thread.
 
+use zipwise_core::error::fault::DETAILS;
 use zipwise_core::ir::passes::Payload;
 use zipwise_core::ir::{Axis, Function, Op, Ty};
 
@@ -204,7 +205,7 @@ impl<'s> Environment<'s> for Run<'s, '_> {
         }
     }
 
-    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]) {
+    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; DETAILS]) {
         match self.failed {
             Some(flag) => flag.set(flag.get() | failed),
             None => self.context.check(failed, site, details),

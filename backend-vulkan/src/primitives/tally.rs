@@ -21,7 +21,7 @@ const SHARED_CELLS: [u32; 3] = [256, 1024, 4096];
 /// The words of a workgroup's sum of numbers. Those are below 2^64 in size, and it has few rows.
 const SHARED_WORDS: u32 = 3;
 /// The runs of a thread, over which clearing and adding up a shared tally is spread.
-const RUNS: u32 = 32;
+const RUNS: u32 = 8;
 /// How many of them it loads at once.
 const RUNS_AT_ONCE: u32 = 2;
 
@@ -82,7 +82,7 @@ impl Pass for Tally {
         let add_to_result = |cell: Val<'s>, number: &[Val<'s>]| {
             add(number, |word| halves[word as usize / 2].word(cell, word % 2));
         };
-        let for_each_row = |visit: &dyn Fn(Val<'s>, &[Val<'s>])| {
+        let for_each_row = |visit: &dyn Fn(Val<'s>, Val<'s>, &[Val<'s>])| {
             let together = runs.min(16 / run).min(RUNS_AT_ONCE);
             s.for_each(s.u32(runs / together), |at| {
                 for row in
@@ -92,11 +92,15 @@ impl Pass for Tally {
                         true => vec![s.u32(1), s.u32(0)],
                         false => row.leaves[1..].iter().copied().flat_map(split).collect(),
                     };
-                    s.when(row.kept & row.leaves[0].lt(cells), || visit(row.leaves[0], &number));
+                    visit(row.kept & row.leaves[0].lt(cells), row.leaves[0], &number);
                 }
             });
         };
-        let Some(capacity) = self.shared else { return for_each_row(&add_to_result) };
+        let Some(capacity) = self.shared else {
+            return for_each_row(&|is_added, cell, number| {
+                s.when(is_added, || add_to_result(cell, number))
+            });
+        };
 
         let words = if counts { 1 } else { SHARED_WORDS };
         let (sums, used) = (s.shared(Ty::U32, words * capacity), cells.cast(Ty::U32));
@@ -107,8 +111,15 @@ impl Pass for Tally {
         };
         for_each_cell(&|cell| (0..words).for_each(|word| place(cell, word).set(s.u32(0))));
         s.barrier();
-        for_each_row(&|cell, number| {
-            add(&number[..words as usize], |word| place(cell.cast(Ty::U32), word))
+        for_each_row(&|is_added, cell, number| {
+            let cell = cell.cast(Ty::U32);
+            if counts {
+                // A branch would cost more than the atomic, so a dropped row adds 0 to some cell.
+                let cell = is_added.select(cell, s.thread() & (capacity - 1));
+                place(cell, 0).atomic(Opcode::AtomicIAdd, is_added.cast(Ty::U32));
+            } else {
+                s.when(is_added, || add(&number[..words as usize], |word| place(cell, word)));
+            }
         });
         s.barrier();
         for_each_cell(&|cell| {

@@ -158,7 +158,7 @@ impl Lowering<'_> {
             Index::Checked(input) => {
                 let failed = self.b.binary(Binary::Le, len, self.row[input]);
                 let details = [self.row[input], len].map(|detail| self.b.cast(detail, Ty::U64));
-                self.b.check(failed, 0, details);
+                self.b.check(failed, 0, &details);
                 self.row[input]
             }
         };

@@ -24,15 +24,32 @@ fn assertions_and_panics_are_faults() {
 }
 
 #[test]
-fn a_message_keeps_its_placeholders() {
+fn a_message_shows_its_values() {
+    let tally = agree!(|a: u8, x: f32, wide: i64| {
+        let limit = 2_usize;
+        assert!(a != 1, "{a} is not above {}", limit);
+        assert!(a != 2, "{x:8.2} {0:#x} {other:?} {{}}", wide, other = x < 0.0);
+        assert_eq!(a % 8 == 3, wide == 77);
+        assert_ne!(a, 4, "while x is {x:e}");
+        match a {
+            5 => panic!("{:?} {:?} {}", (a, x), wide.checked_sub(1), char::from(a + 60)),
+            6 => unreachable!("{wide}"),
+            _ => a,
+        }
+    });
+    assert!(tally.faults > 50);
+}
+
+#[test]
+fn a_message_has_room_for_32_bytes() {
     for dev in devices() {
         let plan = indices(3).map(kernel!(|at: usize| {
-            let limit = 2;
-            assert!(at < limit, "{at} is not below {}", limit);
+            let many = [at as u64; 4];
+            assert!(at < 2, "{at}, {many:?} and {}", at as f32 / 4.0);
             at
         }));
         let text = plan.to_vec(&dev).unwrap_err().to_string();
-        assert!(text.starts_with("assertion failed: {at} is not below {}, in row 2"), "{text}");
+        assert!(text.starts_with("assertion failed: 2, .. and 0.5, in row 2"), "{text}");
     }
 }
 

@@ -5,12 +5,17 @@
 
 mod captures;
 mod chains;
+mod complex;
 mod control;
 mod elements;
+mod enums;
 mod everyday;
 mod expressions;
 mod faults;
 mod functions;
+mod generic;
+mod glam;
+mod loops;
 mod meaning;
 mod optimised;
 mod options;

@@ -53,7 +53,9 @@ pub fn kernel_fn(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Makes a `Copy` struct or enum of elements an element.
-#[proc_macro_derive(Element, attributes(__zipwise_derives))]
+///
+/// With `#[element(stands_for = other::Type)]` it is also a `StandIn` for that struct of another crate.
+#[proc_macro_derive(Element, attributes(element, __zipwise_derives))]
 pub fn derive_element(input: TokenStream) -> TokenStream {
     output(expand::derive::element(&parse_macro_input!(input)))
 }

@@ -64,13 +64,15 @@ pub struct Args<'a> {
     pub tables: SmallVec<[Operand<'a>; 4]>,
     /// The [`Program::param_words`] words of captured values.
     pub params: SmallVec<[u32; 16]>,
+    /// The [`Program::lists`].
+    pub lists: Vec<usize>,
 }
 
 /// One call of a terminal.
 ///
 /// A backend may leave any bytes in host outputs: the caller repairs invalid bools and enums.
 pub struct Job<'a> {
-    /// Jobs with one key have one program, so a backend traces only on a cache miss.
+    /// Jobs with one key and the same [`Args::lists`] have one program, so a backend traces only on a cache miss.
     pub key: TypeId,
     /// Records the program. It may run on any thread, and takes no lock.
     pub trace: &'a dyn Fn() -> Result<Program>,
@@ -125,6 +127,10 @@ impl<'a> Binder<'a> for Args<'a> {
         // SAFETY: tables are only read.
         self.tables.push(unsafe { data.operand() });
         self.params.extend([data.len() as u32, (data.len() as u64 >> 32) as u32]);
+    }
+
+    fn list(&mut self, len: usize) {
+        self.lists.push(len);
     }
 }
 

@@ -28,15 +28,18 @@ pub(super) struct Operands<'a> {
     grids: SmallVec<[(usize, SmallVec<[usize; 3]>); 1]>,
     /// A copy of each column whose elements do not lie one after another: inputs, then outputs.
     copies: Vec<HostBuffer>,
+    /// The same for each captured view, if a GPU is to read it.
+    captured: Vec<HostBuffer>,
     error: Option<Error>,
 }
 
 impl<'a> Operands<'a> {
     /// Checks the columns and captures of `call`.
     pub(super) fn check(venue: Venue<'a>, call: &dyn Bind) -> Result<Self> {
-        let (rows, inputs, starts, mirrors, dims, grids, copies, error) = Default::default();
+        let (rows, inputs, starts, mirrors, dims, grids, copies, captured, error) =
+            Default::default();
         let mut this =
-            Operands { venue, rows, inputs, starts, mirrors, dims, grids, copies, error };
+            Operands { venue, rows, inputs, starts, mirrors, dims, grids, copies, captured, error };
         call.bind(&mut this);
         this.error.take().map_or(Ok(this), Err)
     }
@@ -81,7 +84,12 @@ impl<'a> Operands<'a> {
 
     /// Binds `call`, with each column [packed](Operands::packed).
     pub(super) fn bind_packed<'c>(&'c self, call: &'c dyn Bind, binder: &mut dyn Binder<'c>) {
-        call.bind(&mut Packing { operands: self, copied: 0, binder });
+        call.bind(&mut Packing {
+            operands: self,
+            copied: 0,
+            captured: self.captured.iter(),
+            binder,
+        });
     }
 
     /// What gives the user's memory its results when it is dropped, even after an error or a panic.
@@ -101,7 +109,7 @@ impl<'a> Operands<'a> {
         match data.as_foreign() {
             Some(Foreign::Null(row)) => {
                 let message = format_args!(
-                    "{name} is null in row {row}: fill its nulls, or zip its `values()` with its `nulls()`"
+                    "{name} is null in row {row}: fill its nulls, or pass it to `nullable`"
                 );
                 self.refuse(row_error(ErrorKind::InvalidArgument, row, message));
             }
@@ -198,6 +206,12 @@ impl Binder<'_> for Operands<'_> {
     }
 
     fn slice(&mut self, data: Data<'_>) {
+        if data.as_foreign().is_some() && self.venue.id != 0 {
+            match pack(data) {
+                Ok(copy) => self.captured.push(copy),
+                Err(error) => self.refuse(error),
+            }
+        }
         // Every device can read an empty array of the CPU.
         if !data.is_empty() || data.on_device().is_some() {
             self.reach(data, false, format_args!("a capture"));
@@ -213,6 +227,7 @@ impl Binder<'_> for Operands<'_> {
 struct Packing<'a, 'b> {
     operands: &'b Operands<'b>,
     copied: usize,
+    captured: std::slice::Iter<'b, HostBuffer>,
     binder: &'b mut dyn Binder<'a>,
 }
 
@@ -226,7 +241,14 @@ impl<'a> Binder<'a> for Packing<'a, '_> {
     }
 
     fn slice(&mut self, data: Data<'a>) {
-        self.binder.slice(data);
+        let copy = data.as_foreign().and_then(|_| self.captured.next());
+        // SAFETY: that is the copy of this view, which outlasts the call.
+        let packed = copy.map(|copy| unsafe { Data::host(data.shape(), copy.start(), data.len()) });
+        self.binder.slice(packed.unwrap_or(data));
+    }
+
+    fn list(&mut self, len: usize) {
+        self.binder.list(len);
     }
 }
 

@@ -10,7 +10,7 @@ use crate::memory::foreign::Foreign;
 /// The elements that one task copies.
 const TASK: usize = 1 << 16;
 
-/// Copies a column that is a strided view or bits.
+/// Copies a column that is a strided view, bits or encoded.
 pub(super) fn pack(data: Data<'_>) -> Result<HostBuffer> {
     let mut buffer = HostBuffer::new(data.shape(), data.len())?;
     if let Some(Foreign::Bits { bytes, offset }) = data.as_foreign() {
@@ -18,6 +18,9 @@ pub(super) fn pack(data: Data<'_>) -> Result<HostBuffer> {
         bools.for_each(|(at, bool)| {
             bool.write(bytes[(offset + at) / 8] >> ((offset + at) % 8) & 1);
         });
+    } else if let Some(Foreign::Encoded(column)) = data.as_foreign() {
+        let tasks = buffer.bytes_mut().par_chunks_mut(TASK * data.shape().size()).enumerate();
+        tasks.for_each(|(task, bytes)| column.decode(task * TASK, bytes));
     } else {
         // SAFETY: `data` borrows the view, and the buffer is new and of its size.
         unsafe { Strided::of(data).copy(&buffer, false) };

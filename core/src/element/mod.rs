@@ -5,7 +5,9 @@ pub mod checked;
 mod compare;
 mod composite;
 mod data;
+mod lists;
 pub mod row;
+mod stand_in;
 mod tuples;
 
 pub use checked::NoOption;
@@ -13,6 +15,7 @@ pub use compare::{Compare, Compound, Equal, Ordered, PlainDefault, Specimen, Tot
 pub use composite::{Composite, Field, identity_of};
 pub(crate) use composite::{RANGE, RANGE_INCLUSIVE};
 pub(crate) use data::sized_shape;
+pub use stand_in::StandIn;
 
 use std::marker::PhantomData;
 
@@ -65,8 +68,8 @@ pub unsafe trait Element:
 
 /// A type that a kernel can capture.
 ///
-/// These are elements, `Array`s, `Vec`s, slices, `Grid`s, `Jagged`s, tuples and arrays of these,
-/// structs that derive `Capture`, and references to any of them.
+/// These are elements, `Array`s, `Vec`s, slices, `Grid`s, `Jagged`s, `Vec`s of `Array`s, tuples and arrays
+/// of these, structs that derive `Capture`, and references to any of them.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot capture `{Self}`",
     note = "kernels capture elements, `Array`s, `Vec`s, slices, and structs with `#[derive(Element)]` or `#[derive(Capture)]`"

@@ -4,27 +4,56 @@ use std::panic::Location;
 
 use crate::error::{Error, ErrorKind, row_error};
 
+/// The words that a fault carries for its message.
+pub const DETAILS: usize = 4;
+
+/// Words a message from a fault's details. Without any, it leaves gaps.
+pub type Wording = fn(Option<&[u64; DETAILS]>) -> String;
+
 /// A reason to fault.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct Cause {
     /// The kind of the resulting error.
     pub kind: ErrorKind,
-    /// Rust's wording. In an index fault, `{0}` and `{1}` stand for the fault's two details.
+    /// Rust's wording. In an index fault, `{0}` and `{1}` stand for the fault's first details.
     pub text: &'static str,
+    /// What stands for `text`, in a panic that shows values.
+    pub(crate) wording: Option<Wording>,
 }
 
 impl Cause {
     /// That of a panic in the user's code.
     pub const fn assertion(text: &'static str) -> Cause {
-        Cause { kind: ErrorKind::Assertion, text }
+        Cause { kind: ErrorKind::Assertion, text, wording: None }
+    }
+
+    /// Its message, for a fault with these details or for any.
+    pub(crate) fn message(&self, details: Option<&[u64; DETAILS]>) -> String {
+        match (self.wording, details) {
+            (Some(wording), _) => wording(details),
+            (None, Some([first, second, ..])) if self.kind == ErrorKind::IndexOutOfBounds => {
+                self.text.replace("{0}", &first.to_string()).replace("{1}", &second.to_string())
+            }
+            (None, _) => self.text.to_owned(),
+        }
     }
 }
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Cause) -> bool {
+        let identity =
+            |cause: &Cause| (cause.kind, cause.text, cause.wording.map(|it| it as usize));
+        identity(self) == identity(other)
+    }
+}
+
+impl Eq for Cause {}
 
 macro_rules! causes {
     ($($name:ident: $kind:ident, $text:literal;)*) => {
         impl Cause {$(
             #[doc = concat!("`", $text, "`")]
-            pub const $name: &'static Cause = &Cause { kind: ErrorKind::$kind, text: $text };
+            pub const $name: &'static Cause = &Cause { kind: ErrorKind::$kind, text: $text, wording: None };
         )*}
     };
 }
@@ -85,7 +114,7 @@ pub struct Fault {
     /// Where and why.
     pub site: Site,
     /// Numbers for the message, such as an index and a length. Zero where there are none.
-    pub details: [u64; 2],
+    pub details: [u64; DETAILS],
 }
 
 impl Fault {
@@ -93,18 +122,20 @@ impl Fault {
     #[inline(always)]
     #[track_caller]
     pub fn here(cause: &'static Cause) -> Fault {
-        Fault { site: Site::here(cause), details: [0; 2] }
+        Fault { site: Site::here(cause), details: [0; DETAILS] }
+    }
+
+    /// The same fault about a position and a length.
+    #[inline(always)]
+    pub(crate) fn about(self, first: u64, second: u64) -> Fault {
+        Fault { details: [first, second, 0, 0], ..self }
     }
 
     /// The error for this fault in source row `row`.
     #[cold]
     pub fn at_row(self, row: usize) -> Error {
         let Site { cause, location } = self.site;
-        let mut text = cause.text.to_owned();
-        if cause.kind == ErrorKind::IndexOutOfBounds {
-            let [first, second] = self.details.map(|detail| detail.to_string());
-            text = text.replace("{0}", &first).replace("{1}", &second);
-        }
+        let text = cause.message(Some(&self.details));
         // These are the terminal's own checks, which have no place in the user's source.
         if [Cause::BIN, Cause::SCATTER, Cause::TOTAL, Cause::FOUND].contains(&cause) {
             return row_error(cause.kind, row, format_args!("{text}, in row {row}"));

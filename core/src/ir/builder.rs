@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use super::facts::{Content, Contents};
 use super::{Binary, Function, Op, Stmt, Ty, Unary, Value, Var, VarType, fold};
+use crate::error::fault::DETAILS;
 
 /// An open loop or scope that [`Builder::exit`] can leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,9 +208,11 @@ impl Builder {
         self.store(var, first, value);
     }
 
-    /// Faults at `site` if `failed` is true.
-    pub fn check(&mut self, failed: Value, site: u32, details: [Value; 2]) {
+    /// Faults at `site` if `failed` is true. The details that are not `given` are zeros.
+    pub fn check(&mut self, failed: Value, site: u32, given: &[Value]) {
         if self.as_const(failed) != Some(0) {
+            let mut details = [self.constant(Ty::U64, 0); DETAILS];
+            details[..given.len()].copy_from_slice(given);
             self.push(Stmt::Check { failed, site, details });
         }
     }
@@ -338,7 +341,7 @@ impl Builder {
         let (mut then, otherwise) = (then.0, otherwise.0);
         // A branch that starts with a panic needs only its check.
         if let Some(&Stmt::Check { failed, site, details }) = then.first()
-            && [failed, details[0], details[1]].iter().all(|&value| self.as_const(value).is_some())
+            && details.iter().chain([&failed]).all(|&value| self.as_const(value).is_some())
         {
             self.push(Stmt::Check { failed: cond, site, details });
             then.remove(0);

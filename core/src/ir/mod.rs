@@ -32,7 +32,7 @@ pub use validate::validate;
 
 use std::collections::BTreeMap;
 
-use crate::error::fault::Site;
+use crate::error::fault::{DETAILS, Site};
 
 /// A handle into [`Function::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,8 +84,8 @@ pub enum Stmt {
         failed: Value,
         /// An index into [`Program::sites`].
         site: u32,
-        /// Two `U64`s for [`Fault::details`](crate::error::fault::Fault::details).
-        details: [Value; 2],
+        /// The `U64`s for [`Fault::details`](crate::error::fault::Fault::details).
+        details: [Value; DETAILS],
     },
 }
 
@@ -175,13 +175,12 @@ pub struct Program {
     pub tables: Vec<Table>,
     /// How many words [`Op::Param`] reads from.
     pub param_words: u32,
+    /// The length of each captured list of arrays. It serves only calls with the same.
+    pub lists: Vec<usize>,
     /// The places that can fault.
     pub sites: Vec<Site>,
     /// Whether float operations may be contracted, and be the driver's inexact ones.
     pub fast_math: bool,
-    /// Whether it may read bytes that the host has not initialised, as within a `None`. No result
-    /// depends on them.
-    pub reads_padding: bool,
     /// The columns of the result. Their leaves, in order, are the results of `row`.
     pub outputs: Vec<Layout>,
     /// Computes one row. It has no inputs, and alone may use `Row`, `Cell`, `Read` and `Item`.

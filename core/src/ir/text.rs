@@ -112,7 +112,7 @@ impl Printer<'_> {
             }
             Stmt::Break => writeln!(f, "{pad}break"),
             Stmt::Check { failed, site, .. } => {
-                let text = self.program.sites[site as usize].cause.text;
+                let text = self.program.sites[site as usize].cause.message(None);
                 writeln!(f, "{pad}fault {text:?} if {}", self.operand(failed))
             }
         })

@@ -8,7 +8,7 @@ use std::slice::SliceIndex;
 use super::twin::function::{NoRival, Raised};
 use crate::element::Element;
 use crate::element::array::{Array, ArraySlice, ArraySliceMut};
-use crate::error::fault::{Cause, Fault, Site};
+use crate::error::fault::{Cause, Fault};
 
 /// What a kernel reads as a slice.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an array or a slice")]
@@ -91,7 +91,7 @@ macro_rules! pointers {
             }
             #[inline(always)]
             fn at<P: Clone>(position: P) -> I::At<P> {
-                I::at(position)
+                <I as Items>::at(position)
             }
         }
     )*};
@@ -128,6 +128,9 @@ impl_index! {
     [T: Element] ArraySliceMut<'_, T>;
 }
 
+/// Why a position does not fit, and the numbers for the message.
+pub(crate) type Misfit = (&'static Cause, [usize; 2]);
+
 /// An index or a range.
 #[diagnostic::on_unimplemented(
     message = "an index must be a `usize` or a range of them, not `{Self}`",
@@ -140,17 +143,12 @@ pub trait Subscript: Clone {
     fn get<T>(self, items: &[T]) -> Option<&Self::Output<T>>;
     /// Likewise.
     fn get_mut<T>(self, items: &mut [T]) -> Option<&mut Self::Output<T>>;
-    /// Why it does not fit `len` items, and the numbers for the message.
-    fn misfit(&self, len: usize) -> Option<(&'static Cause, [usize; 2])>;
+    /// Whether it does not fit `len` items.
+    fn misfit(&self, len: usize) -> Option<Misfit>;
 }
 
 #[inline]
-fn range_misfit(
-    start: usize,
-    end: usize,
-    closed: bool,
-    len: usize,
-) -> Option<(&'static Cause, [usize; 2])> {
+fn range_misfit(start: usize, end: usize, closed: bool, len: usize) -> Option<Misfit> {
     if start > len {
         Some((Cause::RANGE_START, [start, len]))
     } else if end > len || (closed && end == len) {
@@ -175,7 +173,7 @@ macro_rules! impl_position {
                 items.get_mut(self)
             }
             #[inline]
-            fn misfit(&self, $len: usize) -> Option<(&'static Cause, [usize; 2])> {
+            fn misfit(&self, $len: usize) -> Option<Misfit> {
                 let $this = self;
                 $misfit
             }
@@ -193,38 +191,72 @@ impl_position! {
     RangeFull: |_, _| None;
 }
 
+/// What a kernel can index by a `P`.
+#[diagnostic::on_unimplemented(message = "a kernel cannot index `{Self}` by `{P}`")]
+pub trait Indexed<P> {
+    /// What Rust indexes it by, for a position that is in bounds.
+    type At: Clone;
+    /// What a position selects.
+    type Output: ?Sized;
+    /// Whether `position` does not fit.
+    fn misfit(this: &Self, position: &P) -> Option<Misfit>;
+    /// Trusts a position.
+    fn at(position: P) -> Self::At;
+    /// What a position that fits selects.
+    fn select(this: &Self, position: P) -> &Self::Output;
+}
+
+impl<I: Items + ?Sized, P: Subscript> Indexed<P> for I {
+    type At = I::At<P>;
+    type Output = P::Output<I::Item>;
+
+    #[inline(always)]
+    fn misfit(this: &I, position: &P) -> Option<Misfit> {
+        position.misfit(items(this).len())
+    }
+
+    #[inline(always)]
+    fn at(position: P) -> I::At<P> {
+        <I as Items>::at(position)
+    }
+
+    #[inline(always)]
+    fn select(this: &I, position: P) -> &Self::Output {
+        position.get(items(this)).expect("the index was checked")
+    }
+}
+
 /// `at`, if it is in bounds.
 #[inline]
 #[track_caller]
-pub fn checked_index<I: Items + ?Sized, P: Subscript>(
+pub fn checked_index<I: Indexed<P> + ?Sized, P>(
     sequence: &I,
     at: P,
-) -> Result<I::At<P>, Raised<I, P>> {
-    match at.misfit(items(sequence).len()) {
+) -> Result<I::At, Raised<I, P>> {
+    match I::misfit(sequence, &at) {
         None => Ok(I::at(at)),
-        Some((cause, [a, b])) => Err(Raised(
-            Fault { site: Site::here(cause), details: [a as u64, b as u64] },
-            PhantomData,
-        )),
+        Some((cause, [a, b])) => {
+            Err(Raised(Fault::here(cause).about(a as u64, b as u64), PhantomData))
+        }
     }
 }
 
 /// An index that the library knows to be in bounds. The clamp shows the optimiser that it is.
 #[inline]
 pub fn trusted_index<I: Items + ?Sized>(sequence: &I, at: usize) -> I::At<usize> {
-    I::at(at.min(items(sequence).len().wrapping_sub(1)))
+    <I as Items>::at(at.min(items(sequence).len().wrapping_sub(1)))
 }
 
 /// What a checked index selects from a sequence that is no place.
 #[inline]
-pub fn select<I: Items + ?Sized, P: Subscript>((sequence, at): (&I, P)) -> &P::Output<I::Item> {
-    at.get(items(sequence)).expect("the index was checked")
+pub fn select<I: Indexed<P> + ?Sized, P>((sequence, at): (&I, P)) -> &I::Output {
+    I::select(sequence, at)
 }
 
 /// [`checked_index`], for [`select`].
 #[inline]
 #[track_caller]
-pub fn checked_pair<I: Items + ?Sized, P: Subscript>(
+pub fn checked_pair<I: Indexed<P> + ?Sized, P: Clone>(
     sequence: &I,
     at: P,
 ) -> Result<(&I, P), Raised<I, P>> {
@@ -235,8 +267,6 @@ pub fn checked_pair<I: Items + ?Sized, P: Subscript>(
 }
 
 /// What an index selects, in the copy that never runs.
-pub fn selected<'a, R, I: Items + ?Sized, P: Subscript>(
-    _: Result<R, Raised<I, P>>,
-) -> &'a P::Output<I::Item> {
+pub fn selected<'a, R, I: Indexed<P> + ?Sized, P>(_: Result<R, Raised<I, P>>) -> &'a I::Output {
     unreachable!()
 }

@@ -6,16 +6,18 @@ use std::ops::{
     ShrAssign,
 };
 
+use half::{bf16, f16};
+
 use super::arithmetic::{Arithmetic, Signed};
 use super::intrinsics::integer::{basic, division, overflow};
 use super::intrinsics::{elementary, float, number};
 use super::reducible::Reducible;
 
-/// An integer, an `f32` or an `f64`: the bound for kernels that are generic over a number.
+/// An integer or a float: the bound for kernels that are generic over a number.
 ///
 /// Such a kernel can use `+ - * / %`, comparisons, `min`, `max`, `clamp` and these constants. In
 /// place of `as` it has `T::from_f64`, `T::from_i64`, `to_f64` and their like. The trait is sealed.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an integer, an `f32` or an `f64`")]
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an integer or a float")]
 pub trait Number: Arithmetic + Reducible + number::plain::Plain {
     /// 0.
     const ZERO: Self;
@@ -27,26 +29,33 @@ pub trait Number: Arithmetic + Reducible + number::plain::Plain {
     const MAX: Self;
 }
 
+const fn rounded_single(number: f64) -> f32 {
+    number as f32
+}
+
 macro_rules! float_trait {
     ($($name:ident: $ty:ty, $doc:literal;)* @consts $($constant:ident $meaning:literal,)*) => {
-        /// `f32` or `f64`: the bound for kernels that are generic over a float.
+        /// `f32`, `f64`, `f16` or `bf16`: the bound for kernels that are generic over a float.
         ///
         /// Beyond what [`Number`] gives, such a kernel can negate, and has the methods of std's
         /// floats, `erf` and these constants. Outside kernels too, those methods are the library's
-        /// own, so they give the bits that a kernel would. The trait is sealed.
-        #[diagnostic::on_unimplemented(message = "`{Self}` is not an `f32` or an `f64`")]
+        /// own, so they give the bits that a kernel would. A half computes each in `f32`, and
+        /// rounds the result. The trait is sealed.
+        #[diagnostic::on_unimplemented(message = "`{Self}` is not a float")]
         pub trait Float: Number + Signed + float::plain::Plain + elementary::plain::Plain {
             $(#[doc = $doc] const $name: $ty;)*
             $(#[doc = $meaning] const $constant: Self;)*
         }
 
-        float_trait!(@for f32 $($name: $ty;)* @consts $($constant)*);
-        float_trait!(@for f64 $($name: $ty;)* @consts $($constant)*);
+        float_trait!(@for f32 rounded_single, $($name: $ty;)* @consts $($constant)*);
+        float_trait!(@for f64 std::convert::identity, $($name: $ty;)* @consts $($constant)*);
+        float_trait!(@for f16 f16::from_f64_const, $($name: $ty;)* @consts $($constant)*);
+        float_trait!(@for bf16 bf16::from_f64_const, $($name: $ty;)* @consts $($constant)*);
     };
-    (@for $float:ident $($name:ident: $ty:ty;)* @consts $($constant:ident)*) => {
+    (@for $float:ident $round:path, $($name:ident: $ty:ty;)* @consts $($constant:ident)*) => {
         impl Float for $float {
             $(const $name: $ty = $float::$name;)*
-            $(const $constant: Self = std::$float::consts::$constant;)*
+            $(const $constant: Self = $round(std::f64::consts::$constant);)*
         }
     };
 }
@@ -119,7 +128,7 @@ macro_rules! integers {
 }
 
 integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
-numbers!(f32 f64);
+numbers!(f32 f64 f16 bf16);
 
 /// Gives a path to each function that kernels have for the numbers and std has not.
 #[doc(hidden)]

@@ -188,6 +188,8 @@ pub trait Binder<'a> {
     }
     /// The last `parts` captures are the fields or items of one.
     fn group(&mut self, parts: usize) {}
+    /// The last `len` captures are the items of a list, whose type does not tell their number.
+    fn list(&mut self, len: usize) {}
     /// A source is invalid, so the plan cannot run.
     fn refuse(&mut self, error: Error) {}
 }

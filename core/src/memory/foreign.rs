@@ -1,5 +1,17 @@
 //! Columns of other libraries, whose elements may not lie one after another.
 
+use std::mem::MaybeUninit;
+
+/// A column that holds its elements in a form of its own.
+///
+/// # Safety
+///
+/// [`Decode::decode`] must write valid elements of the column's type.
+pub unsafe trait Decode: Sync {
+    /// Fills `to`, which is whole and aligned elements, with those from the row `first` on.
+    fn decode(&self, first: usize, to: &mut [MaybeUninit<u8>]);
+}
+
 /// Where each element of such a column is. Backends get a packed copy.
 #[derive(Clone, Copy)]
 pub enum Foreign<'a> {
@@ -19,6 +31,8 @@ pub enum Foreign<'a> {
         /// The bit of the first bool.
         offset: usize,
     },
+    /// Its elements have to be made.
+    Encoded(&'a dyn Decode),
     /// The column has no value in some rows, of which this is the first.
     Null(usize),
 }

@@ -12,6 +12,7 @@ impl Shape {
             _ if let Some(tag) = self.stored_tag() => {
                 return self.show_variant(tag.names, bits, text);
             }
+            Shape::Record { name: "", .. } => ("(".to_owned(), ")"),
             Shape::Record { name, .. } => (format!("{name} {{ "), " }"),
             Shape::Array(..) => ("[".to_owned(), "]"),
             Shape::Wide { signed } => {
@@ -28,7 +29,9 @@ impl Shape {
         text.push_str(&open);
         for at in 0..self.parts() {
             text.push_str(if at == 0 { "" } else { ", " });
-            if let Shape::Record { fields, .. } = self {
+            if let Shape::Record { name, fields, .. } = self
+                && !name.is_empty()
+            {
                 let _ = write!(text, "{}: ", fields[at].name);
             }
             self.part(at).1.show(bits, text);

@@ -37,7 +37,7 @@ macro_rules! column {
 
         impl<'a, T> $name<'a, T> {
             #[inline]
-            fn new(data: Data<'a>) -> Self {
+            pub(crate) fn new(data: Data<'a>) -> Self {
                 $name { data, start: std::ptr::null_mut() }
             }
         }

@@ -109,7 +109,7 @@ impl<R: Addressed, const IS_BIN: bool> RowFn<R> for Below<IS_BIN> {
         let (first, tail) = R::__split(row);
         match Position::__widen(first) {
             head if head < self.0 => Ok(HCons { head, tail }),
-            head => Err(Fault { details: [head, self.0], ..Fault::here(Self::CAUSE) }),
+            head => Err(Fault::here(Self::CAUSE).about(head, self.0)),
         }
     }
 

@@ -1,5 +1,5 @@
-//! Sums of rows, column by column and item by item. Integers add up in 128 bits, so that only a
-//! total can overflow.
+//! Sums of rows, column by column and item by item. Integers add up in 64-bit *limbs*, one more
+//! than they need themselves, so that only a total can overflow.
 
 use std::marker::PhantomData;
 
@@ -16,7 +16,7 @@ use crate::lang::trace::{self, Node, build};
 use crate::memory::shape::Shape;
 use crate::memory::{read_bits, write_bits};
 
-/// A column that can be added up: a number, or an array of such columns.
+/// A column that can be added up: a number, a vector of them, or an array of such columns.
 #[diagnostic::on_unimplemented(
     message = "a sum takes columns of numbers or of arrays of numbers, not `{Self}`",
     note = "`map` the rows to numbers first, or use `reduce`"
@@ -84,6 +84,37 @@ impl<S: Summand, const N: usize> Summand for [S; N] {
     }
 }
 
+macro_rules! wide {
+    ($($ty:ty: |$number:ident| $top:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Summand for $ty {
+            type Sum = [u64; 3];
+            type Kind = ();
+            const __ZERO: [u64; 3] = [0; 3];
+
+            #[inline(always)]
+            fn __lift($number: $ty) -> [u64; 3] {
+                [$number as u64, ($number >> 64) as u64, $top]
+            }
+            #[inline(always)]
+            fn __plus(a: [u64; 3], b: [u64; 3]) -> [u64; 3] {
+                let (low, carry) = a[0].overflowing_add(b[0]);
+                let (middle, carry) = a[1].carrying_add(b[1], carry);
+                [low, middle, a[2].carrying_add(b[2], carry).0]
+            }
+            #[inline(always)]
+            fn __total(sum: [u64; 3]) -> Option<$ty> {
+                Some((sum[1] as $ty) << 64 | sum[0] as $ty).filter(|&total| Self::__lift(total) == sum)
+            }
+        }
+    )*};
+}
+
+wide! {
+    u128: |number| 0;
+    i128: |number| (number >> 127) as u64;
+}
+
 /// A row whose columns can all be added up. The trait is sealed.
 pub trait Summands: Row {
     /// The running sum of each column.
@@ -141,21 +172,54 @@ impl<H: Summand, T: Summands> Summands for HCons<H, T> {
     }
 }
 
-/// Visits the shape of each number in a row of `R`.
-fn each_number<R: Row>(mut visit: impl FnMut(&Shape)) {
-    row::shapes::<R>().iter().for_each(|column| column.visit(0, &mut |_, _, number| visit(number)));
+/// The shape of each number in a row of `R`.
+fn numbers<R: Row>() -> Vec<&'static Shape> {
+    fn within(shape: &'static Shape) -> Vec<&'static Shape> {
+        match shape.scalar().is_some() || matches!(shape, Shape::Wide { .. }) {
+            true => vec![shape],
+            false => (0..shape.parts()).flat_map(|at| within(shape.part(at).1)).collect(),
+        }
+    }
+    row::shapes::<R>().iter().copied().flat_map(within).collect()
 }
 
-/// The halves of `number` as an `i128`.
-fn halves(b: &mut Builder, number: Value) -> [Value; 2] {
-    let sign = match b.ty(number).is_signed() {
+/// The scalars of a number of `shape`, and whether it is signed, if it is an integer.
+fn integer(shape: &Shape) -> Option<(usize, bool)> {
+    match *shape {
+        Shape::Wide { signed } => Some((2, signed)),
+        Shape::Scalar(ty) if ty.is_int() => Some((1, ty.is_signed())),
+        _ => None,
+    }
+}
+
+/// The limbs of the integer that has these `scalars`.
+fn limbs(b: &mut Builder, scalars: &[Value], is_signed: bool) -> Vec<Value> {
+    let sign = match is_signed {
         true => {
-            let wide = b.cast(number, Ty::I64);
-            b.binary_const(Binary::Shr, wide, 63)
+            let high = b.cast(scalars[scalars.len() - 1], Ty::I64);
+            b.binary_const(Binary::Shr, high, 63)
         }
         false => b.constant(Ty::I64, 0),
     };
-    [b.cast(number, Ty::U64), b.cast(sign, Ty::U64)]
+    scalars.iter().chain([&sign]).map(|&scalar| b.cast(scalar, Ty::U64)).collect()
+}
+
+/// The limbs of a sum, given those of both terms.
+fn carried(b: &mut Builder, pairs: &[(Value, Value)]) -> Vec<Value> {
+    let mut carry = None;
+    let limb = |&(left, right): &(Value, Value)| {
+        let mut sum = b.binary(Binary::Add, left, right);
+        let mut wrapped = b.binary(Binary::Lt, sum, left);
+        if let Some(carry) = carry {
+            let carry = b.cast(carry, Ty::U64);
+            sum = b.binary(Binary::Add, sum, carry);
+            let again = b.binary(Binary::Lt, sum, carry);
+            wrapped = b.binary(Binary::Or, wrapped, again);
+        }
+        carry = Some(wrapped);
+        sum
+    };
+    pairs.iter().map(limb).collect()
 }
 
 captures_nothing!(Lift, Adding<R>, Totals<R>, AsI64, Bits, FromBits<T>);
@@ -173,14 +237,18 @@ impl<R: Summands> RowFn<R> for Lift {
     }
 
     fn record(&self, row: Vec<Node>) -> Vec<Node> {
-        let (mut numbers, mut sums) = (scalars_of::<R>(&row).into_iter(), Vec::new());
-        each_number::<R>(|shape| {
-            let number = numbers.next().expect("the row has all its numbers");
-            match shape.is_integer() {
-                true => sums.extend(build(|b| halves(b, number))),
-                false => sums.push(number),
+        let columns = row.iter().zip(row::shapes::<R>());
+        let (mut scalars, mut sums) =
+            (columns.flat_map(|(node, shape)| node.unfolded(shape)), Vec::new());
+        for shape in numbers::<R>() {
+            match integer(shape) {
+                Some((len, is_signed)) => {
+                    let own = Vec::from_iter(scalars.by_ref().take(len));
+                    sums.extend(build(|b| limbs(b, &own, is_signed)));
+                }
+                None => sums.extend(scalars.next()),
             }
-        });
+        }
         nodes_of::<R::Sums>(sums)
     }
 }
@@ -196,21 +264,15 @@ impl<R: Summands> Combining<R::Sums> for Adding<R> {
 
     fn record_combine(&self, left: Vec<Node>, right: Vec<Node>) -> Vec<Value> {
         let mut pairs = scalars_of::<R::Sums>(&left).into_iter().zip(scalars_of::<R::Sums>(&right));
-        let (mut next, mut sums) = (|| pairs.next().expect("both have every scalar"), Vec::new());
-        each_number::<R>(|shape| {
-            let (left, right) = next();
-            if !shape.is_integer() {
-                return sums.push(reducible::record(Binary::Add, shape, left, right));
+        let mut sums = Vec::new();
+        for shape in numbers::<R>() {
+            let own =
+                Vec::from_iter(pairs.by_ref().take(integer(shape).map_or(1, |(len, _)| len + 1)));
+            match own[..] {
+                [(left, right)] => sums.push(reducible::record(Binary::Add, shape, left, right)),
+                _ => sums.extend(build(|b| carried(b, &own))),
             }
-            let highs = next();
-            sums.extend(build(|b| {
-                let low = b.binary(Binary::Add, left, right);
-                let wrapped = b.binary(Binary::Lt, low, left);
-                let (carry, high) =
-                    (b.cast(wrapped, Ty::U64), b.binary(Binary::Add, highs.0, highs.1));
-                [low, b.binary(Binary::Add, high, carry)]
-            }));
-        });
+        }
         sums
     }
 }
@@ -228,23 +290,27 @@ impl<R: Summands> RowFn<R::Sums> for Totals<R> {
 
     fn record(&self, sums: Vec<Node>) -> Vec<Node> {
         let (mut scalars, mut totals) = (scalars_of::<R::Sums>(&sums).into_iter(), Vec::new());
-        let mut next = || scalars.next().expect("the sums have all their scalars");
-        each_number::<R>(|shape| {
-            let low = next();
-            let Some(ty) = shape.scalar().filter(|_| shape.is_integer()) else {
-                return totals.push(low);
+        for shape in numbers::<R>() {
+            let Some((len, is_signed)) = integer(shape) else {
+                totals.extend(scalars.next());
+                continue;
             };
-            let (high, total) = (next(), trace::cast(low, ty));
+            let sum = Vec::from_iter(scalars.by_ref().take(len + 1));
+            let total =
+                shape.scalar().map_or(sum[..len].to_vec(), |ty| vec![trace::cast(sum[0], ty)]);
             let misfit = build(|b| {
-                let [own_low, own_high] = halves(b, total);
-                let differ =
-                    [(low, own_low), (high, own_high)].map(|(x, y)| b.binary(Binary::Ne, x, y));
-                b.binary(Binary::Or, differ[0], differ[1])
+                let (own, none) = (limbs(b, &total, is_signed), b.constant(Ty::Bool, 0));
+                sum.iter().zip(own).fold(none, |misfit, (&limb, own)| {
+                    let differs = b.binary(Binary::Ne, limb, own);
+                    b.binary(Binary::Or, misfit, differs)
+                })
             });
             trace::check(misfit, Cause::TOTAL, None);
-            totals.push(total);
-        });
-        nodes_of::<R>(totals)
+            totals.extend(total);
+        }
+        let mut totals = totals.into_iter();
+        let mut next = |ty| trace::cast(totals.next().expect("each number has a total"), ty);
+        row::shapes::<R>().iter().map(|shape| Node::unfolding(shape, &mut next)).collect()
     }
 }
 

@@ -190,7 +190,7 @@ impl<H: Steps, T: Steps> Steps for HCons<H, T> {
 /// The plan that [`zip`] makes.
 #[derive(Clone, Copy)]
 #[must_use = "a plan does nothing until a terminal runs it"]
-pub struct Zip<S>(S);
+pub struct Zip<S>(pub(crate) S);
 
 /// Makes a plan whose row `i` holds element `i` of each input.
 ///

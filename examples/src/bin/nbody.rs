@@ -2,51 +2,46 @@
 //!
 //! Usage: `nbody [BODIES] [TIMED_RUNS]`
 
+use zipwise::glam::Vec3;
 use zipwise::prelude::*;
 use zipwise_examples::problems::nbody::{self, SOFTENING, STEPS, TICK};
 use zipwise_examples::{Result, device, expect_all_close, measure, size};
 
-type Vector = [f32; 3];
-
 struct Cloud {
-    places: Array<Vector>,
-    velocities: Array<Vector>,
+    places: Array<Vec3>,
+    velocities: Array<Vec3>,
     masses: Array<f32>,
 }
 
-/// `start + way * length`
-#[kernel_fn]
-fn along(start: Vector, way: Vector, length: f32) -> Vector {
-    std::array::from_fn(|axis| start[axis] + way[axis] * length)
-}
-
 /// The velocities after the last step.
-fn leapfrog(dev: &Device, cloud: &Cloud) -> zipwise::Result<Array<Vector>> {
+fn leapfrog(dev: &Device, cloud: &Cloud) -> zipwise::Result<Array<Vec3>> {
     let (mut places, mut velocities) = (cloud.places.to_array()?, cloud.velocities.to_array()?);
     for step in 0..STEPS {
         let time = if step == 0 { TICK / 2.0 } else { TICK };
-        let drift = kernel!(|place: &mut Vector, velocity: Vector| {
-            *place = along(*place, velocity, time);
-        });
+        let drift = kernel!(|place: &mut Vec3, velocity: Vec3| *place += velocity * time);
         zip((&mut places, &velocities)).for_each(dev, drift)?;
 
-        let kick = kernel!(|velocity: &mut Vector, own: Vector| {
-            let mut pull = [0.0; 3];
+        let kick = kernel!(|velocity: &mut Vec3, own: Vec3| {
+            let mut pull = Vec3::ZERO;
             for (other, mass) in places.iter().zip(cloud.masses.iter()) {
-                let [x, y, z] = [other[0] - own[0], other[1] - own[1], other[2] - own[2]];
-                let squared = x * x + y * y + z * z + SOFTENING;
-                pull = along(pull, [x, y, z], *mass / (squared * squared.sqrt()));
+                let apart = other - own;
+                let squared = apart.length_squared() + SOFTENING;
+                pull += apart * (mass / (squared * squared.sqrt()));
             }
-            *velocity = along(*velocity, pull, TICK);
+            *velocity += pull * TICK;
         });
         zip((&mut velocities, &places)).for_each(dev, kick)?;
     }
     Ok(velocities)
 }
 
-fn momentum(dev: &Device, velocities: &Array<Vector>, masses: &Array<f32>) -> Result<Vector> {
-    let each = kernel!(|velocity: Vector, mass: f32| velocity.map(|speed| speed * mass));
+fn momentum(dev: &Device, velocities: &Array<Vec3>, masses: &Array<f32>) -> Result<[f32; 3]> {
+    let each = kernel!(|velocity: Vec3, mass: f32| (velocity * mass).to_array());
     Ok(zip((velocities, masses)).map(each).sum(dev)?)
+}
+
+fn numbers(vectors: Vec<Vec3>) -> Vec<f32> {
+    vectors.iter().flat_map(Vec3::to_array).collect()
 }
 
 fn main() -> Result {
@@ -63,8 +58,8 @@ fn main() -> Result {
     let after = momentum(&dev, &velocities, &cloud.masses)?;
     expect_all_close("Axes along which momentum is kept", &after, &before, (1e-6, 1.0))?;
 
-    let velocities = velocities.to_vec()?.into_flattened();
+    let velocities = numbers(velocities.to_vec()?);
     measure::print_digest(velocities.iter().map(|speed| speed.to_bits()));
-    let plain = measure::with_rayon(|| nbody::solve(&on_host))?.into_flattened();
+    let plain = numbers(measure::with_rayon(|| nbody::solve(&on_host))?);
     expect_all_close("Speeds that agree with rayon's", &velocities, &plain, (1e-5, 1.0))
 }

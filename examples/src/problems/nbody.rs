@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use rayon::prelude::*;
+use zipwise::glam::Vec3;
 use zipwise::random::Philox;
 
 /// The steps to take.
@@ -16,9 +17,9 @@ pub const SOFTENING: f32 = 0.01;
 #[derive(Clone)]
 pub struct Cloud {
     /// Where each is.
-    pub places: Vec<[f32; 3]>,
+    pub places: Vec<Vec3>,
     /// How it moves.
-    pub velocities: Vec<[f32; 3]>,
+    pub velocities: Vec<Vec3>,
     /// Its mass. Together they are about 1.
     pub masses: Vec<f32>,
 }
@@ -27,29 +28,28 @@ pub struct Cloud {
 pub fn cloud(count: usize) -> Cloud {
     let mut random = Philox::new(1, 0);
     Cloud {
-        places: (0..count).map(|_| from_fn(|_| random.normal_f32())).collect(),
-        velocities: (0..count).map(|_| from_fn(|_| 0.3 * random.normal_f32())).collect(),
+        places: (0..count).map(|_| from_fn(|_| random.normal_f32()).into()).collect(),
+        velocities: (0..count).map(|_| from_fn(|_| 0.3 * random.normal_f32()).into()).collect(),
         masses: (0..count).map(|_| (0.5 + random.uniform_f32()) / count as f32).collect(),
     }
 }
 
 /// The velocities after the last step.
-pub fn solve(cloud: &Cloud) -> Vec<[f32; 3]> {
+pub fn solve(cloud: &Cloud) -> Vec<Vec3> {
     let Cloud { mut places, mut velocities, masses } = cloud.clone();
     for step in 0..STEPS {
         let drift = if step == 0 { TICK / 2.0 } else { TICK };
         for (place, velocity) in places.iter_mut().zip(&velocities) {
-            *place = from_fn(|axis| place[axis] + velocity[axis] * drift);
+            *place += velocity * drift;
         }
         velocities.par_iter_mut().zip(&places).for_each(|(velocity, own)| {
-            let mut pull = [0.0; 3];
+            let mut pull = Vec3::ZERO;
             for (other, mass) in places.iter().zip(&masses) {
-                let [x, y, z] = from_fn(|axis| other[axis] - own[axis]);
-                let squared = x * x + y * y + z * z + SOFTENING;
-                let strength = mass / (squared * squared.sqrt());
-                pull = [pull[0] + x * strength, pull[1] + y * strength, pull[2] + z * strength];
+                let apart = other - own;
+                let squared = apart.length_squared() + SOFTENING;
+                pull += apart * (mass / (squared * squared.sqrt()));
             }
-            *velocity = from_fn(|axis| velocity[axis] + pull[axis] * TICK);
+            *velocity += pull * TICK;
         });
     }
     velocities

@@ -1,8 +1,9 @@
 //! Keeps an NVIDIA GPU at full speed through a pause.
 //!
-//! After a few idle seconds its driver slows the cores to a sixth, and Vulkan work takes tenths of a
-//! second to speed them up again. It does not slow them while a process has a CUDA context on the
-//! card. So one is taken when a program first pauses, if CUDA's driver library is there.
+//! Its driver slows the cores, down to a sixth, while the card is mostly idle: in a pause, and also
+//! between short bursts of work. Vulkan work takes tenths of a second to speed them up again. It does not
+//! slow them while a process has a CUDA context on the card. So one is taken, if CUDA's driver library
+//! is there.
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};

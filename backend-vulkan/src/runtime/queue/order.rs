@@ -29,8 +29,8 @@ const MAX_RUNNING: usize = 8;
 const TICK: Duration = Duration::from_micros(500);
 /// It dozes after this many ticks with nothing to do, since waking it costs a system call.
 const IDLE_TICKS: u32 = 40;
-/// A device that has been idle for this long is kept from falling asleep.
-const PAUSE: Duration = Duration::from_millis(400);
+/// A device that first had work this long ago is kept from slowing down. A shorter program pays nothing.
+const WARM_AFTER: Duration = Duration::from_millis(400);
 /// How long a wait polls before it blocks. Waking up adds 25 µs on an H100, and 150 to 300 µs on
 /// an H200 in a virtual machine.
 const POLL: Duration = Duration::from_millis(200);
@@ -72,8 +72,8 @@ struct State {
     running: VecDeque<Batch>,
     finished: VecDeque<Batch>,
     flusher: Flusher,
-    /// The device has had work since it was last let fall asleep.
-    in_use: bool,
+    /// When the device first had work after it was last let fall asleep.
+    in_use: Option<Instant>,
     /// It may be kept awake, which takes memory outside the pool.
     keeps_awake: bool,
 }
@@ -102,7 +102,7 @@ impl Queue {
             running: VecDeque::new(),
             finished: VecDeque::new(),
             flusher: Flusher::Asleep,
-            in_use: false,
+            in_use: None,
             keeps_awake: true,
         });
         let awake = Awake::new(driver.device.physical_device());
@@ -131,7 +131,7 @@ impl Queue {
                 // The command is queued either way: a failed submission is tried again.
                 let _ = shared.submit_below(state, 1);
             }
-            state.in_use = true;
+            state.in_use.get_or_insert_with(Instant::now);
             let is_pending = !state.pending.list.is_empty();
             if state.flusher == Flusher::Asleep || state.flusher == Flusher::Dozing && is_pending {
                 state.flusher = Flusher::Ticking;
@@ -172,7 +172,7 @@ impl Queue {
 
     /// Gives up what keeps the device awake, until it next has work.
     pub(crate) fn let_sleep(&self) {
-        self.shared.locked(|state| state.in_use = false);
+        self.shared.locked(|state| state.in_use = None);
         self.shared.awake.release();
     }
 
@@ -286,7 +286,7 @@ impl Shared {
         while self.driver.check().is_ok() {
             match self.locked(|state| self.tick(state, &mut idle_ticks, &mut last)) {
                 Flusher::Ticking => std::thread::park_timeout(TICK),
-                Flusher::Dozing => std::thread::park_timeout(PAUSE),
+                Flusher::Dozing => std::thread::park_timeout(WARM_AFTER),
                 Flusher::Asleep => std::thread::park(),
                 Flusher::Stopped => return,
             }
@@ -312,11 +312,11 @@ impl Shared {
             Flusher::Ticking => (state.flusher, *idle_ticks) = (Flusher::Dozing, 0),
             Flusher::Dozing if is_quiet && self.idle_after(state).is_some() => {
                 state.flusher = Flusher::Asleep;
-                if state.in_use && state.keeps_awake {
-                    self.awake.hold();
-                }
             }
             Flusher::Dozing | Flusher::Asleep | Flusher::Stopped => {}
+        }
+        if state.keeps_awake && state.in_use.is_some_and(|since| since.elapsed() >= WARM_AFTER) {
+            self.awake.hold();
         }
         state.flusher
     }

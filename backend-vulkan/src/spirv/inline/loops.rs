@@ -2,10 +2,13 @@
 //!
 //! A driver moves no load from one round to the one before, so a thread would wait for each read in
 //! turn. A short counted loop therefore runs in *groups* of rounds, and then once more for the rest.
-//! A group also shares one [guess](Guess) that its floats are ordinary.
+//! A group first computes, side by side, all that its rounds do not take from each other. It also
+//! shares one [guess](Guess) that its floats are ordinary.
+
+use std::collections::HashMap;
 
 use zipwise_core::ir::passes::Counted;
-use zipwise_core::ir::{Op, Stmt};
+use zipwise_core::ir::{Op, Stmt, Value};
 
 use super::Inliner;
 use crate::spirv::float::{Guess, saves_branches};
@@ -14,7 +17,7 @@ use crate::spirv::{Place, Val, opaque};
 /// The most rounds of a group, and the most statements. The second figures are for software drivers,
 /// which gain nothing, and take this path so that tests cover it.
 const ROUNDS: [u32; 2] = [4, 2];
-const STATEMENTS: [u32; 2] = [512, 48];
+const STATEMENTS: [u32; 2] = [192, 48];
 
 impl<'s> Inliner<'s, '_> {
     /// Writes a loop that runs only where `active` is true.
@@ -51,7 +54,6 @@ impl<'s> Inliner<'s, '_> {
         goes_on: Place<'s>,
     ) {
         let s = self.shader;
-        let round = || counted.round.iter().for_each(|half| self.block(half, s.bool(true)));
         let at = self.vars[counted.counter.0 as usize].load(s.u32(0));
         let last = match self.function.op(counted.last) {
             Op::Cast(_) => self.compute(counted.last, s.bool(true)),
@@ -62,14 +64,37 @@ impl<'s> Inliner<'s, '_> {
         let before: Vec<_> =
             saved.into_iter().flatten().map(|&place| (place, place.get())).collect();
         self.guess.set(saved.map(|_| Guess::new(s)));
-        (0..rounds).for_each(|_| round());
+        self.side_by_side(counted, at, rounds);
         let held = self.guess.take().map_or(s.bool(true), Guess::held);
         s.when(!held, || {
             before.iter().for_each(|&(place, value)| place.set(value));
-            round();
+            counted.round.iter().for_each(|&half| self.block(half, s.bool(true)));
         });
         goes_on.set(!held | (last - at).ge(rounds));
         s.break_if(!goes_on.get());
+    }
+
+    /// Runs `rounds` rounds, the first of which has the counter `at`.
+    fn side_by_side(&self, counted: &Counted, at: Val<'s>, rounds: u32) {
+        let (yes, units) = (self.shader.bool(true), self.units.borrow().len());
+        let restore =
+            |(value, own): (&Value, &Val<'s>)| self.values[value.0 as usize].set(Some(*own));
+        let mut known = vec![HashMap::new(); rounds as usize];
+        for value in counted.independent(self.function) {
+            let op = self.function.op(value);
+            for (nth, known) in (0_u32..).zip(&mut known) {
+                op.operands().filter_map(|operand| known.get_key_value(&operand)).for_each(restore);
+                let is_counter = matches!(op, Op::Load(..));
+                known.insert(value, if is_counter { at + nth } else { self.compute(value, yes) });
+            }
+        }
+        self.units.borrow_mut().truncate(units);
+        for known in &known {
+            known.iter().for_each(restore);
+            let is_left =
+                |stmt: &&Stmt| !matches!(stmt, Stmt::Let(value) if known.contains_key(value));
+            self.block(counted.round.into_iter().flatten().filter(is_left), yes);
+        }
     }
 
     fn rounds_in_a_group(&self, body: &[Stmt]) -> u32 {

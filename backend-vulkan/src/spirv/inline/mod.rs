@@ -4,6 +4,7 @@ mod loops;
 
 use std::cell::{Cell, RefCell};
 
+use zipwise_core::error::fault::DETAILS;
 use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value};
 
 use super::float::{Guess, Leeway};
@@ -31,7 +32,7 @@ pub(crate) trait Environment<'s> {
     fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s>;
 
     /// Records a fault if `failed` is true and there has been none.
-    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; 2]);
+    fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; DETAILS]);
 
     /// Whether this thread has faulted.
     fn faulted(&self) -> Val<'s>;
@@ -139,8 +140,8 @@ struct Inliner<'s, 'f> {
     loops: Cell<u32>,
 }
 
-/// A unit's table, index and size.
-type UnitKey = (u32, Value, u32);
+/// A unit's table, the id of its index, and its size.
+type UnitKey = (u32, u32, u32);
 
 impl<'s> Inliner<'s, '_> {
     fn get(&self, value: Value) -> Val<'s> {
@@ -168,7 +169,7 @@ impl<'s> Inliner<'s, '_> {
     }
 
     /// Writes statements that have an effect only where `active` is true.
-    fn block(&self, block: &[Stmt], active: Val<'s>) {
+    fn block<'b>(&self, block: impl IntoIterator<Item = &'b Stmt>, active: Val<'s>) {
         let (s, units) = (self.shader, self.units.borrow().len());
         for stmt in block {
             match *stmt {
@@ -225,7 +226,7 @@ impl<'s> Inliner<'s, '_> {
     fn fetch(
         &self,
         ty: Ty,
-        key @ (table, at, unit): (u32, Value, u32),
+        (table, at, unit): (u32, Value, u32),
         skip: u32,
         active: Val<'s>,
     ) -> Val<'s> {
@@ -236,7 +237,7 @@ impl<'s> Inliner<'s, '_> {
             let bits = (1..ty.bytes() / unit).fold(piece(0), |bits, nth| bits | piece(nth));
             return bits.read_as(ty);
         }
-        let mut units = self.units.borrow_mut();
+        let (mut units, key) = (self.units.borrow_mut(), (table, self.get(at).id, unit));
         let known = units.iter().rposition(|known| known.0 == key).unwrap_or_else(|| {
             units.push((key, load(self.get(at))));
             units.len() - 1

@@ -6,10 +6,11 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, Macro, Pat, Token, parse_quote_spanned};
 
+use super::message;
 use super::syntax::{FAULT, bare, last};
-use crate::tokens::{in_library, runtime};
+use crate::tokens::{hidden, in_library, runtime};
 
-fn fault_of(span: Span, cause: TokenStream) -> TokenStream {
+pub(super) fn fault_of(span: Span, cause: TokenStream) -> TokenStream {
     let name = Ident::new(FAULT, span);
     quote_spanned!(span=> #name!(#cause))
 }
@@ -65,39 +66,42 @@ pub(super) fn expand(call: &Macro, used: &mut Vec<TokenStream>) -> syn::Result<E
     if args.len() < operands {
         return Err(Error::new_spanned(call, format!("`{full_name}!` needs more arguments")));
     }
-    let message = args.get(operands).and_then(string);
-    let with_message = |text: &str| match &message {
-        Some(message) => format!("{text}: {message}"),
-        None => text.to_owned(),
+    let (args, both) = (Vec::from_iter(&args), ["compared_left", "compared_right"].map(hidden));
+    let (operands, rest) = args.split_at(operands);
+    let has_message = rest.first().is_some_and(|first| string(first).is_some());
+    let panic = |words: &str, compared: &[Ident]| {
+        let prefix =
+            if has_message && !words.is_empty() { format!("{words}: ") } else { words.to_owned() };
+        message::panic(span, &prefix, rest, compared)
     };
-    let (left, right) = (args.get(0), args.get(1));
-    let (holds, text) = match name {
-        _ if operands == 0 => {
-            let text = match name {
-                "panic" => message.unwrap_or_else(|| "explicit panic".into()),
-                "todo" => with_message("not yet implemented"),
-                "unimplemented" => with_message("not implemented"),
-                _ => with_message("internal error: entered unreachable code"),
+    let check = match (name, operands) {
+        ("panic", _) => {
+            return syn::parse2(panic(if has_message { "" } else { "explicit panic" }, &[]));
+        }
+        ("todo", _) => return syn::parse2(panic("not yet implemented", &[])),
+        ("unimplemented", _) => return syn::parse2(panic("not implemented", &[])),
+        (_, []) => return syn::parse2(panic("internal error: entered unreachable code", &[])),
+        (_, [holds]) => {
+            let source =
+                if has_message { String::new() } else { format!(": {}", holds.to_token_stream()) };
+            let fault = panic(&format!("assertion failed{source}"), &[]);
+            quote_spanned!(span=> if !(#holds) { #fault; })
+        }
+        (_, [left, right, ..]) => {
+            let op = if name == "assert_eq" {
+                quote_spanned!(span=> ==)
+            } else {
+                quote_spanned!(span=> !=)
             };
-            return syn::parse2(fault(span, &text));
+            let (fault, [a, b]) =
+                (panic(&format!("assertion `left {op} right` failed"), &both), &both);
+            quote_spanned!(span=> match (&(#left), &(#right)) { (#a, #b) => if !(*#a #op *#b) { #fault; } })
         }
-        "assert" => {
-            let source = message.unwrap_or_else(|| left.to_token_stream().to_string());
-            (left.to_token_stream(), format!("assertion failed: {source}"))
-        }
-        "assert_eq" => (
-            quote_spanned!(span=> (#left) == (#right)),
-            with_message("assertion `left == right` failed"),
-        ),
-        _ => (
-            quote_spanned!(span=> (#left) != (#right)),
-            with_message("assertion `left != right` failed"),
-        ),
     };
-    let fault = fault(span, &text);
-    let enabled =
-        (name != full_name).then(|| quote_spanned!(span=> ::core::cfg!(debug_assertions) &&));
-    Ok(parse_quote_spanned!(span=> if #enabled !(#holds) { #fault; }))
+    Ok(match name == full_name {
+        true => parse_quote_spanned!(span=> #check),
+        false => parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #check }),
+    })
 }
 
 fn matches(input: ParseStream, span: Span) -> syn::Result<Expr> {

@@ -3,6 +3,7 @@
 pub(crate) mod closure;
 pub(crate) mod hints;
 mod macros;
+mod message;
 pub(crate) mod signature;
 pub(crate) mod sugar;
 pub(crate) mod syntax;

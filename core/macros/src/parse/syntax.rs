@@ -3,8 +3,8 @@
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Ident, Lit, Pat, Type, UnOp};
 
-/// The macro that desugaring leaves where Rust would panic. It holds the cause, and then perhaps
-/// the two words of the fault's details.
+/// The macro that desugaring leaves where Rust would panic. It holds the cause. If it is called, the
+/// arguments are references to the values of a message, and it holds the closure that words that.
 pub(crate) const FAULT: &str = "__zipwise_fault";
 /// The library's macro that tells whether the caller checks for overflow.
 pub(crate) const CHECKS_OVERFLOW: &str = "checks_overflow";

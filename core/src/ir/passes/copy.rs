@@ -102,7 +102,7 @@ pub(super) trait Rewrite<'a> {
             Stmt::Break => copier.builder.exit(*copier.loops.last().expect("a loop is open")),
             Stmt::Check { failed, site, details } => {
                 let (failed, details) = (copier.get(failed), details.map(|x| copier.get(x)));
-                copier.builder.check(failed, site, details);
+                copier.builder.check(failed, site, &details);
             }
         }
     }

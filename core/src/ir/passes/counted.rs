@@ -1,6 +1,8 @@
 //! Finds the loops that count up to a bound, as those over ranges and slices do. A backend may run
 //! several of their rounds without a test between them.
 
+use std::collections::HashSet;
+
 use crate::ir::{Binary, Function, Op, Stmt, Value, Var};
 
 /// An innermost loop whose only exit is that an unsigned counter has reached `last`. Any other round
@@ -44,5 +46,22 @@ impl<'a> Counted<'a> {
             last,
             round: [before, &body[before.len() + 1..]],
         })
+    }
+
+    /// The values that a round computes from its counter, and from no other variable, in order. They
+    /// need not wait for the round before.
+    pub fn independent(&self, function: &Function) -> Vec<Value> {
+        let (mut found, mut waiting) = (Vec::new(), HashSet::new());
+        for stmt in self.round[0] {
+            let Stmt::Let(value) = *stmt else { continue };
+            match function.op(value) {
+                Op::Load(var, _) if var != self.counter => _ = waiting.insert(value),
+                op if op.operands().any(|operand| waiting.contains(&operand)) => {
+                    waiting.insert(value);
+                }
+                _ => found.push(value),
+            }
+        }
+        found
     }
 }

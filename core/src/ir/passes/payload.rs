@@ -60,7 +60,7 @@ fn operands(function: &Function, stmt: &Stmt) -> Vec<Value> {
         Stmt::Let(value) => function.op(value).operands().collect(),
         Stmt::Store { index, value, .. } => vec![index, value],
         Stmt::If { cond, .. } => vec![cond],
-        Stmt::Check { failed, details: [a, b], .. } => vec![failed, a, b],
+        Stmt::Check { failed, details, .. } => details.into_iter().chain([failed]).collect(),
         Stmt::Loop(_) | Stmt::Break => Vec::new(),
     }
 }

@@ -78,8 +78,8 @@ impl Live {
                 self.mark(cond);
             }
             Stmt::Loop(ref body) => _ = self.block(function, body),
-            Stmt::Check { failed, details: [a, b], .. } => {
-                [failed, a, b].into_iter().for_each(|value| self.mark(value))
+            Stmt::Check { failed, details, .. } => {
+                details.into_iter().chain([failed]).for_each(|value| self.mark(value))
             }
             Stmt::Break => {}
             Stmt::Let(_) | Stmt::Store { .. } | Stmt::If { .. } => return false,

@@ -58,7 +58,7 @@ impl Generator {
 
     fn check(&mut self, failed: Value, details: [Value; 2]) {
         let details = details.map(|detail| self.b.cast(detail, Ty::U64));
-        self.b.check(failed, 0, details);
+        self.b.check(failed, 0, &details);
     }
 
     fn value(&mut self) -> Value {
@@ -199,7 +199,7 @@ impl Interpreter<'_> {
                 Stmt::Loop(ref body) => while !self.block(body)? {},
                 Stmt::Break => return Ok(true),
                 Stmt::Check { failed, details, .. } if self.get(failed) == 1 => {
-                    return Err(details.map(|detail| self.get(detail)));
+                    return Err([0, 1].map(|at| self.get(details[at])));
                 }
                 Stmt::Check { .. } => {}
             }

@@ -22,7 +22,7 @@ pub(crate) mod methods {
     pub use super::convert::{ByteMethods as _, ConversionMethods as _};
     pub use super::elementary::ElementaryMethods as _;
     pub use super::float::FloatMethods as _;
-    pub use super::halves::{CommonHalfMethods as _, HalfMethods as _};
+    pub use super::halves::HalfMethods as _;
     pub use super::integer::basic::BasicMethods as _;
     pub use super::integer::division::DivisionMethods as _;
     pub use super::integer::overflow::OverflowMethods as _;

@@ -55,7 +55,7 @@ pub trait NumberMethods: Arithmetic {
     /// `self as f32`.
     #[primitive]
     #[native(self as f32)]
-    #[rival(<Self as Arithmetic>::Rival)]
+    #[rival(<Self as Arithmetic>::WideningRival)]
     fn to_f32(self) -> f32 {
         Cast
     }
@@ -63,7 +63,7 @@ pub trait NumberMethods: Arithmetic {
     /// `self as f64`.
     #[primitive]
     #[native(self as f64)]
-    #[rival(<Self as Arithmetic>::Rival)]
+    #[rival(<Self as Arithmetic>::WideningRival)]
     fn to_f64(self) -> f64 {
         Cast
     }

@@ -8,9 +8,12 @@ use super::adaptors::{Chain, Copied, Cycle, Enumerate, Rev, Skip, StepBy, Take, 
 use super::closures::{Filter, FilterMap, Flatten, Map, MapWhile, Peekable, Scan, While};
 use super::protocol::{Backward, Exact, IntoIterate, Iterate};
 use crate::element::{Equal, Total};
-use crate::lang::arithmetic::Arithmetic;
+use crate::lang::arithmetic::Accumulator;
 use crate::lang::intrinsics::attempt::Attempt;
 use crate::lang::intrinsics::order::copy_of;
+use crate::lang::operator::{narrowed, widened};
+use crate::lang::trace::Sym;
+use crate::memory::shape::Shape;
 
 #[extension]
 impl<T, I: Iterate<Item = T>> IteratorMethods<T> for I {
@@ -134,14 +137,14 @@ pub trait Term<N> {
     fn number(this: Self) -> N;
 }
 
-impl<N: Arithmetic> Term<N> for N {
+impl<N: Accumulator> Term<N> for N {
     #[inline(always)]
     fn number(this: N) -> N {
         this
     }
 }
 
-impl<N: Arithmetic> Term<N> for &N {
+impl<N: Accumulator> Term<N> for &N {
     #[inline(always)]
     fn number(this: &N) -> N {
         *this
@@ -150,9 +153,22 @@ impl<N: Arithmetic> Term<N> for &N {
 
 #[zipwise_macros::intrinsics]
 #[twin]
-#[native(T::number(term))]
-fn _number<N, T: Term<N>>(term: T) -> N {
-    term.target().read().present()
+#[native(N::__running(T::number(term)))]
+fn _running<N: Accumulator, T: Term<N>>(term: T) -> <N as Accumulator>::Running {
+    match N::SHAPE {
+        Shape::Half { .. } => widened(term).map(Sym::from),
+        _ => term.target().read().present(),
+    }
+}
+
+#[zipwise_macros::intrinsics]
+#[twin]
+#[native(N::__rounded(total))]
+fn _rounded<N: Accumulator>(total: <N as Accumulator>::Running) -> N {
+    match N::SHAPE {
+        Shape::Half { .. } => narrowed(widened(total)?, N::SHAPE),
+        _ => Ok(total.clone()),
+    }
 }
 
 #[extension]
@@ -193,28 +209,28 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
         if let Some(first) = self.next() { Some(self.fold(first, step)) } else { None }
     }
 
-    fn sum<N: Arithmetic>(mut self) -> N
+    fn sum<N: Accumulator>(mut self) -> N
     where
         T: Term<N>,
     {
         self._will_fold();
         let mut total = N::EMPTY_SUM;
         for item in self {
-            total = total + _number::<N, T>(item);
+            total = total + _running::<N, T>(item);
         }
-        total
+        _rounded::<N>(total)
     }
 
-    fn product<N: Arithmetic>(mut self) -> N
+    fn product<N: Accumulator>(mut self) -> N
     where
         T: Term<N>,
     {
         self._will_fold();
-        let mut total = N::UNIT;
+        let mut total = N::EMPTY_PRODUCT;
         for item in self {
-            total = total * _number::<N, T>(item);
+            total = total * _running::<N, T>(item);
         }
-        total
+        _rounded::<N>(total)
     }
 
     #[unchecked]

@@ -157,18 +157,22 @@ recorded! {
     Not: |_, args| Ok(Numeric::of(&args[0])?.unary(Unary::Not).into());
 }
 
+const fn twin_of<T: Primitive<Op>, Op: Recorded>() -> &'static Definition {
+    if let Some(own) = T::TWIN { own } else { Op::TWIN }
+}
+
 /// The family of the impls that take a reference.
 pub struct ByReference;
 
 macro_rules! operator {
     (
-        [$($params:tt)*] $op:ident($left:ty, $right:ty, $family:ty),
+        [$($params:tt)*] $op:ident($left:ty, $right:ty, $family:ty) $twin:expr,
         |$a:ident, $b:pat_param, $overflow:ident| $native:expr
     ) => {
         #[diagnostic::do_not_recommend]
         impl<const ASSIGN: bool, $($params)*> Operator<op::$op, ASSIGN, $right, $family> for $left {
             type Output = T;
-            const TWIN: &'static Definition = op::$op::TWIN;
+            const TWIN: &'static Definition = $twin;
             #[inline]
             fn operate(
                 $a: Self,
@@ -186,10 +190,10 @@ macro_rules! operator {
 
 macro_rules! binary {
     ($($op:ident)*) => {$(
-        operator!([T: Primitive<op::$op>] $op(T, T, ()), |a, b, checked| T::apply(a, b, checked));
-        operator!([T: Primitive<op::$op>] $op(T, &T, ByReference), |a, b, checked| T::apply(a, *b, checked));
-        operator!([T: Primitive<op::$op>] $op(&T, T, ByReference), |a, b, checked| T::apply(*a, b, checked));
-        operator!([T: Primitive<op::$op>] $op(&T, &T, ByReference), |a, b, checked| T::apply(*a, *b, checked));
+        operator!([T: Primitive<op::$op>] $op(T, T, ()) twin_of::<T, op::$op>(), |a, b, checked| T::apply(a, b, checked));
+        operator!([T: Primitive<op::$op>] $op(T, &T, ByReference) twin_of::<T, op::$op>(), |a, b, checked| T::apply(a, *b, checked));
+        operator!([T: Primitive<op::$op>] $op(&T, T, ByReference) twin_of::<T, op::$op>(), |a, b, checked| T::apply(*a, b, checked));
+        operator!([T: Primitive<op::$op>] $op(&T, &T, ByReference) twin_of::<T, op::$op>(), |a, b, checked| T::apply(*a, *b, checked));
     )*};
 }
 
@@ -201,7 +205,7 @@ macro_rules! shifts {
         shifts!(@for $op(&T, ByReference) $wrapping $cause |a| *a);
     )*};
     (@for $op:ident($left:ty, $family:ty) $wrapping:ident $cause:ident |$a:ident| $value:expr) => {
-        operator!([T: Shift, U: Amount] $op($left, U, $family), |$a, b, checked| match U::bits(b) {
+        operator!([T: Shift, U: Amount] $op($left, U, $family) op::$op::TWIN, |$a, b, checked| match U::bits(b) {
             bits if checked && bits >= 8 * size_of::<T>() as u128 => Err(Fault::here(Cause::$cause)),
             bits => Ok(T::$wrapping($value, bits as u32)),
         });
@@ -212,8 +216,8 @@ shifts!(Shl shift_left SHL, Shr shift_right SHR);
 
 macro_rules! unary {
     ($($op:ident)*) => {$(
-        operator!([T: Primitive<op::$op>] $op(T, (), ()), |a, _, checked| T::apply(a, a, checked));
-        operator!([T: Primitive<op::$op>] $op(&T, (), ByReference), |a, _, checked| T::apply(*a, *a, checked));
+        operator!([T: Primitive<op::$op>] $op(T, (), ()) twin_of::<T, op::$op>(), |a, _, checked| T::apply(a, a, checked));
+        operator!([T: Primitive<op::$op>] $op(&T, (), ByReference) twin_of::<T, op::$op>(), |a, _, checked| T::apply(*a, *a, checked));
     )*};
 }
 

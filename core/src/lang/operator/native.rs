@@ -5,6 +5,7 @@ use half::{bf16, f16};
 use super::op;
 use crate::element::Element;
 use crate::error::fault::{Cause, Fault};
+use crate::lang::twin::function::Definition;
 
 /// A primitive type that has the operator `Op`.
 #[diagnostic::on_unimplemented(
@@ -12,6 +13,9 @@ use crate::error::fault::{Cause, Fault};
     note = "for a type of your own, put `#[kernel_fn]` on the operator's `impl` block"
 )]
 pub trait Primitive<Op>: Element {
+    /// What records it, unless it is one number.
+    const TWIN: Option<&'static Definition> = None;
+
     /// `a Op b`. A unary operator ignores `b`.
     #[track_caller]
     fn apply(a: Self, b: Self, overflow: bool) -> Result<Self, Fault>;

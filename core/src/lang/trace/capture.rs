@@ -65,7 +65,6 @@ impl Nodes {
             let origin = Origin::Constant(bytes.into(), size as u32);
             return Address::new(origin, constant(Ty::U64, 0), 16);
         }
-        with(|recorder| recorder.program.reads_padding |= shape.has_words());
         let is_captured = |table: &&Table| matches!(table.data, TableData::Captured(_));
         let index = with(|recorder| recorder.program.tables.iter().filter(is_captured).count());
         let (align, data) = (shape.align().min(16) as u32, TableData::Captured(index as u32));
@@ -95,6 +94,11 @@ impl Binder<'_> for Nodes {
     fn kernel(&mut self, declare: &dyn Fn() -> Box<dyn Any>) -> bool {
         self.stack.push(Node::Held(*declare().downcast().expect("a kernel declares a closure")));
         true
+    }
+
+    fn list(&mut self, len: usize) {
+        with(|recorder| recorder.program.lists.push(len));
+        self.group(len);
     }
 
     fn group(&mut self, parts: usize) {

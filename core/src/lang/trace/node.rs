@@ -38,6 +38,11 @@ impl Node {
         Node::made_of(shape, Form::Stored, leaf)
     }
 
+    /// The same, in the order of [`Shape::unfold`].
+    pub(crate) fn unfolding(shape: &Shape, leaf: &mut dyn FnMut(Ty) -> Value) -> Node {
+        Node::made_of(shape, Form::Unfolded, leaf)
+    }
+
     fn made_of(shape: &Shape, form: Form, leaf: &mut dyn FnMut(Ty) -> Value) -> Node {
         match (shape.scalar(), shape.word()) {
             (Some(ty), _) => Node::Scalar(leaf(ty)),
@@ -54,7 +59,7 @@ impl Node {
     /// The value that is in a place now.
     pub(crate) fn copied(&self, shape: &Shape) -> Node {
         let mut leaves = self.unfolded(shape).into_iter();
-        Node::made_of(shape, Form::Unfolded, &mut |_| leaves.next().expect("the shape is the same"))
+        Node::unfolding(shape, &mut |_| leaves.next().expect("the shape is the same"))
     }
 
     /// The value of a node of one scalar.
@@ -119,7 +124,7 @@ impl Node {
             (_, Shape::Reference(target)) => Sym::pointer(false, self.typed(target)),
             (Node::Held(sym), _) => sym.clone(),
             (Node::Scalar(value), _) => Sym::leaf(shape, *value),
-            (Node::Group(items), Shape::Array(item, _)) => {
+            (Node::Group(items), Shape::Array(item, _) | Shape::Slice(item)) => {
                 Sym::array(items.iter().map(|node| node.typed(item)))
             }
             (Node::Group(parts), _) => {

@@ -25,7 +25,11 @@ pub struct Caller {
 impl Caller {
     /// Faults here if `failed`.
     pub(crate) fn check(self, failed: Value, cause: &'static Cause, details: Option<[Value; 2]>) {
-        check_at(Site { cause, location: self.location }, failed, details);
+        check_at(
+            Site { cause, location: self.location },
+            failed,
+            details.as_slice().as_flattened(),
+        );
     }
 }
 

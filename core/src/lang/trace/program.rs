@@ -85,7 +85,6 @@ pub fn function_of_leaves(
 /// Declares the next column, and gives this row's element of it.
 pub(crate) fn column(shape: &'static Shape, updated: bool) -> Node {
     let column = with(|Recorder { program, .. }| {
-        program.reads_padding |= shape.has_words();
         program.columns.push(Column { layout: shape.layout(), updated });
         program.columns.len() as u32 - 1
     });

@@ -93,12 +93,11 @@ pub(crate) fn cast(a: Value, ty: Ty) -> Value {
 /// Faults at the caller's location if `failed`.
 #[track_caller]
 pub(crate) fn check(failed: Value, cause: &'static Cause, details: Option<[Value; 2]>) {
-    check_at(Site::here(cause), failed, details);
+    check_at(Site::here(cause), failed, details.as_slice().as_flattened());
 }
 
 /// Faults at `site` if `failed`.
-pub(crate) fn check_at(site: Site, failed: Value, details: Option<[Value; 2]>) {
-    let details = details.unwrap_or([constant(Ty::U64, 0); 2]);
+pub(crate) fn check_at(site: Site, failed: Value, details: &[Value]) {
     with(|Recorder { program, builder, .. }| {
         if builder.as_const(failed) != Some(0) {
             let known = program.sites.iter().position(|known| *known == site);

@@ -4,11 +4,12 @@ use super::Frame;
 use super::code::{Expr, Literal};
 use super::note::Note;
 use crate::element::{RANGE, RANGE_INCLUSIVE};
+use crate::error::fault::Site;
 use crate::ir::{Binary, Ty};
 use crate::lang::trace::compare::relate;
 use crate::lang::trace::flow::{Diverged, Flow, branch};
 use crate::lang::trace::number::Numeric;
-use crate::lang::trace::{Sym, constant};
+use crate::lang::trace::{Sym, check_at, constant};
 use crate::memory::shape::Shape;
 
 impl Literal {
@@ -179,12 +180,10 @@ impl Frame {
     }
 
     fn fault(&mut self, note: usize, shown: &'static [Expr]) -> Flow {
-        let Note::Fault(site) = self.notes[note] else { unreachable!("it is a fault") };
-        let details = match &self.values(shown)?[..] {
-            [words] => Some([words.nth(0).scalar()?, words.nth(1).scalar()?]),
-            _ => None,
-        };
-        self.at(site.location).check(constant(Ty::Bool, 1), site.cause, details);
+        let Note::Fault(site, shapes) = self.notes[note] else { unreachable!("it is a fault") };
+        let details = super::shown::record(&shapes(), &self.values(shown)?);
+        let site = Site { location: self.at(site.location).location, ..site };
+        check_at(site, constant(Ty::Bool, 1), &details);
         Err(Diverged)
     }
 }

@@ -27,7 +27,8 @@ pub enum Note {
     Call(&'static Definition, &'static Location<'static>),
     Iteration(&'static Iteration, &'static Location<'static>),
     Order(fn() -> bool),
-    Fault(Site),
+    /// A panic, and the shapes of the values that it shows.
+    Fault(Site, fn() -> Vec<&'static Shape>),
 }
 
 /// The twins through which a `for` loop runs over something: see `Iterate`.
@@ -62,7 +63,7 @@ pub const fn location() -> Note {
 /// A panic.
 #[track_caller]
 pub const fn fault(cause: &'static Cause) -> Note {
-    Note::Fault(Site { cause, location: Location::caller() })
+    Note::Fault(Site { cause, location: Location::caller() }, Vec::new)
 }
 
 /// A call.
@@ -112,7 +113,7 @@ pub const fn order<F: Fn() -> bool + Copy>(_: Witness<F>) -> Note {
 }
 
 /// The one value of a closure that captures nothing.
-fn conjure<F: Copy>() -> F {
+pub(super) fn conjure<F: Copy>() -> F {
     const {
         assert!(
             size_of::<F>() == 0,

@@ -78,6 +78,9 @@ fn extent(len: Value, at: &Sym) -> Flow<(Value, Option<Value>, Vec<Misfit>)> {
 
 /// `sequence[at]`. Without a `checker`, it is trusted to fit.
 pub(crate) fn indexed(sequence: &Sym, at: &Sym, checker: Option<Caller>) -> Flow {
+    if sequence.outline() == Outline::Record {
+        return cell(sequence, at, checker);
+    }
     let (start, len, misfits) = extent(sequence.len(), at)?;
     if let Some(caller) = checker {
         misfits
@@ -85,6 +88,26 @@ pub(crate) fn indexed(sequence: &Sym, at: &Sym, checker: Option<Caller>) -> Flow
             .for_each(|(failed, why, details)| caller.check(failed, why, Some(details)));
     }
     Ok(len.map_or_else(|| sequence.item(start), |len| sequence.run(start, len)))
+}
+
+/// `table[at]`, for a record of `cells` and their `sides`. `at` is a coordinate for each, or the only one.
+fn cell(table: &Sym, at: &Sym, checker: Option<Caller>) -> Flow {
+    let (sides, mut position) = (table.field("sides")?, constant(Ty::U64, 0));
+    let Outline::Array(rank) = sides.outline() else { return Err(table.misfit()) };
+    for axis in 0..rank {
+        let coordinate = if at.outline() == Outline::Leaf { at.clone() } else { at.nth(axis) };
+        let [coordinate, side] =
+            [cast(coordinate.scalar()?, Ty::U64), cast(sides.nth(axis).scalar()?, Ty::U64)];
+        if let Some(caller) = checker {
+            caller.check(
+                binary(Binary::Le, side, coordinate),
+                Cause::INDEX,
+                Some([coordinate, side]),
+            );
+        }
+        position = binary(Binary::Add, binary(Binary::Mul, position, side), coordinate);
+    }
+    Ok(table.field("cells")?.item(position))
 }
 
 /// Whether `sequence[at]` is in bounds.

@@ -36,6 +36,7 @@ impl Writer<'_> {
             {
                 function
             }
+            Expr::Macro(fault) => return self.panic(expr, &fault.mac, call),
             closure => {
                 let (closure, args) = (self.value(closure), self.values(&call.args));
                 let call = quote_spanned!(span=> (#closure)(#(#args),*));
@@ -68,6 +69,22 @@ impl Writer<'_> {
         let check = quote_spanned!(name.span()=>
             #rt::learn::is_marked(#rt::learn::identify(#witness, { use #rt::extras::*; #function })));
         self.attempt(quote!({ #check; #call }), witness.as_ref())
+    }
+
+    /// A panic that shows the arguments of `call`.
+    fn panic(&mut self, expr: &Expr, fault: &syn::Macro, call: &syn::ExprCall) -> TokenStream {
+        let (span, message) = (last(&fault.path).span(), &fault.tokens);
+        let rt = runtime(span);
+        let values = self.values(&call.args).into_iter().rfold(
+            quote!(()),
+            |rest, value| quote_spanned!(span=> ((&#rt::shown::Probe(#value)).__shown(), #rest)),
+        );
+        let panic = match self.witness(expr, "showing", span) {
+            Some(witness) => quote_spanned!(span=> #rt::shown::learn(#witness, #values, #message)),
+            None => quote_spanned!(span=>
+                return ::core::result::Result::Err(#rt::shown::raise(#values, #message))),
+        };
+        quote_spanned!(span=> ({ use #rt::shown::methods::*; #panic }))
     }
 
     fn constructor(&mut self, expr: &Expr, path: &ExprPath, fields: usize) -> TokenStream {

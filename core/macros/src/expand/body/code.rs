@@ -199,6 +199,7 @@ impl Code<'_> {
                     );
                     (quote!(Record), vec![quote!(#note), fields, optional(None)])
                 }
+                Expr::Macro(_) => (quote!(Fault), vec![quote!(#note), self.exprs(&call.args)]),
                 _ if note.is_some() => (quote!(Call), vec![quote!(#note), self.exprs(&call.args)]),
                 closure => (quote!(Invoke), vec![self.part(closure), self.exprs(&call.args)]),
             },

@@ -1,6 +1,7 @@
 //! `#[derive(Element)]`, `#[derive(Capture)]`, and `#[kernel_fn]` on a type.
 
 mod enums;
+mod stand_in;
 mod standard;
 mod structs;
 
@@ -19,7 +20,8 @@ pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
         Data::Enum(choice) => enums::element(input, &generics, choice)?,
         Data::Union(_) => TokenStream::new(),
     };
-    finish(input, &generics, own)
+    let stand_in = stand_in::impls(input)?;
+    finish(input, &generics, quote!(#own #stand_in))
 }
 
 pub(crate) fn capture(input: &DeriveInput) -> syn::Result<TokenStream> {

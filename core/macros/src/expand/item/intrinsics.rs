@@ -3,7 +3,8 @@
 //! On a trait, it declares both copies of each function. Types in the attribute implement the
 //! trait. The bodies are compiled once, generically, or for each type after the word `concrete`. The
 //! word `plain` adds a trait `plain::Plain` with the methods under their own names, for generic code
-//! outside kernels. It also goes on an impl of such a trait, and on a free function.
+//! outside kernels. With the word `lanes`, each method is the type's own, and its body is the twin as plain
+//! Rust over `Lanes`. It also goes on an impl of such a trait, and on a free function.
 //!
 //! A body is in the kernel language, and inherits its caller's overflow checks and location.
 //! It may use `fault!(CAUSE)` and `checks_overflow!()`.
@@ -72,9 +73,11 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
     let options =
         syn::parse::Parser::parse2(Punctuated::<Type, Token![,]>::parse_terminated, options)?;
     let is = |ty: &Type, word: &str| matches!(ty, Type::Path(path) if path.path.is_ident(word));
-    let [concrete, plain] = ["concrete", "plain"].map(|word| options.iter().any(|ty| is(ty, word)));
-    let types = Vec::from_iter(options.iter().filter(|ty| !is(ty, "concrete") && !is(ty, "plain")));
+    let words = ["concrete", "plain", "lanes"];
+    let [concrete, plain, lanes] = words.map(|word| options.iter().any(|ty| is(ty, word)));
+    let types = Vec::from_iter(options.iter().filter(|ty| !words.iter().any(|word| is(ty, word))));
     match syn::parse2(item)? {
+        Item::Trait(item) if lanes => declare(&over_lanes(item)?, &types, concrete, plain),
         Item::Trait(item) => declare(&item, &types, concrete, plain),
         Item::Impl(item) => implement(item, &types),
         Item::Fn(item) => {
@@ -94,6 +97,24 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
         }
         other => Err(Error::new_spanned(other, "expected a trait, an impl or a function")),
     }
+}
+
+/// Turns each body into a `#[twin]` that sees its arguments as `Lanes`.
+fn over_lanes(mut declaration: syn::ItemTrait) -> syn::Result<syn::ItemTrait> {
+    for item in &mut declaration.items {
+        let TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(block), .. }) = item else {
+            continue;
+        };
+        let (rt, signature) = (rt(), Signature::new(sig, true)?);
+        let (args, output) = (names(&signature), &signature.output);
+        let twin = quote!({
+            #(let #args = Lanes::of(caller, #args)?;)*
+            Ok(Lanes::into_value(#block, <#output as #rt::Typed>::SHAPE))
+        });
+        *block = syn::parse2(substitute(twin, &|word| (word == "self").then(|| quote!(this))))?;
+        attrs.push(parse_quote!(#[twin]));
+    }
+    Ok(declaration)
 }
 
 /// The headers of a method's native copy, and of the function that gives its twin.

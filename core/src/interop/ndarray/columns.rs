@@ -1,4 +1,4 @@
-//! ndarray's arrays and views, of any dimension and with any strides, in logical order.
+//! ndarray's arrays and views as inputs and outputs.
 
 use ndarray::{ArrayBase, ArrayRef, ArrayView, ArrayViewMut, DataMut, Dimension};
 
