@@ -90,7 +90,7 @@ indexed! {
 impl<S: ndarray::Data, D: Dimension> TableMethods for ArrayBase<S, D> {
     #[twin]
     fn len(&self) -> usize {
-        Ok(this.field("cells")?.len().into())
+        Ok(this.field("cells")?.target().len().into())
     }
 
     fn is_empty(&self) -> bool {

@@ -107,7 +107,7 @@ fn cell(table: &Sym, at: &Sym, checker: Option<Caller>) -> Flow {
         }
         position = binary(Binary::Add, binary(Binary::Mul, position, side), coordinate);
     }
-    Ok(table.field("cells")?.item(position))
+    Ok(table.field("cells")?.target().item(position))
 }
 
 /// Whether `sequence[at]` is in bounds.
