@@ -115,7 +115,7 @@ pub fn view_of<'a, P: Steps>(dev: &Device, plan: &'a P) -> Option<View<'a, P::Co
 pub unsafe fn allocate<R: Row>(dev: &Device, len: usize) -> Result<Columns<R>> {
     let arrays = row::shapes::<R>().into_iter().map(|shape| dev.allocate(shape, len));
     let arrays = arrays.collect::<Result<Vec<RawArray>>>()?;
-    // SAFETY: the caller's promise.
+    // SAFETY: each array has its column's shape and `len` elements, which the caller writes before any read.
     Ok(unsafe { Columns::from_raw(arrays.into_iter().collect(), len) })
 }
 

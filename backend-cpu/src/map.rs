@@ -20,7 +20,7 @@ unsafe impl Sync for Outputs<'_> {}
 /// The plan must have been prepared with valid columns of `rows` elements. For each of its own
 /// columns, `outputs` must point to as many elements that nothing else accesses.
 pub(crate) unsafe fn map<P: Steps>(plan: &P, rows: Rows<'_>, outputs: &[*mut u8]) -> Result<()> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has prepared `plan` with columns of `rows` elements, and `outputs` has room for as many.
     unsafe { store(&Source::new(plan, rows), rows, (!P::FILTERED).then_some(Outputs(outputs))) }
 }
 

@@ -27,7 +27,7 @@ pub(crate) unsafe fn reduce<P: Steps>(
     rows: Rows<'_>,
     combine: impl Fn(P::Columns, P::Columns) -> Result<P::Columns, Fault> + Sync,
 ) -> Result<Option<P::Columns>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has prepared `plan` with columns of `rows` elements.
     let source = unsafe { Source::new(plan, rows) };
     if const { !P::FILTERED } {
         let combine = |Every(left), Every(right)| combine(left, right).map(Every);
@@ -56,7 +56,7 @@ pub(crate) unsafe fn reduce_with_neutral<P: Steps, T: Element>(
     neutral: T,
     combine: impl Fn(T, T) -> T + Sync,
 ) -> Result<Option<T>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has prepared `plan` with columns of `rows` elements, and its only one is of `T`.
     unsafe { reduce_column(&Source::new(plan, rows), rows, neutral, combine) }
 }
 
@@ -76,7 +76,7 @@ unsafe fn reduce_column<T: Element>(
     let combine = |Every(left): Every<HList![T]>, Every(right): Every<HList![T]>| {
         Ok(Every(hlist![combine(left.head, right.head)]))
     };
-    // SAFETY: the caller's promise, and dropped rows have been filled.
+    // SAFETY: the source's one column is of `T`, and `fill` gives each dropped row a value.
     Ok(unsafe { reduce_nodes(source, rows, &fill, &combine) }?.map(|Every(row)| row.head))
 }
 
@@ -116,13 +116,13 @@ impl<R: Row> Node for Every<R> {
 
     #[inline(always)]
     unsafe fn load(starts: &[*mut u8], at: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's columns hold a valid row at `at`.
         Every(unsafe { R::load(starts, at) })
     }
 
     #[inline(always)]
     unsafe fn store(self, starts: &[*mut u8], at: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's columns have room for a row at `at`.
         unsafe { R::store(self.0, starts, at) }
     }
 }
@@ -132,13 +132,13 @@ impl<R: Row> Node for Option<R> {
 
     #[inline(always)]
     unsafe fn load(starts: &[*mut u8], at: usize) -> Self {
-        // SAFETY: the caller's promise, and a node whose flag is set has a row.
+        // SAFETY: the caller's last column has a flag at `at`, and a node whose flag is set has a row.
         unsafe { (*starts[starts.len() - 1].add(at) != 0).then(|| R::load(starts, at)) }
     }
 
     #[inline(always)]
     unsafe fn store(self, starts: &[*mut u8], at: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's columns have room for a row and its flag at `at`.
         unsafe {
             starts[starts.len() - 1].add(at).write(self.is_some().into());
             self.inspect(|row| R::store(*row, starts, at));
@@ -163,7 +163,7 @@ unsafe fn reduce_nodes<N: Node>(
     // SAFETY: the levels hold nodes, and have room for them.
     let halve: &Halve<'_> = &|level, len, parents| unsafe { halve(level, len, parents, combine) };
     let reducer = Reducer { shapes: row::shapes::<N::Row>(), prepare, halve, combine };
-    // SAFETY: the caller's promise.
+    // SAFETY: each prepared block of the caller's `source` holds an `N` for each row.
     unsafe { reducer.reduce(source, rows) }
 }
 
@@ -193,7 +193,7 @@ impl<N: Node> Reducer<'_, N> {
                 (Tree::new(&combine), subtrees(range.clone(), block_rows));
             let read = &mut |block: &Block<'_>| {
                 let is_whole = expected.next().as_ref() == Some(&block.rows);
-                // SAFETY: the caller's promise, and each level has room for half of the block.
+                // SAFETY: the block holds an `N` for each row, and each level has room for half of them.
                 let root = unsafe { self.root(block, is_whole, [&levels[0], &levels[1]]) }?;
                 root.map_or(Ok(()), |root| tree.push(block.rows.clone(), root))
             };

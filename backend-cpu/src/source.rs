@@ -60,7 +60,7 @@ impl<P: Steps> AnyPlan for P {
     }
 
     unsafe fn native(&self, range: Range<usize>, sink: Sink<'_>) -> Result<(), Failure> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller gave these rows of the plan to this thread alone, and `sink` has room for them.
         unsafe { native_rows(self, range, sink.columns, sink.kept, sink.at) }
     }
 }
@@ -68,7 +68,7 @@ impl<P: Steps> AnyPlan for P {
 vectorized! {
     unsafe fn native_rows<P: Steps>(plan: &P, range: Range<usize>, columns: &[*mut u8], kept: *mut bool, at: usize) -> Result<(), Failure> {
         for step in 0..range.len() {
-            // SAFETY: the caller's promise.
+            // SAFETY: the plan is prepared, and the caller gave these rows of the plan to this thread alone.
             let row = match unsafe { plan.row(range.start + step) } {
                 Ok(row) => row,
                 Err(fault) => return Err(Failure(range.start + step, fault)),
@@ -145,7 +145,7 @@ impl<'a> Source<'a> {
         pieces(range.clone(), ROWS_BETWEEN_LOOKS).try_for_each(|piece| {
             self.unless_failed(piece.start)?;
             let sink = sink.after(piece.start - range.start);
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller gave these rows of the plan to this thread alone, with columns that have room for them.
             let outcome = unsafe {
                 match &self.chooser {
                     Some(chooser) => chooser.compute(self.plan, piece, sink),
@@ -168,7 +168,7 @@ impl<'a> Source<'a> {
         read: &mut dyn FnMut(&Block<'_>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let len = self.block_rows();
-        // SAFETY: the caller's promise.
+        // SAFETY: the pieces make up `range`, which the caller gave to this thread alone.
         unsafe { self.blocks_of(len.min(range.len()), &mut pieces(range, len), read) }
     }
 
@@ -183,7 +183,7 @@ impl<'a> Source<'a> {
         let starts = &lay_out(&mut room, &self.shapes, len);
         let (kept, columns) = starts.split_last().expect("the flags are last");
         for rows in blocks {
-            // SAFETY: the caller's promise, and the room has been laid out for this many rows.
+            // SAFETY: the caller gave these rows of the plan to this thread alone, and the room is laid out for this many.
             let outcome = unsafe { self.compute(rows.clone(), columns, kept.cast(), 0) };
             let end = outcome.map_or_else(|Failure(row, _)| row, |()| rows.end);
             if rows.start < end {

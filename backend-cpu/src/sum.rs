@@ -35,9 +35,9 @@ pub(crate) unsafe fn sum_exact<P: Steps>(
     sparse: &[Data<'_>],
     value: impl Fn(P::Columns) -> i128 + Sync,
 ) -> Result<i128> {
-    // SAFETY: the caller's promise covers the dropped rows too.
+    // SAFETY: a block's columns hold each kept row, and zeros, which are a row too, for the others.
     let total = |block: &Block<'_>| unsafe { sum_block(block.columns(), block.rows.len(), &value) };
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has prepared `plan` with columns of `rows` elements.
     sum_blocks(&unsafe { Source::new(plan, rows) }, rows, sparse, &total)
 }
 
@@ -49,7 +49,7 @@ pub(crate) unsafe fn sum_exact<P: Steps>(
 pub(crate) unsafe fn count<P: Steps>(plan: &P, rows: Rows<'_>) -> Result<usize> {
     let kept = |block: &Block<'_>| block.kept().map_or(block.rows.len(), count_flags) as i128;
     let plan = Columnless::of(plan);
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has prepared `plan` with columns of `rows` elements.
     Ok(sum_blocks(&unsafe { Source::new(plan, rows) }, rows, &[], &kept)? as usize)
 }
 
@@ -98,7 +98,7 @@ vectorized! {
     unsafe fn sum_block<R: Row, F: Fn(R) -> i128>(columns: &[*mut u8], len: usize, value: &F) -> i128 {
         let (mut low, mut high) = (0_u64, 0_i64);
         for at in 0..len {
-            // SAFETY: the caller's promise.
+            // SAFETY: `at` is below `len`, and the caller's columns hold that many valid rows.
             let number = value(unsafe { R::load(columns, at) });
             low += u64::from(number as u32);
             high += (number >> 32) as i64;
@@ -143,7 +143,7 @@ impl<P: Steps> Steps for Columnless<P> {
 
     #[inline(always)]
     unsafe fn row(&self, at: usize) -> Computed<HNil> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has prepared this plan, and so its source, with row `at`, which no other thread computes.
         Ok(unsafe { self.0.row(at) }?.map(|_| HNil))
     }
 

@@ -105,7 +105,7 @@ impl Chooser {
         sink: Sink<'_>,
     ) -> Result<(), Failure> {
         let (record, start, is_forced) = (self.record, range.start, self.code != Code::Fastest);
-        // SAFETY: the caller's promise. Rows are computed twice only if they update nothing.
+        // SAFETY: `rows` are within the caller's range, and are computed twice only if they update nothing.
         let native = |rows: Range<usize>| unsafe {
             plan.native(rows.clone(), sink.after(rows.start - start))
         };

@@ -114,7 +114,7 @@ impl Compiled {
             for (input, word) in [(Input::Row, row), (Input::Len, len), (Input::At, at)] {
                 words[self.inputs.at(input)] = word as u64;
             }
-            // SAFETY: the caller's promise, for rows within the range.
+            // SAFETY: the code and `words` are this plan's, and the frame's rows are within the caller's range.
             unsafe { code.run(&mut frame, &words) }
         };
         let (narrowest, mut row, mut in_lanes) = (self.narrowest(), range.start, 0);
@@ -144,7 +144,7 @@ impl Compiled {
             let done = general.map_or(0, |code| run(&**code, row, len).done);
             if done < len {
                 let sink = sink.after(row + done - range.start);
-                // SAFETY: the caller's promise, for rows within the range.
+                // SAFETY: these rows are within the caller's range, for which `sink` has room.
                 unsafe { plan.native(row + done..row + len, sink) }?;
             }
             (row, missed, in_lanes) = (row + len, missed + len, in_lanes + done);

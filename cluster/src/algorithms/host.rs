@@ -105,7 +105,7 @@ pub(super) unsafe fn filled<R: Row>(
     };
     fill(columns.iter().map(bytes).collect())?;
     for column in columns {
-        // SAFETY: the caller's promise.
+        // SAFETY: the column is on the host and owned here, and `fill` has initialised its scalars.
         unsafe { column.shape().repair(column.host_start(), rows.len()) };
     }
     Ok(rows)

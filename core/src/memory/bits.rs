@@ -12,7 +12,7 @@ use crate::ir::Ty;
 /// `at` must be valid to read an initialised `ty`, aligned or not.
 #[inline]
 pub const unsafe fn read_bits(at: *const u8, ty: Ty) -> u64 {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller's `at` has an initialised `ty`, and each read is of that size and unaligned.
     unsafe {
         match ty.bytes() {
             1 => at.read() as u64,
@@ -30,7 +30,7 @@ pub const unsafe fn read_bits(at: *const u8, ty: Ty) -> u64 {
 /// `at` must be valid to write a `ty`, aligned or not.
 #[inline]
 pub const unsafe fn write_bits(at: *mut u8, ty: Ty, bits: u64) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller's `at` has room for a `ty`, and each write is of that size and unaligned.
     unsafe {
         match ty.bytes() {
             1 => at.write(bits as u8),

@@ -96,7 +96,7 @@ impl HostBuffer {
     ///
     /// None may be read before it is written.
     pub unsafe fn data(&self) -> Data<'_> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the buffer has room for `len` of this shape, and the caller reads only what was written.
         unsafe { Data::host(self.shape, self.start(), self.len) }
     }
 

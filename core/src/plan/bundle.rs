@@ -43,7 +43,7 @@ impl<T: Element, S: Steps<Columns = HList![T]>, const N: usize> Steps for Bundle
     unsafe fn row(&self, at: usize) -> Computed<Self::Columns> {
         let mut items = [MaybeUninit::<T>::uninit(); N];
         for item in 0..N {
-            // SAFETY: the caller's promise covers every source.
+            // SAFETY: the caller has prepared this plan, and so each source, with row `at`, which no other thread computes.
             let Some(row) = (unsafe { self.0[item].row(at) })? else { return Ok(None) };
             items[item].write(row.head);
         }

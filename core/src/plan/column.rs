@@ -71,7 +71,7 @@ macro_rules! column {
 
             #[inline(always)]
             unsafe fn row(&self, at: usize) -> Computed<Self::Columns> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller has prepared this column with an element `at`, which no other thread writes.
                 Ok(Some(hlist![unsafe {
                     let $element = self.start.add(at);
                     $cell

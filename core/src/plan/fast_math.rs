@@ -36,7 +36,7 @@ impl<P: Steps> Steps for FastMath<P> {
 
     #[inline(always)]
     unsafe fn row(&self, at: usize) -> Computed<P::Columns> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has prepared this plan, and so its source, with row `at`, which no other thread computes.
         unsafe { self.0.row(at) }
     }
 

@@ -45,7 +45,7 @@ impl<P: Steps, K: Kernel<P::Columns, Output = bool>> Steps for Filter<P, K> {
 
     #[inline(always)]
     unsafe fn row(&self, at: usize) -> Computed<P::Columns> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has prepared this plan, and so its source, with row `at`, which no other thread computes.
         match unsafe { self.source.row(at) } {
             Ok(Some(row)) => match self.kernel.call(row) {
                 Ok(true) => Ok(Some(row)),

@@ -223,7 +223,7 @@ impl<P: Steps> Steps for Numbered<P> {
 
     #[inline(always)]
     unsafe fn row(&self, at: usize) -> Computed<Self::Columns> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has prepared this plan, and so its source, with row `at`, which no other thread computes.
         Ok(unsafe { self.0.row(at) }?.map(|tail| HCons { head: at, tail }))
     }
 

@@ -43,7 +43,7 @@ impl<P: Steps, K: Kernel<P::Columns>> Steps for Map<P, K> {
 
     #[inline(always)]
     unsafe fn row(&self, at: usize) -> Computed<Self::Columns> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has prepared this plan, and so its source, with row `at`, which no other thread computes.
         match unsafe { self.source.row(at) } {
             Ok(Some(row)) => match self.kernel.call(row) {
                 Ok(output) => Ok(Some(Shaped::__into_row(output))),

@@ -168,7 +168,7 @@ impl<H: Steps, T: Steps> Steps for HCons<H, T> {
     // Without optimisation, forced inlining would copy the whole tail into every level.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn row(&self, at: usize) -> Computed<Self::Columns> {
-        // SAFETY: the caller's promise covers every input.
+        // SAFETY: the caller has prepared this plan, and so each input, with row `at`, which no other thread computes.
         match unsafe { self.head.row(at) } {
             // SAFETY: as above.
             Ok(Some(head)) => match unsafe { self.tail.row(at) } {
@@ -229,7 +229,7 @@ impl<S: Steps> Steps for Zip<S> {
 
     #[inline(always)]
     unsafe fn row(&self, at: usize) -> Computed<S::Columns> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has prepared this plan, and so its source, with row `at`, which no other thread computes.
         unsafe { self.0.row(at) }
     }
 

@@ -187,7 +187,7 @@ impl<H: Column, T: Row> Row for HCons<H, T> {
 
     #[inline]
     unsafe fn store(this: Self, columns: &[*mut u8], at: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's first column is of `H`, the rest are of `T`, and each has room at `at`.
         unsafe {
             columns.get_unchecked(0).cast::<H>().add(at).write(this.head);
             T::store(this.tail, columns.get_unchecked(1..), at);
@@ -196,7 +196,7 @@ impl<H: Column, T: Row> Row for HCons<H, T> {
 
     #[inline]
     unsafe fn clear(columns: &[*mut u8], at: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's first column is of `H`, the rest are of `T`, and each has room at `at`.
         unsafe {
             columns.get_unchecked(0).cast::<MaybeUninit<H>>().add(at).write(MaybeUninit::zeroed());
             T::clear(columns.get_unchecked(1..), at);
@@ -205,7 +205,7 @@ impl<H: Column, T: Row> Row for HCons<H, T> {
 
     #[inline]
     unsafe fn load(columns: &[*mut u8], at: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's first column is of `H`, the rest are of `T`, and each is valid at `at`.
         unsafe {
             let head = columns.get_unchecked(0).cast::<H>().add(at).read();
             HCons { head, tail: T::load(columns.get_unchecked(1..), at) }
@@ -222,12 +222,12 @@ impl<H: Column, T: Row> Row for HCons<H, T> {
     }
 
     unsafe fn vecs(next: &mut dyn FnMut() -> HostBuffer) -> Self::Vecs {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's next buffer holds valid `H`s, and the later ones the columns of `T`.
         unsafe { T::Vecs::with(next().into_vec(), T::vecs(next)) }
     }
 
     unsafe fn arrays(next: &mut dyn FnMut() -> RawArray) -> Self::Arrays {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's next array holds valid `H`s, and the later ones the columns of `T`.
         unsafe { T::Arrays::with(array::typed(next()), T::arrays(next)) }
     }
 }
