@@ -76,6 +76,9 @@ pub mod macros {
     };
 }
 
+/// The value of a variable, in the check that an import with `*` leaves its name alone.
+pub struct RenameTheVariableThatThisImportHides;
+
 /// See `Twin::Rival`.
 pub mod rivals {
     zipwise_macros::rivals!();

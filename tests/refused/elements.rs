@@ -15,15 +15,19 @@ struct Owner {
     values: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Element)]
-struct Letter {
-    value: char,
+mod other {
+    #[derive(Clone, Copy)]
+    pub struct Point {
+        pub x: f32,
+        pub y: f32,
+    }
 }
 
 #[derive(Clone, Copy, Element)]
-enum Shape {
-    Point,
-    Circle(f32),
+#[element(stands_for = other::Point)]
+struct Point {
+    x: f32,
+    y: u32,
 }
 
 #[derive(Clone, Copy, Element)]

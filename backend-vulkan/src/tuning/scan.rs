@@ -13,7 +13,7 @@ const ROLLED_SPAN: u32 = 8;
 const LOADED_BYTES: u64 = 256;
 const HELD_BYTES: [u32; 2] = [192, 64];
 /// The most nodes that a thread merges between two barriers. More take registers, and gain nothing.
-const FAN: [u32; 2] = [8, 4];
+const FAN: u32 = 4;
 /// The most bytes of nodes that a thread takes from shared memory at once.
 const NODE_BYTES: [u32; 2] = [160, 32];
 /// More shared memory than this for one workgroup leaves too few of them running.
@@ -90,8 +90,13 @@ impl ScanWork {
             .min(RUNS[software])
             .min(floor((NODE_BYTES[0] / self.node_bytes[0]).into()));
 
-        let largest =
-            if limits.software { THREADS / 8 } else { THREADS }.min(limits.max_group_size);
+        let largest = match self.compacted_bytes {
+            _ if limits.software => THREADS / 8,
+            // The nodes of runs are large, so a thread has few rows. This keeps their tiles long.
+            Some(_) if !self.selects => 2 * THREADS,
+            _ => THREADS,
+        };
+        let largest = largest.min(limits.max_group_size);
         let rounds = span_holding(self.compacted_bytes.unwrap_or(0));
         let threads = floor(largest.min(row.largest_tile(limits) / rounds).into());
         let ballots = fixed_subgroups(threads / 2, limits).filter(|&size| size <= u32::BITS);
@@ -116,7 +121,7 @@ impl ScanWork {
         let (software, Tiling { threads, run, runs }) = (usize::from(limits.software), tiling);
         let by_code = OPERATIONS[software] / 8 / u64::from(self.merge.operations.max(1));
         let fan = floor(by_code.min((NODE_BYTES[software] / self.node_bytes[0]).into()));
-        let fan = if self.merge.heavy { 2 } else { fan.clamp(2, FAN[software]) };
+        let fan = if self.merge.heavy { 2 } else { fan.clamp(2, FAN) };
         let fan = if ballots.is_some() { fan } else { fan.max(runs) };
         let patience = patience(self.loops, limits);
 

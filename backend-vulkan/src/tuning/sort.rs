@@ -44,8 +44,9 @@ impl SortPolicy {
         let by_code = OPERATIONS[software] / (u64::from(key.operations) + 4 + 4 * words);
         let run = if key.heavy { 1 } else { floor(by_code).min(RUN[software]) };
         // The table of ranks takes up to 64 bytes for each thread, and the rest less than 32.
-        let threads =
-            floor(THREADS.min(limits.max_group_size).min(limits.shared_bytes / 96).into());
+        // Several columns each write a part of every digit's run, and longer runs keep those parts whole.
+        let most = if sizes.len() > 1 && !limits.software { 2 * THREADS } else { THREADS };
+        let threads = floor(most.min(limits.max_group_size).min(limits.shared_bytes / 96).into());
         let bits = if threads >= 256 { 8 } else { 4 };
 
         let fits =

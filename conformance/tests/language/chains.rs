@@ -232,3 +232,69 @@ fn a_kernel_calls_a_kernel() {
         }
     }
 }
+
+#[test]
+fn an_open_range_overflows_under_any_adaptor() {
+    let tally = agree!(|n: u8, way: u8| match (usize::from(n % 12), way % 4) {
+        (n, 0) => (250_u8..).take(n).map(u32::from).sum(),
+        (n, 1) => (250_u8..).nth(n).map_or(0, u32::from),
+        (n, 2) => (120_i8..).enumerate().skip(n).next().map_or(0, |(at, x)| at as u32 + x as u32),
+        (n, _) => (n as u32..).step_by(1_000_000).take(3).sum(),
+    });
+    assert!(tally.faults > 10);
+    assert!(agree!(|x: u8| (0..=u64::MAX - u64::from(x)).count()).faults > 5);
+}
+
+#[test]
+fn a_fused_source_stays_ended() {
+    agree!(|x: u8| {
+        let gap = |at: u8| (at != x % 4).then_some(at);
+        let mut flat = (0..4).map_while(gap).map(Some).flatten();
+        let mut fused = (0..4).map_while(gap).fuse();
+        [(); 4].map(|()| [flat.next(), fused.next()])
+    });
+}
+
+#[test]
+fn bytes_and_text_are_taken_apart() {
+    agree!(|bytes: [u8; 8], len: u8| {
+        let text = bytes.map(|byte| b" a,B\t\xf0"[usize::from(byte % 6)]);
+        let text = &text[..usize::from(len % 9)];
+        let mut letters = "aé€😀z".chars();
+        (
+            text.split(|&byte| byte == b',').fold(0, |all, run| all * 9 + run.len() + 1),
+            [text.trim_ascii().len(), text.trim_ascii_end().len()],
+            [
+                text.is_ascii(),
+                text.eq_ignore_ascii_case(b"A"),
+                text.iter().is_sorted(),
+                (3..=len).is_empty(),
+            ],
+            [text.first_chunk::<2>().copied(), text.last_chunk().copied()],
+            text.split_first_chunk()
+                .map_or(0, |(head, rest)| u16::from_le_bytes(*head) ^ rest.len() as u16),
+            [letters.nth(usize::from(len % 5)), letters.next_back(), letters.next_back()],
+        )
+    });
+}
+
+#[test]
+fn items_move_within_an_array() {
+    let tally = agree!(|items: [u8; 6], from: u8, to: u8| {
+        let (mut items, mut other, mut count) = (items, [0; 2], 0);
+        let (from, to) = (usize::from(from % 8), usize::from(to % 4));
+        items.copy_within(from / 2..from, to);
+        items.copy_within(..2, to);
+        other.fill_with(|| {
+            count += 1;
+            count
+        });
+        items[4..].swap_with_slice(&mut other);
+        if let Some((first, rest)) = items.split_first_mut() {
+            *first ^= rest[0];
+        }
+        let mut rest = items.into_iter().peekable();
+        (items, other, rest.next_if_eq(&0), rest.next(), other.iter().rfold(0_u8, |a, b| a / 2 ^ b))
+    });
+    assert!(tally.faults > 5);
+}

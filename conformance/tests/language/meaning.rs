@@ -363,3 +363,75 @@ fn letter_case_decides_nothing() {
         }
     }
 }
+
+#[test]
+fn a_closure_keeps_what_it_did_not_borrow() {
+    agree!(|x: u8| {
+        let items = [x, 1, 2, 3];
+        let mut rest = &items[..];
+        let len = || rest.len();
+        rest = &rest[1..];
+
+        let (mut a, mut b) = (u32::from(x), 9);
+        let mut pointer = &mut a;
+        let mut bump = || *pointer += 1;
+        pointer = &mut b;
+        bump();
+        *pointer += 20;
+
+        let mut range = 0..u32::from(x);
+        let sum = || range.sum::<u32>();
+        range = 5..9;
+
+        let mut pair = (0, &items[..]);
+        let mut add = || pair.0 += u32::from(pair.1[0]);
+        pair.1 = &items[2..];
+        add();
+        ([len(), rest.len()], [a, b], [sum(), range.start], [pair.0, pair.1[0].into()])
+    });
+}
+
+#[test]
+fn a_closure_changes_what_it_borrows_and_gives_copies() {
+    agree!(|x: u8| {
+        let items = [x, 1, 2, 3];
+        let (mut rest, mut state, mut steps) = (&items[..], ([x; 20], Some(x)), 0..9);
+        let mut advance = || {
+            rest = &rest[1..];
+            if let Some(ref mut value) = state.1 {
+                *value ^= 5;
+            }
+            steps.next()
+        };
+        let seen = [advance(), advance(), advance()];
+        let copy = (|| state)();
+        state.0[3] = 7;
+        (seen, rest[0], state.1, [copy.0[3], state.0[3]], steps.start)
+    });
+}
+
+#[test]
+fn a_place_is_called_and_indexed_where_it_is() {
+    agree!(|x: u8| {
+        let mut count = u32::from(x);
+        let mut counters = [move || {
+            count += 1;
+            count
+        }];
+        counters[0]();
+        let (a, b) = ([x, 1], [9, 8]);
+        let mut pointer = &a;
+        let before = pointer[0];
+        let item = pointer[{
+            pointer = &b;
+            0
+        }];
+        (counters[0](), before, item)
+    });
+}
+
+#[test]
+fn the_arguments_of_any_message_are_evaluated() {
+    let tally = agree!(|x: u8| if x == 0 { panic!("{:1$}", 10 / x, 4) } else { x });
+    assert!(tally.faults > 5);
+}

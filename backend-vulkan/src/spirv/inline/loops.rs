@@ -16,8 +16,8 @@ use crate::spirv::{Place, Val, opaque};
 
 /// The most rounds of a group, and the most statements. The second figures are for software drivers,
 /// which gain nothing, and take this path so that tests cover it.
-const ROUNDS: [u32; 2] = [4, 2];
-const STATEMENTS: [u32; 2] = [192, 48];
+const ROUNDS: [u32; 2] = [8, 2];
+const STATEMENTS: [u32; 2] = [384, 48];
 
 impl<'s> Inliner<'s, '_> {
     /// Writes a loop that runs only where `active` is true.

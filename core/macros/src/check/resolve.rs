@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use quote::format_ident;
 use syn::visit::{self, Visit};
-use syn::{Expr, Ident, Item, Pat, UseTree};
+use syn::{Expr, Ident, Item, ItemUse, Pat, UseTree};
 
 use crate::keys::label;
 use crate::parse::hints::{is_constant, is_unit_variant};
@@ -56,6 +56,8 @@ pub(crate) struct Names {
     pub(crate) bindings: HashMap<usize, usize>,
     /// The label of each loop and labelled block.
     pub(crate) labels: HashMap<usize, usize>,
+    /// The variables that each import with a `*` must not hide.
+    pub(crate) globs: HashMap<usize, Vec<Ident>>,
     /// The variables and the uses within each closure.
     pub(crate) closures: HashMap<usize, (Range<usize>, Range<usize>)>,
 }
@@ -189,16 +191,23 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn declare_imports(&mut self, tree: &UseTree) {
+    fn declare_imports(&mut self, import: &ItemUse, tree: &UseTree) {
         match tree {
-            UseTree::Path(path) => self.declare_imports(&path.tree),
-            UseTree::Group(group) => group.items.iter().for_each(|t| self.declare_imports(t)),
+            UseTree::Path(path) => self.declare_imports(import, &path.tree),
+            UseTree::Group(group) => {
+                group.items.iter().for_each(|t| self.declare_imports(import, t))
+            }
             UseTree::Name(name) => self.scope.push((name.ident.clone(), None)),
             UseTree::Rename(name) => self.scope.push((name.rename.clone(), None)),
             UseTree::Glob(glob) if self.is_kernel => {
                 self.errors.at(glob, "move this `use` out of the kernel, or list the names");
             }
-            UseTree::Glob(_) => {}
+            UseTree::Glob(_) => {
+                let variables = self.scope.iter().filter(|known| known.1.is_some());
+                self.names
+                    .globs
+                    .insert(address(import), variables.map(|it| it.0.clone()).collect());
+            }
         }
     }
 
@@ -329,7 +338,9 @@ impl<'a> Visit<'a> for Resolver<'a> {
                         | Item::Static(syn::ItemStatic { ident, .. })
                         | Item::Fn(syn::ItemFn { sig: syn::Signature { ident, .. }, .. }),
                     ) => this.scope.push((ident.clone(), None)),
-                    syn::Stmt::Item(Item::Use(import)) => this.declare_imports(&import.tree),
+                    syn::Stmt::Item(Item::Use(import)) => {
+                        this.declare_imports(import, &import.tree)
+                    }
                     _ => {}
                 }
             }

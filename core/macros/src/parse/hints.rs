@@ -71,24 +71,31 @@ impl Callee {
 /// A path there is wrapped in a closure. That means the same, or does not compile.
 pub(crate) fn arity(method: &Ident, argument: &Path) -> Option<usize> {
     const BY_ARITY: [&str; 3] = [
-        "get_or_insert_with ok_or_else or_else then then_with unwrap_or_else",
+        "fill_with get_or_insert_with ok_or_else or_else then then_with unwrap_or_else",
         "all and_then any filter filter_map find find_map flat_map for_each from_fn is_none_or \
-         is_some_and map map_err map_or map_or_else map_while max_by_key min_by_key position \
+         is_err_and is_ok_and next_if rfind rposition split is_some_and map map_err map_or map_or_else map_while max_by_key min_by_key position \
          skip_while sort_by_key sort_unstable_by_key take_while",
-        "fold max_by min_by reduce sort_by sort_unstable_by try_fold",
+        "fold max_by min_by reduce rfold sort_by sort_unstable_by try_fold",
     ];
     let is_function = last(argument).to_string().contains(char::is_lowercase);
     BY_ARITY.iter().position(|names| is_function && is_among(method, names))
 }
 
 /// The library's methods that Rust would not try first: those of slices, which come after any that
-/// a trait gives to arrays, and those that std lacks. A call of one checks that there is no other.
-pub(crate) const RIVALLED: &str = "binary_search binary_search_by binary_search_by_key chunks \
-    chunks_exact chunks_exact_mut chunks_mut contains copy_from_slice ends_with erf fill first \
-    first_mut get get_mut is_empty is_sorted iter iter_mut last last_mut len partition_point \
-    reverse rotate_left rotate_right sort sort_by sort_by_key sort_unstable sort_unstable_by \
-    sort_unstable_by_key split_at split_at_checked split_at_mut split_at_mut_checked split_first \
-    split_last starts_with strip_prefix strip_suffix swap to_f32 to_f64 to_i64 windows";
+/// a trait gives to arrays, those of `&self`, which come after a trait's of `self`, and those that std
+/// lacks. A call of one checks that there is no other.
+pub(crate) const RIVALLED: &str = "as_ref binary_search binary_search_by \
+    binary_search_by_key chunks chunks_exact chunks_exact_mut chunks_mut contains \
+    copy_from_slice copy_within ends_with eq_ignore_ascii_case erf fill fill_with first \
+    first_chunk first_mut get get_mut is_ascii is_ascii_alphabetic is_ascii_alphanumeric \
+    is_ascii_control is_ascii_digit is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase \
+    is_ascii_punctuation is_ascii_uppercase is_ascii_whitespace is_empty is_err is_none is_ok \
+    is_some is_sorted iter iter_mut last last_chunk last_mut len partition_point reverse \
+    rotate_left rotate_right sort sort_by sort_by_key sort_unstable sort_unstable_by \
+    sort_unstable_by_key split split_at split_at_checked split_at_mut split_at_mut_checked \
+    split_first split_first_chunk split_first_mut split_last split_last_chunk split_last_mut \
+    starts_with strip_prefix strip_suffix swap swap_with_slice to_ascii_lowercase \
+    to_ascii_uppercase to_f32 to_f64 to_i64 windows";
 
 pub(crate) fn is_rivalled(method: &Ident) -> bool {
     is_among(method, RIVALLED)

@@ -32,7 +32,8 @@ pub(super) fn string(expr: &Expr) -> Option<String> {
 pub(super) fn expand(call: &Macro, used: &mut Vec<TokenStream>) -> syn::Result<Expr> {
     let (ident, span) = (last(&call.path), last(&call.path).span());
     let (full_name, rt) = (ident.to_string(), runtime(span));
-    let name = full_name.strip_prefix("debug_").unwrap_or(&full_name);
+    let name = full_name.strip_prefix("debug_").filter(|rest| rest.starts_with("assert"));
+    let name = name.unwrap_or(&full_name);
     let (operands, harmless) = match name {
         "cfg" => return Ok(Expr::Verbatim(call.to_token_stream())),
         "fault" if in_library() => {

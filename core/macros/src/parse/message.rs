@@ -33,7 +33,14 @@ pub(super) fn panic(span: Span, prefix: &str, args: &[&Expr], compared: &[Ident]
     let is_plain = args.len() <= 1 && names.as_ref().is_none_or(Vec::is_empty);
     let written = format.as_deref().unwrap_or_default().replace("{{", "{").replace("}}", "}");
     if compared.is_empty() && (is_plain || names.is_none()) {
-        return fault(span, &format!("{prefix}{written}"));
+        let (fault, values) = (fault(span, &format!("{prefix}{written}")), args.iter().skip(1));
+        let values =
+            values.map(|&arg| if let Expr::Assign(named) = arg { &named.right } else { arg });
+        return if args.len() <= 1 {
+            fault
+        } else {
+            quote_spanned!(span=> { #(let _ = &(#values);)* #fault })
+        };
     }
 
     let (all, mut values) =

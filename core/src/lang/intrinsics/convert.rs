@@ -148,6 +148,14 @@ impl TryConvert<u32> for char {
     }
 }
 
+impl<'a, T, const N: usize> TryConvert<&'a [T]> for &'a [T; N] {
+    fn record(value: &Sym) -> Flow {
+        let (kind, parts) = <[(); N] as TryConvert<&[()]>>::record(value)?.record()?;
+        let array = Sym::pointer(false, parts[1].clone());
+        Ok(Sym::Record(kind, [parts[0].clone(), array, parts[2].clone()].into()))
+    }
+}
+
 impl<'a, T: Copy, const N: usize> TryConvert<&'a [T]> for [T; N]
 where
     Self: TryFrom<&'a [T], Error = TryFromSliceError>,

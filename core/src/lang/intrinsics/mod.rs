@@ -37,8 +37,10 @@ pub(crate) mod methods {
         CloneMethods as _, CompoundMethods as _, OrdMethods as _, OrderingMethods as _,
         PartialOrdMethods as _,
     };
-    pub use super::range::{ClosedRangeMethods as _, RangeMethods as _};
+    pub use super::range::{ClosedRangeMethods as _, OpenRangeMethods as _, RangeMethods as _};
     pub use super::result::{FailureMethods as _, ResultMethods as _};
     pub use super::slice::{ArrayMethods as _, SliceMethods as _, SortMethods as _};
-    pub use super::text::{AsciiMethods as _, CharMethods as _, TextMethods as _};
+    pub use super::text::{
+        AsciiMethods as _, ByteSliceMethods as _, CharMethods as _, TextMethods as _,
+    };
 }

@@ -1,6 +1,6 @@
 //! The methods of ranges that do not iterate.
 
-use std::ops::{Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ops::{Bound, Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 
 use zipwise_macros::extension;
 
@@ -28,6 +28,19 @@ intervals!(Range RangeFrom RangeTo RangeInclusive RangeToInclusive);
 
 #[extension]
 impl<T, R: Interval<End = T>> RangeMethods<T> for R {
+    /// Its start, or 0.
+    #[twin]
+    #[native(if let Bound::Included(&start) = self.start_bound() { start.into() } else { 0 })]
+    fn _first(&self) -> usize
+    where
+        T: Copy + Into<usize>,
+    {
+        Ok(this.record()?.1[0]
+            .read()
+            .present()
+            .unwrap_or(constant(Ty::int(size_of::<usize>(), false), 0).into()))
+    }
+
     #[twin]
     #[native(RangeBounds::contains(self, item))]
     fn contains(&self, item: &T) -> bool
@@ -52,5 +65,22 @@ impl<T> ClosedRangeMethods<T> for RangeInclusive<T> {
     #[twin]
     fn end(&self) -> &T {
         Ok(Sym::pointer(false, this.field("end")?))
+    }
+
+    fn is_empty(&self) -> bool
+    where
+        T: PartialOrd + Ordered,
+    {
+        !(self.start() <= self.end())
+    }
+}
+
+#[extension]
+impl<T> OpenRangeMethods<T> for Range<T> {
+    fn is_empty(&self) -> bool
+    where
+        T: PartialOrd + Ordered,
+    {
+        !(self.start < self.end)
     }
 }

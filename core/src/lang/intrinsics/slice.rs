@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use zipwise_macros::extension;
 
 use super::functions::{array_of, try_from_fn};
+use super::range::Interval;
 use crate::element::{Composite, Equal, Ordered, Total};
 use crate::ir::Ty;
-use crate::lang::native::Subscript;
+use crate::lang::native::{Subscript, checked_index};
 use crate::lang::trace::flow::{Flow, branch};
 use crate::lang::trace::{Sym, cast};
 use crate::lang::twin::function::NoRival;
@@ -83,6 +84,30 @@ impl SliceMethods for [T] {
 
     fn split_last(&self) -> Option<(&T, &[T])> {
         if let [rest @ .., last] = self { Some((last, rest)) } else { None }
+    }
+
+    fn split_first_mut(&mut self) -> Option<(&mut T, &mut [T])> {
+        if let [first, rest @ ..] = self { Some((first, rest)) } else { None }
+    }
+
+    fn split_last_mut(&mut self) -> Option<(&mut T, &mut [T])> {
+        if let [rest @ .., last] = self { Some((last, rest)) } else { None }
+    }
+
+    fn first_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        self.get(..N)?.try_into().ok()
+    }
+
+    fn last_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        self.get(self.len().checked_sub(N)?..)?.try_into().ok()
+    }
+
+    fn split_first_chunk<const N: usize>(&self) -> Option<(&[T; N], &[T])> {
+        self.first_chunk::<N>().zip(self.get(N..))
+    }
+
+    fn split_last_chunk<const N: usize>(&self) -> Option<(&[T], &[T; N])> {
+        self.get(..self.len().wrapping_sub(N)).zip(self.last_chunk::<N>())
     }
 
     #[native]
@@ -250,6 +275,46 @@ impl SliceMethods for [T] {
     {
         for item in self {
             *item = value;
+        }
+    }
+
+    fn fill_with<F: FnMut() -> T>(&mut self, mut make: F) {
+        for item in self {
+            *item = make();
+        }
+    }
+
+    fn swap_with_slice(&mut self, other: &mut [T]) {
+        if other.len() != self.len() {
+            panic!("destination and source slices have different lengths");
+        }
+        for (item, value) in self.iter_mut().zip(other) {
+            std::mem::swap(item, value);
+        }
+    }
+
+    /// The length of `self[at]`.
+    #[twin]
+    #[fallible(checked_index(self, at).map(|at| at.get(self).map_or(0, <[T]>::len)))]
+    fn _counted<P: Subscript<Output<T> = [T]>>(&self, at: P) -> usize {
+        let run = indexed(&this.target(), at, Some(caller))?;
+        Ok(cast(run.len(), Ty::int(size_of::<usize>(), false)).into())
+    }
+
+    fn copy_within<P: Interval<End = usize> + Subscript<Output<T> = [T]>>(
+        &mut self,
+        source: P,
+        to: usize,
+    ) where
+        T: Copy,
+    {
+        let (from, count) = (source._first(), self._counted(source));
+        if to > self.len().wrapping_sub(count) {
+            panic!("dest is out of bounds");
+        }
+        for step in 0..count {
+            let at = if to <= from { step } else { count.wrapping_sub(step).wrapping_sub(1) };
+            self[to.wrapping_add(at)] = self[from.wrapping_add(at)];
         }
     }
 

@@ -72,18 +72,18 @@ impl<I: Iterate> Iterate for Enumerate<I> {
         self.source._will_fold();
     }
 
-    #[unchecked]
     fn next(&mut self) -> Option<Self::Item> {
         let Some(item) = self.source.next() else { return None };
-        self.count += 1;
-        Some((self.count - 1, item))
+        let at = self.count;
+        self.count = at.wrapping_add(1);
+        Some((at, item))
     }
 
-    #[unchecked]
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
         let Some(item) = self.source.nth(n) else { return None };
-        self.count += n + 1;
-        Some((self.count - 1, item))
+        let at = self.count.wrapping_add(n);
+        self.count = at.wrapping_add(1);
+        Some((at, item))
     }
 
     fn _extent(&self) -> (bool, u64) {
@@ -231,12 +231,11 @@ impl<I: Iterate> Iterate for Take<I> {
     const PURE: bool = I::PURE;
     const TRUSTED: bool = I::TRUSTED;
 
-    #[unchecked]
     fn next(&mut self) -> Option<I::Item> {
         if self.left == 0 {
             return None;
         }
-        self.left -= 1;
+        self.left = self.left.wrapping_sub(1);
         self.source.next()
     }
 
@@ -435,5 +434,24 @@ impl<I: Iterate + Clone> Iterate for Cycle<I> {
         }
         self.rest = self.whole._duplicate();
         self.rest.next()
+    }
+}
+
+/// `fuse`.
+#[kernel_fn]
+#[derive(Clone, Copy)]
+pub struct Fuse<I> {
+    pub(super) source: I,
+    pub(super) is_open: bool,
+}
+
+#[intrinsics]
+impl<I: Iterate> Iterate for Fuse<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        let item = if self.is_open { self.source.next() } else { None };
+        self.is_open = item.is_some();
+        item
     }
 }

@@ -2,7 +2,9 @@
 
 use zipwise_macros::{extension, intrinsics, kernel_fn};
 
+use super::adaptors::Fuse;
 use super::protocol::{Backward, Exact, IntoIterate, Iterate};
+use crate::element::Equal;
 
 /// `map`.
 #[kernel_fn]
@@ -168,7 +170,7 @@ impl<B, I: Iterate, F: FnMut(I::Item) -> Option<B>> Iterate for MapWhile<I, F> {
 /// `flatten` and `flat_map`.
 #[kernel_fn]
 #[derive(Clone, Copy)]
-pub struct Flatten<I, J>(pub(super) I, pub(super) Option<J>);
+pub struct Flatten<I, J>(pub(super) Fuse<I>, pub(super) Option<J>);
 
 #[intrinsics]
 impl<I: Iterate<Item: IntoIterate<Iter = J>>, J: Iterate> Iterate for Flatten<I, J> {
@@ -211,6 +213,13 @@ impl<T, I: Iterate<Item = T>> PeekMethods<T> for Peekable<I, T> {
 
     fn next_if(&mut self, test: impl FnOnce(&T) -> bool) -> Option<T> {
         if self.peek().is_some_and(test) { self.next() } else { None }
+    }
+
+    fn next_if_eq(&mut self, wanted: &T) -> Option<T>
+    where
+        T: PartialEq + Equal,
+    {
+        self.next_if(|item| item == wanted)
     }
 }
 

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use zipwise_macros::extension;
 
-use super::adaptors::{Chain, Copied, Cycle, Enumerate, Rev, Skip, StepBy, Take, Zip};
+use super::adaptors::{Chain, Copied, Cycle, Enumerate, Fuse, Rev, Skip, StepBy, Take, Zip};
 use super::closures::{Filter, FilterMap, Flatten, Map, MapWhile, Peekable, Scan, While};
 use super::protocol::{Backward, Exact, IntoIterate, Iterate};
-use crate::element::{Equal, Total};
+use crate::element::{Equal, Ordered, Total};
 use crate::lang::arithmetic::Accumulator;
 use crate::lang::intrinsics::attempt::Attempt;
 use crate::lang::intrinsics::order::copy_of;
@@ -72,6 +72,10 @@ impl<T, I: Iterate<Item = T>> IteratorMethods<T> for I {
         Cycle { rest: self._duplicate(), whole: self }
     }
 
+    fn fuse(self) -> Fuse<I> {
+        Fuse { source: self, is_open: true }
+    }
+
     fn peekable(self) -> Peekable<I, T> {
         Peekable(self, None)
     }
@@ -108,11 +112,11 @@ impl<T, I: Iterate<Item = T>> IteratorMethods<T> for I {
     where
         T: IntoIterate,
     {
-        Flatten(self, None)
+        Flatten(self.fuse(), None)
     }
 
     fn flat_map<U: IntoIterate, F: FnMut(T) -> U>(self, expand: F) -> Flatten<Map<I, F>, U::Iter> {
-        Flatten(Map(self, expand), None)
+        Flatten(Map(self, expand).fuse(), None)
     }
 }
 
@@ -233,13 +237,15 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
         _rounded::<N>(total)
     }
 
-    #[unchecked]
     fn count(self) -> usize {
         if I::PURE {
             let (any, last) = self._extent();
-            return if any { last as usize + 1 } else { 0 };
+            if any & (last == u64::MAX) {
+                panic!("count overflowed usize");
+            }
+            return if any { last.wrapping_add(1) as usize } else { 0 };
         }
-        self.fold(0_usize, |count, _| count + 1)
+        self.fold(0_usize, |count, _| count.wrapping_add(1))
     }
 
     fn last(self) -> Option<T> {
@@ -317,6 +323,27 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
         I: Backward + Exact,
     {
         Rev(&mut *self).any(test).then_some(self.len())
+    }
+
+    fn rfold<B, F: FnMut(B, T) -> B>(self, first: B, step: F) -> B
+    where
+        I: Backward,
+    {
+        Rev(self).fold(first, step)
+    }
+
+    fn is_sorted(mut self) -> bool
+    where
+        T: PartialOrd + Ordered,
+    {
+        let Some(mut last) = self.next() else { return true };
+        for item in self {
+            if !(last <= item) {
+                return false;
+            }
+            last = item;
+        }
+        true
     }
 
     fn eq<U: IntoIterate<Item = T>>(self, other: U) -> bool

@@ -31,7 +31,6 @@ pub trait Iterate: Sized {
 
     fn next(&mut self) -> Option<Self::Item>;
 
-    #[unchecked]
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
         let mut left = n;
         loop {
@@ -39,7 +38,7 @@ pub trait Iterate: Sized {
             if (left == 0) | item.is_none() {
                 return item;
             }
-            left -= 1;
+            left = left.wrapping_sub(1);
         }
     }
 

@@ -130,4 +130,14 @@ impl<T: BasicMethods> Iterate for RangeFrom<T> {
         self.start += T::UNIT;
         Some(item)
     }
+
+    fn nth(&mut self, n: usize) -> Option<T> {
+        if checks_overflow!() && n as u64 > T::GREATEST._above(self.start) {
+            // The next step overflows, as one of those left out would.
+            self.start = T::GREATEST;
+        } else {
+            self.start = self.start.wrapping_add(T::_from_u64(n as u64));
+        }
+        self.next()
+    }
 }

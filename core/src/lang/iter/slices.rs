@@ -221,8 +221,37 @@ impl<S: Span + Copy> Backward for Windows<S> {
 
 impl<S: Span + Copy> Exact for Windows<S> {}
 
+/// The runs between the items that pass a test.
+#[kernel_fn]
+#[derive(Clone, Copy)]
+pub struct Split<S, P> {
+    rest: S,
+    test: P,
+    is_done: bool,
+}
+
+#[intrinsics]
+impl<'a, T, P: FnMut(&T) -> bool> Iterate for Split<&'a [T], P> {
+    type Item = &'a [T];
+
+    fn next(&mut self) -> Option<&'a [T]> {
+        if self.is_done {
+            return None;
+        }
+        let end = self.rest.iter().position(|item| (self.test)(item));
+        let run = self.rest._cut(true, end.unwrap_or(self.rest.len()));
+        self.rest._cut(true, end.is_some() as usize);
+        self.is_done = end.is_none();
+        Some(run)
+    }
+}
+
 #[extension(slices)]
 impl IterMethods for [T] {
+    fn split<P: FnMut(&T) -> bool>(&self, test: P) -> Split<&[T], P> {
+        Split { rest: self, test, is_done: false }
+    }
+
     fn iter(&self) -> Each<&[T]> {
         Each(self)
     }
@@ -255,10 +284,46 @@ impl IterMethods for [T] {
     }
 }
 
+/// The characters of valid UTF-8.
+#[kernel_fn]
+#[derive(Clone, Copy)]
+pub struct Chars<S>(S);
+
+#[intrinsics]
+#[unchecked]
+fn _decoded(bytes: &[u8]) -> Option<char> {
+    let first = bytes[0] & (0x7f_u8 >> bytes[0].leading_ones());
+    char::from_u32(
+        bytes.iter().skip(1).fold(first as u32, |code, byte| code << 6_u32 | (byte & 0x3f) as u32),
+    )
+}
+
+#[intrinsics]
+impl Iterate for Chars<&[u8]> {
+    type Item = char;
+
+    fn next(&mut self) -> Option<char> {
+        let len = self.0.first()?.leading_ones().max(1);
+        _decoded(self.0._cut(true, len as usize))
+    }
+}
+
+#[intrinsics]
+impl Backward for Chars<&[u8]> {
+    fn next_back(&mut self) -> Option<char> {
+        let start = self.0.iter().rposition(|byte| byte.leading_ones() != 1)?;
+        _decoded(self.0._cut(false, self.0.len().wrapping_sub(start)))
+    }
+}
+
 #[extension]
 impl TextIterMethods for str {
     fn bytes(&self) -> Copied<Each<&[u8]>> {
         self.as_bytes().iter().copied()
+    }
+
+    fn chars(&self) -> Chars<&[u8]> {
+        Chars(self.as_bytes())
     }
 }
 

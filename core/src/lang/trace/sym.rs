@@ -72,7 +72,25 @@ impl From<Value> for Sym {
     }
 }
 
+impl Kind {
+    /// The position of the field `name`.
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        match self {
+            Kind::Shaped(shape) => shape.fields().iter().position(|field| field.name == name),
+            _ => name.parse().ok(),
+        }
+    }
+}
+
 impl Sym {
+    /// Whether it is a place that can change, or has one as a field.
+    pub(crate) fn has_variables(&self) -> bool {
+        match self {
+            Sym::Record(_, fields) => fields.iter().any(Sym::has_variables),
+            _ => matches!(self, Sym::Local(_)),
+        }
+    }
+
     pub(crate) fn unit() -> Sym {
         Sym::tuple([])
     }
@@ -188,6 +206,9 @@ impl Sym {
                 }
                 other => other,
             },
+            (Sym::Record(kind, fields), _) if self.has_variables() => {
+                Sym::Record(kind.clone(), fields.iter().map(Sym::read).collect())
+            }
             (Sym::Memory(..), Outline::Leaf) => self.open(),
             _ => self.clone(),
         }
@@ -254,10 +275,7 @@ impl Sym {
     /// The place of a field, which goes by its name or its position.
     pub(crate) fn field(&self, name: &str) -> Flow {
         let (kind, fields) = self.record()?;
-        let at = match kind {
-            Kind::Shaped(shape) => shape.fields().iter().position(|field| field.name == name),
-            _ => name.parse().ok(),
-        };
+        let at = kind.position(name);
         at.and_then(|at| fields.get(at).cloned()).ok_or_else(|| self.misfit())
     }
 

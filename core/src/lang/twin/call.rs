@@ -178,11 +178,14 @@ impl Frame {
         captured.retain(|variable| !closure.variables.contains(variable));
         captured.sort_unstable();
         captured.dedup();
-        let can_change = |variable: &usize| matches!(self.variables[*variable], Sym::Local(_));
+        let can_change = |variable: &usize| self.variables[*variable].has_variables();
+        let changes = self.changes(closure);
         let values =
             captured.iter().map(|variable| match (closure.moves, &self.variables[*variable]) {
                 (true, place) => place.read().indexable(),
-                (false, place) => Sym::pointer(can_change(variable), place.clone()),
+                (false, _) => {
+                    Sym::pointer(can_change(variable), self.borrowed(*variable, &changes))
+                }
             });
         let (values, has_state) =
             (values.collect(), closure.moves && captured.iter().any(can_change));

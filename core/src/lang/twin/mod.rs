@@ -4,6 +4,7 @@
 //! a [`note`]: a literal's type, a constant's value, the function that a call leads to. The macros
 //! take the notes from a copy of the body that is type-checked but never runs.
 
+mod borrowed;
 mod call;
 pub mod code;
 mod control;

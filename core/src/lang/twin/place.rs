@@ -21,9 +21,8 @@ impl Frame {
                 let Note::Location(location) = self.notes[note] else {
                     unreachable!("it is an index")
                 };
-                let sequence = self.place(base, changed)?.target();
-                let checker = self.code.checks_bounds.then(|| self.at(location));
-                indexed(&sequence, &self.value(at)?, checker)
+                let (sequence, at) = (self.place(base, changed)?, self.value(at)?);
+                indexed(&sequence.target(), &at, self.code.checks_bounds.then(|| self.at(location)))
             }
             Expr::Deref(base, note) => {
                 let Note::Indirection(result) = self.notes[note] else {

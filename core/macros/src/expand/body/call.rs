@@ -38,8 +38,10 @@ impl Writer<'_> {
             }
             Expr::Macro(fault) => return self.panic(expr, &fault.mac, call),
             closure => {
-                let (closure, args) = (self.value(closure), self.values(&call.args));
-                let call = quote_spanned!(span=> (#closure)(#(#args),*));
+                let call = self.using(closure, false, |this, closure| {
+                    let args = this.values(&call.args);
+                    quote_spanned!(span=> (#closure)(#(#args),*))
+                });
                 return if self.is_typed() {
                     quote!(#rt::learn::result(#call))
                 } else {

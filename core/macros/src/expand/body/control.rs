@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Block, Expr, Pat, Stmt};
 
 use super::Writer;
+use crate::check::address;
 use crate::parse::syntax::{any_pattern, bare, conditions, root, shared_slice};
 use crate::tokens::{hidden, native_name, rt, runtime};
 
@@ -125,6 +126,22 @@ impl Writer<'_> {
                 Stmt::Expr(expr, _) => {
                     let value = self.value(expr);
                     quote!(#[allow(unused_must_use)] { #value; };)
+                }
+                Stmt::Item(syn::Item::Use(import))
+                    if self.is_typed()
+                        && let Some(names) = self.body.names.globs.get(&address(import)) =>
+                {
+                    let unhidden = quote!(RenameTheVariableThatThisImportHides);
+                    let (rt, each) = (
+                        rt(),
+                        names.iter().map(|name| {
+                            quote!({
+                                let #name = #unhidden;
+                                { #import let #unhidden = #name; }
+                            })
+                        }),
+                    );
+                    quote!(#import { use #rt::#unhidden; #(#each)* })
                 }
                 item => quote!(#item),
             });

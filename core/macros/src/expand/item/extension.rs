@@ -44,7 +44,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
         }
         let (key, types) =
             (key(name, &signature.name), signature.generics.type_params().map(|it| &it.ident));
-        let marker = quote!((#key, #(::core::marker::PhantomData<#types>,)*));
+        let lengths = signature.generics.const_params().map(|it| &it.ident);
+        let marker = quote!((#key, #(::core::marker::PhantomData<#types>,)* #([(); #lengths],)*));
         let header = signature.native_signature(
             &native_name(&signature.name),
             quote!(),

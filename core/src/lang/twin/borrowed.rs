@@ -1,0 +1,136 @@
+//! What a closure without `move` holds of a variable.
+//!
+//! Rust borrows only the parts that it must: it follows a reference, and moves what the body consumes.
+//! The variable may then change while the closure lives. So the closure gets the place of each part that
+//! it changes, and the present value of the rest.
+
+use super::Frame;
+use super::code::{Closure, Condition, Expr, Pattern};
+use crate::lang::trace::Sym;
+use crate::lang::trace::sym::Outline;
+
+/// A longer array of numbers stays where it is, since a copy would cost its length.
+const LONGEST_COPIED: usize = 16;
+
+/// A part of a variable that a closure may change.
+#[derive(Clone)]
+pub(super) struct Change {
+    variable: usize,
+    /// The fields that lead to it, last first.
+    path: Vec<&'static str>,
+    /// If the part has this many references, only their target changes.
+    depth: usize,
+}
+
+impl Expr {
+    /// The expressions directly within it.
+    fn parts(&'static self) -> Vec<&'static Expr> {
+        use Expr::*;
+        let tested = |conditions: &'static [Condition]| conditions.iter().map(|it| &it.1);
+        match *self {
+            Bool(_) | ChecksOverflow | Literal(..) | CastLiteral(..) | Constant(_) => Vec::new(),
+            Variable(_) | Continue(_) => Vec::new(),
+            Field(a, _) | Deref(a, _) | Borrow(_, a) | Cast(a, _) | Repeat(a, _) => vec![a],
+            Labelled(_, a) | Loop(_, a) | Break(_, a) | Return(a) => vec![a],
+            Index(a, b, _) | Compare(_, _, a, b) | Lazy(_, a, b) | Assign(a, b) => vec![a, b],
+            Update(a, b, ..) | For(_, _, a, _, b) => vec![a, b],
+            Tuple(all) | Array(all) | Call(_, all) | Method(_, all) | Fault(_, all) => {
+                all.iter().collect()
+            }
+            Invoke(a, all) | Block(all, a) => all.iter().chain([a]).collect(),
+            Range(a, b, _) | Let(_, a, b) => a.into_iter().chain(b).collect(),
+            Record(_, fields, base) => fields.iter().map(|field| &field.1).chain(base).collect(),
+            Closure(closure) => vec![&closure.body],
+            If(conditions, a, b) => tested(conditions).chain([a, b]).collect(),
+            Match(a, arms) => {
+                arms.iter().flat_map(|arm| tested(arm.1).chain([&arm.2])).chain([a]).collect()
+            }
+        }
+    }
+}
+
+impl Frame {
+    /// All that `closure` may change.
+    pub(super) fn changes(&self, closure: &'static Closure) -> Vec<Change> {
+        let (mut changes, mut left) = (Vec::new(), vec![&closure.body]);
+        while let Some(expr) = left.pop() {
+            let places = self.changed_by(expr).into_iter();
+            changes.extend(places.filter_map(|(place, depth)| self.change(place, depth)));
+            left.extend(expr.parts());
+        }
+        changes
+    }
+
+    /// The places that `expr` itself may change, each with its [`Change::depth`].
+    fn changed_by(&self, expr: &'static Expr) -> Vec<(&'static Expr, usize)> {
+        let matched = |pattern: &'static Pattern, place| {
+            pattern.borrows_mutably().then_some((place, usize::MAX))
+        };
+        let tested = |conditions: &'static [Condition]| {
+            conditions.iter().filter_map(move |it| matched(it.0.as_ref()?, &it.1))
+        };
+        match *expr {
+            Expr::Assign(place, _) | Expr::Update(place, ..) | Expr::Borrow(true, place) => {
+                vec![(place, usize::MAX)]
+            }
+            Expr::Invoke(callee, _) => vec![(callee, 1)],
+            Expr::Method(note, args) => {
+                let wanted = self.callee(note).0.receiver();
+                Vec::from_iter(wanted.is_mutable().then(|| (&args[0], wanted.depth())))
+            }
+            Expr::Let(pattern, Some(value), _) => Vec::from_iter(matched(pattern, value)),
+            Expr::If(conditions, ..) => tested(conditions).collect(),
+            Expr::Match(subject, arms) => {
+                arms.iter().flat_map(|arm| tested(arm.1).chain(matched(&arm.0, subject))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn change(&self, place: &Expr, depth: usize) -> Option<Change> {
+        let mut change = Change { variable: 0, path: Vec::new(), depth };
+        let mut place = place;
+        loop {
+            place = match *place {
+                Expr::Variable(at) => {
+                    return Some(Change { variable: self.code.uses[at].0, ..change });
+                }
+                Expr::Field(base, name) => {
+                    change.path.push(name);
+                    base
+                }
+                Expr::Index(base, ..) => return self.change(base, 1),
+                _ => return None,
+            };
+        }
+    }
+
+    /// What a closure that makes these `changes` holds of `variable`.
+    pub(super) fn borrowed(&self, variable: usize, changes: &[Change]) -> Sym {
+        let own = changes.iter().filter(|change| change.variable == variable);
+        held(&self.variables[variable], own.cloned().collect())
+    }
+}
+
+fn held(place: &Sym, changes: Vec<Change>) -> Sym {
+    if !place.has_variables()
+        || changes.iter().any(|it| it.path.is_empty() && place.depth() < it.depth)
+    {
+        return place.clone();
+    }
+    match place.outline() {
+        Outline::Array(len) if len > LONGEST_COPIED => place.clone(),
+        Outline::Record if let Sym::Record(kind, fields) = place.open() => {
+            let within = |at| {
+                let rest = |mut change: Change| {
+                    (kind.position(change.path.pop()?)? == at).then_some(change)
+                };
+                changes.iter().cloned().filter_map(rest).collect()
+            };
+            let parts =
+                fields.iter().enumerate().map(|(at, field)| held(field, within(at))).collect();
+            Sym::Record(kind.clone(), parts)
+        }
+        _ => place.read().indexable(),
+    }
+}
