@@ -384,7 +384,7 @@ fn a_closure_keeps_what_it_did_not_borrow() {
         range = 5..9;
 
         let mut pair = (0, &items[..]);
-        let mut add = || pair.0 += u32::from(pair.1[0]);
+        let mut add = || pair.0 += pair.1.len() as u32;
         pair.1 = &items[2..];
         add();
         ([len(), rest.len()], [a, b], [sum(), range.start], [pair.0, pair.1[0].into()])

@@ -85,8 +85,8 @@ impl Shape {
                 });
             }
         }
-        // SAFETY: the words are within the copy, all of which is initialised.
         self.visit(0, &mut |at, ty, word| {
+            // SAFETY: the words are within the copy, all of which is initialised.
             leaf(start + at, word, unsafe { read_bits(copy.add(at), ty) })
         });
     }

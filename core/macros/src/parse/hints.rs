@@ -82,23 +82,24 @@ pub(crate) fn arity(method: &Ident, argument: &Path) -> Option<usize> {
 }
 
 /// The library's methods that Rust would not try first: those of slices, which come after any that
-/// a trait gives to arrays, those of `&self`, which come after a trait's of `self`, and those that std
-/// lacks. A call of one checks that there is no other.
-pub(crate) const RIVALLED: &str = "as_ref binary_search binary_search_by \
-    binary_search_by_key chunks chunks_exact chunks_exact_mut chunks_mut contains \
-    copy_from_slice copy_within ends_with eq_ignore_ascii_case erf fill fill_with first \
-    first_chunk first_mut get get_mut is_ascii is_ascii_alphabetic is_ascii_alphanumeric \
-    is_ascii_control is_ascii_digit is_ascii_graphic is_ascii_hexdigit is_ascii_lowercase \
-    is_ascii_punctuation is_ascii_uppercase is_ascii_whitespace is_empty is_err is_none is_ok \
-    is_some is_sorted iter iter_mut last last_chunk last_mut len partition_point reverse \
-    rotate_left rotate_right sort sort_by sort_by_key sort_unstable sort_unstable_by \
-    sort_unstable_by_key split split_at split_at_checked split_at_mut split_at_mut_checked \
-    split_first split_first_chunk split_first_mut split_last split_last_chunk split_last_mut \
-    starts_with strip_prefix strip_suffix swap swap_with_slice to_ascii_lowercase \
-    to_ascii_uppercase to_f32 to_f64 to_i64 windows";
+/// a trait gives to arrays, and those that std lacks. A call of one checks that there is no other.
+pub(crate) const RIVALLED: &str = "binary_search binary_search_by binary_search_by_key chunks \
+    chunks_exact chunks_exact_mut chunks_mut contains copy_from_slice copy_within ends_with erf \
+    fill fill_with first first_chunk first_mut get get_mut is_empty is_sorted iter iter_mut last \
+    last_chunk last_mut len partition_point reverse rotate_left rotate_right sort sort_by \
+    sort_by_key sort_unstable sort_unstable_by sort_unstable_by_key split split_at \
+    split_at_checked split_at_mut split_at_mut_checked split_first split_first_chunk \
+    split_first_mut split_last split_last_chunk split_last_mut starts_with strip_prefix \
+    strip_suffix swap swap_with_slice to_f32 to_f64 to_i64 windows";
+
+/// Likewise, those that take `&self`, and so come after a trait's that takes `self`.
+pub(crate) const RIVALLED_BY_VALUE: &str = "as_ref eq_ignore_ascii_case is_ascii \
+    is_ascii_alphabetic is_ascii_alphanumeric is_ascii_control is_ascii_digit is_ascii_graphic \
+    is_ascii_hexdigit is_ascii_lowercase is_ascii_punctuation is_ascii_uppercase \
+    is_ascii_whitespace is_err is_none is_ok is_some to_ascii_lowercase to_ascii_uppercase";
 
 pub(crate) fn is_rivalled(method: &Ident) -> bool {
-    is_among(method, RIVALLED)
+    is_among(method, RIVALLED) || is_among(method, RIVALLED_BY_VALUE)
 }
 
 /// The operator of a trait of `std::ops`, and whether it assigns. An impl is held against std's

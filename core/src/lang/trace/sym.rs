@@ -73,6 +73,14 @@ impl From<Value> for Sym {
 }
 
 impl Kind {
+    /// Whether it is a struct or a tuple, all of whose fields are always there.
+    pub(crate) fn is_struct(&self) -> bool {
+        match self {
+            Kind::Shaped(shape) => shape.variants().is_empty(),
+            _ => matches!(self, Kind::Tuple),
+        }
+    }
+
     /// The position of the field `name`.
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         match self {

@@ -112,15 +112,18 @@ impl Frame {
     }
 }
 
+/// A pointer to `place` or to its present value, or a record of such for its fields.
 fn held(place: &Sym, changes: Vec<Change>) -> Sym {
-    if !place.has_variables()
-        || changes.iter().any(|it| it.path.is_empty() && place.depth() < it.depth)
-    {
-        return place.clone();
+    let is_whole = |change: &Change| change.path.is_empty() && place.depth() < change.depth;
+    if !place.has_variables() || changes.iter().any(is_whole) {
+        return Sym::pointer(place.has_variables(), place.clone());
     }
     match place.outline() {
-        Outline::Array(len) if len > LONGEST_COPIED => place.clone(),
-        Outline::Record if let Sym::Record(kind, fields) = place.open() => {
+        Outline::Array(len) if len > LONGEST_COPIED => Sym::pointer(true, place.clone()),
+        Outline::Record
+            if let Sym::Record(kind, fields) = place.open()
+                && kind.is_struct() =>
+        {
             let within = |at| {
                 let rest = |mut change: Change| {
                     (kind.position(change.path.pop()?)? == at).then_some(change)
@@ -131,6 +134,17 @@ fn held(place: &Sym, changes: Vec<Change>) -> Sym {
                 fields.iter().enumerate().map(|(at, field)| held(field, within(at))).collect();
             Sym::Record(kind.clone(), parts)
         }
-        _ => place.read().indexable(),
+        _ => Sym::pointer(false, place.read().indexable()),
+    }
+}
+
+/// The variable that a closure sees, given what it holds.
+pub(super) fn followed(held: &Sym) -> Sym {
+    match (held.pointee(), held.open()) {
+        (Some((_, target)), _) => target,
+        (None, Sym::Record(kind, fields)) => {
+            Sym::Record(kind, fields.iter().map(followed).collect())
+        }
+        (None, other) => other,
     }
 }

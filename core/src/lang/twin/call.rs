@@ -4,6 +4,7 @@ use std::panic::Location;
 use std::rc::Rc;
 
 use super::Frame;
+use super::borrowed::followed;
 use super::code::{Closure, Code, Expr};
 use super::function::{Definition, Indirection};
 use super::note::Note;
@@ -54,8 +55,8 @@ impl Lambda {
             exit: None,
         };
         for (&variable, capture) in self.captured.iter().zip(captures) {
-            let target = capture.pointee().filter(|_| self.borrows);
-            frame.variables[variable] = target.map_or_else(|| capture.clone(), |found| found.1);
+            frame.variables[variable] =
+                if self.borrows { followed(capture) } else { capture.clone() };
         }
         for (param, arg) in self.closure.params.iter().zip(args) {
             frame
@@ -183,9 +184,7 @@ impl Frame {
         let values =
             captured.iter().map(|variable| match (closure.moves, &self.variables[*variable]) {
                 (true, place) => place.read().indexable(),
-                (false, _) => {
-                    Sym::pointer(can_change(variable), self.borrowed(*variable, &changes))
-                }
+                (false, _) => self.borrowed(*variable, &changes),
             });
         let (values, has_state) =
             (values.collect(), closure.moves && captured.iter().any(can_change));
