@@ -40,6 +40,18 @@ fn a_message_shows_its_values() {
     assert!(tally.faults > 50);
 }
 
+#[kernel_fn]
+fn halved<T: Integer>(even: T, limit: u8) -> T {
+    assert_ne!(limit, 3, "the limit is odd");
+    assert!(limit != 4, "{} is too low", limit);
+    even / (T::ONE + T::ONE)
+}
+
+#[test]
+fn a_function_s_message_shows_its_values() {
+    assert!(agree!(|a: u8, b: i64| halved(b, a)).faults > 10);
+}
+
 #[test]
 fn a_message_has_room_for_32_bytes() {
     for dev in devices() {

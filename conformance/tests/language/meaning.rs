@@ -435,3 +435,44 @@ fn the_arguments_of_any_message_are_evaluated() {
     let tally = agree!(|x: u8| if x == 0 { panic!("{:1$}", 10 / x, 4) } else { x });
     assert!(tally.faults > 5);
 }
+
+#[test]
+fn a_closure_borrows_only_what_its_patterns_name() {
+    agree!(|x: u8| {
+        let (mut first, mut second, mut level) = ((x, 0), (50, 0), Some((x, 1)));
+        let mut pointer = &mut first;
+        let mut raise = || {
+            let &mut (ref mut a, _) = pointer;
+            *a ^= 1;
+            if let Some((_, ref mut b)) = level {
+                *b += 2;
+            }
+        };
+        pointer = &mut second;
+        raise();
+        pointer.1 = 1;
+        [first.0, second.0, second.1, level.map_or(0, |it| it.1)]
+    });
+}
+
+#[test]
+fn what_a_branch_chooses_is_still_copied_and_changed() {
+    agree!(|x: u8| {
+        let make = |mut n: u8| {
+            move || {
+                let next = move |_| {
+                    n = n.wrapping_add(1);
+                    n
+                };
+                (0..3).map(next).fold(0, |all, n| all ^ n)
+            }
+        };
+        let (mut f, mut g, mut a, mut b) = (make(x), make(3), [x; 3], [5; 3]);
+        let (call, items) = if x > 1 { (&mut f, &mut a) } else { (&mut g, &mut b) };
+        let [_, rest @ ..] = *items;
+        items[1] = 9;
+        let mut backwards = 5..x;
+        backwards.nth(9);
+        (call(), rest, backwards.start, a.each_ref().map(|item| *item ^ 1))
+    });
+}

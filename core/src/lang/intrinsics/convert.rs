@@ -36,7 +36,7 @@ pub trait Convert<Source>: From<Source> {
 /// `Default`, in both copies.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use the `Default` of `{Self}`",
-    note = "put `#[kernel_fn]` above the type's derives, or on its `impl Default`"
+    note = "derive `Element` or `Capture`, with `#[kernel_fn]` above the derives, or put that on its `impl Default`"
 )]
 pub trait Initial: Default {
     /// Records the value.

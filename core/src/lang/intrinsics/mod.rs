@@ -39,7 +39,9 @@ pub(crate) mod methods {
     };
     pub use super::range::{ClosedRangeMethods as _, OpenRangeMethods as _, RangeMethods as _};
     pub use super::result::{FailureMethods as _, ResultMethods as _};
-    pub use super::slice::{ArrayMethods as _, SliceMethods as _, SortMethods as _};
+    pub use super::slice::{
+        ArrayMethods as _, BorrowedArrayMethods as _, SliceMethods as _, SortMethods as _,
+    };
     pub use super::text::{
         AsciiMethods as _, ByteSliceMethods as _, CharMethods as _, TextMethods as _,
     };

@@ -379,6 +379,14 @@ impl SortMethods for [T] {
 }
 
 #[extension]
+impl<T, const N: usize> BorrowedArrayMethods<T, N> for [T; N] {
+    #[native]
+    fn each_ref(&self) -> [&T; N] {
+        std::array::from_fn(|at| &self[at])
+    }
+}
+
+#[extension]
 impl<T: Copy, const N: usize> ArrayMethods<T, N> for [T; N] {
     #[twin]
     #[fallible({ let mut change = change; try_from_fn(|at| change(self[at])) })]

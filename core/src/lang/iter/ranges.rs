@@ -28,7 +28,7 @@ impl<T: BasicMethods> Iterate for Range<T> {
     fn nth(&mut self, n: usize) -> Option<T> {
         let (any, last) = self._extent();
         let skipped = self.start + T::_from_u64(n as u64);
-        self.start = if any & (n as u64 <= last) { skipped } else { self.start.max(self.end) };
+        self.start = if any & (n as u64 <= last) { skipped } else { self.end };
         self.next()
     }
 
@@ -61,7 +61,7 @@ impl<T: BasicMethods> Backward for Range<T> {
     fn nth_back(&mut self, n: usize) -> Option<T> {
         let (any, last) = self._extent();
         let skipped = self.end - T::_from_u64(n as u64);
-        self.end = if any & (n as u64 <= last) { skipped } else { self.start.min(self.end) };
+        self.end = if any & (n as u64 <= last) { skipped } else { self.start };
         self.next_back()
     }
 }

@@ -95,6 +95,7 @@ impl Sym {
     pub(crate) fn has_variables(&self) -> bool {
         match self {
             Sym::Record(_, fields) => fields.iter().any(Sym::has_variables),
+            Sym::Either(_, both) => both.iter().any(Sym::has_variables),
             _ => matches!(self, Sym::Local(_)),
         }
     }

@@ -49,36 +49,59 @@ impl Expr {
     }
 }
 
+impl Pattern {
+    /// The path, last field first, to each part of its subject that a `ref mut` lies within.
+    fn borrowed_mutably(&'static self) -> Vec<Vec<&'static str>> {
+        const POSITIONS: [&str; 8] = ["0", "1", "2", "3", "4", "5", "6", "7"];
+        let within = |(name, part): (&'static str, &'static Pattern)| {
+            part.borrowed_mutably().into_iter().map(move |path| [path, vec![name]].concat())
+        };
+        match *self {
+            Pattern::Reference(_) => Vec::new(),
+            Pattern::Named(_, fields) => {
+                fields.iter().map(|it| (it.0, &it.1)).flat_map(within).collect()
+            }
+            Pattern::Positional(_, parts, []) if parts.len() <= POSITIONS.len() => {
+                POSITIONS.into_iter().zip(parts).flat_map(within).collect()
+            }
+            _ => Vec::from_iter(self.borrows_mutably().then(Vec::new)),
+        }
+    }
+}
+
 impl Frame {
     /// All that `closure` may change.
     pub(super) fn changes(&self, closure: &'static Closure) -> Vec<Change> {
         let (mut changes, mut left) = (Vec::new(), vec![&closure.body]);
         while let Some(expr) = left.pop() {
-            let places = self.changed_by(expr).into_iter();
-            changes.extend(places.filter_map(|(place, depth)| self.change(place, depth)));
+            changes.extend(self.changed_by(expr));
             left.extend(expr.parts());
         }
         changes
     }
 
-    /// The places that `expr` itself may change, each with its [`Change::depth`].
-    fn changed_by(&self, expr: &'static Expr) -> Vec<(&'static Expr, usize)> {
-        let matched = |pattern: &'static Pattern, place| {
-            pattern.borrows_mutably().then_some((place, usize::MAX))
+    /// What `expr` itself may change.
+    fn changed_by(&self, expr: &'static Expr) -> Vec<Change> {
+        let whole = |place, depth| Vec::from_iter(self.change(place, Vec::new(), depth));
+        let matched = |pattern: &'static Pattern, place: &'static Expr| {
+            let paths = pattern.borrowed_mutably().into_iter();
+            paths.filter_map(move |path| self.change(place, path, usize::MAX))
         };
         let tested = |conditions: &'static [Condition]| {
-            conditions.iter().filter_map(move |it| matched(it.0.as_ref()?, &it.1))
+            conditions
+                .iter()
+                .flat_map(move |it| it.0.iter().flat_map(move |own| matched(own, &it.1)))
         };
         match *expr {
             Expr::Assign(place, _) | Expr::Update(place, ..) | Expr::Borrow(true, place) => {
-                vec![(place, usize::MAX)]
+                whole(place, usize::MAX)
             }
-            Expr::Invoke(callee, _) => vec![(callee, 1)],
-            Expr::Method(note, args) => {
-                let wanted = self.callee(note).0.receiver();
-                Vec::from_iter(wanted.is_mutable().then(|| (&args[0], wanted.depth())))
-            }
-            Expr::Let(pattern, Some(value), _) => Vec::from_iter(matched(pattern, value)),
+            Expr::Invoke(callee, _) => whole(callee, 1),
+            Expr::Method(note, args) => match self.callee(note).0.receiver() {
+                wanted if wanted.is_mutable() => whole(&args[0], wanted.depth()),
+                _ => Vec::new(),
+            },
+            Expr::Let(pattern, Some(value), _) => matched(pattern, value).collect(),
             Expr::If(conditions, ..) => tested(conditions).collect(),
             Expr::Match(subject, arms) => {
                 arms.iter().flat_map(|arm| tested(arm.1).chain(matched(&arm.0, subject))).collect()
@@ -87,21 +110,13 @@ impl Frame {
         }
     }
 
-    fn change(&self, place: &Expr, depth: usize) -> Option<Change> {
-        let mut change = Change { variable: 0, path: Vec::new(), depth };
-        let mut place = place;
-        loop {
-            place = match *place {
-                Expr::Variable(at) => {
-                    return Some(Change { variable: self.code.uses[at].0, ..change });
-                }
-                Expr::Field(base, name) => {
-                    change.path.push(name);
-                    base
-                }
-                Expr::Index(base, ..) => return self.change(base, 1),
-                _ => return None,
-            };
+    /// A change of the part at `path` within `place`, if that is in a variable.
+    fn change(&self, place: &Expr, path: Vec<&'static str>, depth: usize) -> Option<Change> {
+        match *place {
+            Expr::Variable(at) => Some(Change { variable: self.code.uses[at].0, path, depth }),
+            Expr::Field(base, name) => self.change(base, [path, vec![name]].concat(), depth),
+            Expr::Index(base, ..) => self.change(base, Vec::new(), 1),
+            _ => None,
         }
     }
 
@@ -134,6 +149,7 @@ fn held(place: &Sym, changes: Vec<Change>) -> Sym {
                 fields.iter().enumerate().map(|(at, field)| held(field, within(at))).collect();
             Sym::Record(kind.clone(), parts)
         }
+        Outline::Record if !changes.is_empty() => Sym::pointer(true, place.clone()),
         _ => Sym::pointer(false, place.read().indexable()),
     }
 }

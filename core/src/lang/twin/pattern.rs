@@ -254,8 +254,8 @@ impl Frame {
                 }
                 for (part, place) in self.parts(pattern, &subject)? {
                     // The rest of an array is an array.
-                    let is_run = matches!(place, Sym::Run(..) | Sym::Stretch(..));
-                    let len = is_run.then(|| known(place.len())).flatten();
+                    let len =
+                        (place.outline() == Outline::Unsized).then(|| known(place.len())).flatten();
                     let place = match (part, borrowed, len) {
                         (Pattern::Bind(_, Mode::Default | Mode::Mut, _), None, Some(len)) => {
                             Sym::array((0..len as usize).map(|at| place.nth(at).read()))

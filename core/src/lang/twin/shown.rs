@@ -167,7 +167,10 @@ const fn cause<V: Values, F: Fn(&[Shown]) -> String + Copy>() -> &'static Cause 
 /// A panic at the caller's site, in the native copy.
 #[cold]
 #[track_caller]
-pub fn raise<V: Values, F: Fn(&[Shown]) -> String + Copy>(values: V, _message: F) -> Raised {
+pub fn raise<V: Values, F: Fn(&[Shown]) -> String + Copy, O: ?Sized, M>(
+    values: V,
+    _message: F,
+) -> Raised<O, M> {
     let mut bits = Vec::new();
     values.bits(&mut bits);
     Raised(Fault { details: pack(&V::shapes(), bits), ..Fault::here(cause::<V, F>()) }, PhantomData)
