@@ -11,7 +11,7 @@ pub use crate::element::{
     PlainDefault, Sealed, Specimen, StandIn, Total, Typed, element_shape, identity_of,
 };
 pub use crate::error::fault::Cause;
-pub use crate::lang::intrinsics::convert::{Convert, Initial};
+pub use crate::lang::intrinsics::convert::{Convert, Initial, fieldwise};
 pub use crate::lang::intrinsics::primitive::primitive;
 pub use crate::lang::intrinsics::{CompoundMethods, OrdMethods, PartialOrdMethods};
 pub use crate::lang::iter::{Backward, Exact, IntoIterate, Iterate};

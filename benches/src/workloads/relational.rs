@@ -48,15 +48,19 @@ fn line_sums(turn: &mut Turn, len: usize, axis: usize) -> Result<()> {
     turn.time_new(|| zip((&x,)).sum_segments(dev, &lines))
 }
 
-fn power_law_sums(turn: &mut Turn) -> Result<()> {
-    let (dev, x, rows) = (turn.dev, turn.column(price)?, turn.rows as u32);
-    // Half as many segments are twice as long.
-    let mut offsets = vec![0_u32];
+/// The offsets of segments that cover `rows` rows. Half as many segments are twice as long.
+pub(super) fn power_law_offsets(rows: usize) -> Vec<u32> {
+    let (rows, mut offsets) = (rows as u32, vec![0_u32]);
     while let Some(&end) = offsets.last().filter(|&&end| end < rows) {
         let len = 1 << random_bits(1, offsets.len() as u32).trailing_zeros().min(20);
         offsets.push(rows.min(end + len));
     }
-    let segments = Segments::from_offsets(dev, &offsets)?;
+    offsets
+}
+
+fn power_law_sums(turn: &mut Turn) -> Result<()> {
+    let (dev, x) = (turn.dev, turn.column(price)?);
+    let segments = Segments::from_offsets(dev, &power_law_offsets(turn.rows))?;
     turn.time_new(|| zip((&x,)).sum_segments(dev, &segments))
 }
 

@@ -156,3 +156,33 @@ fn scramble<T: Integer>(seed: T) -> T {
 fn a_function_is_generic_over_integers() {
     agree!(|a: u8, b: i64| (scramble(a), scramble(b)));
 }
+
+#[kernel_fn]
+#[derive(Default)]
+struct Running<T> {
+    total: T,
+    seen: [u8; 3],
+    window: Window,
+}
+
+#[kernel_fn]
+struct Window(u32);
+
+#[kernel_fn]
+impl Default for Window {
+    fn default() -> Window {
+        Window(7)
+    }
+}
+
+#[test]
+fn a_struct_that_is_no_element_has_its_derived_default() {
+    agree!(|a: u8, b: u8| {
+        let mut running = Running::<u32> { seen: [a, b, 9], ..Default::default() };
+        for (seen, weight) in std::iter::zip(running.seen, 1..) {
+            running.total += u32::from(seen) * weight;
+        }
+        let taken = std::mem::take(&mut running);
+        (taken.total, taken.window.0, running.total, running.seen, running.window.0)
+    });
+}

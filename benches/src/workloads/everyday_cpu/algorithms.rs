@@ -5,25 +5,12 @@ use zipwise::prelude::*;
 use zipwise_peer::Result;
 use zipwise_peer::inputs::{byte, signed};
 
-use super::{CHUNK, widest};
+use super::{CHUNK, fresh, widest};
 use crate::contestant::Contestant::Rayon;
 use crate::measure::{Collected, Total, Trial};
 
 /// The partial results that a peer keeps side by side, so that its loop vectorises.
 const LANES: usize = 64;
-
-/// `len` zeros, on huge pages that are not yet touched.
-fn fresh<T: Copy + Default>(len: usize) -> Vec<T> {
-    let zeros = vec![T::default(); len];
-    #[cfg(target_os = "linux")]
-    {
-        let (start, bytes) = (zeros.as_ptr().cast::<u8>(), size_of_val(&zeros[..]));
-        let skipped = start.align_offset(4096).min(bytes);
-        // SAFETY: the pages are the vector's, and the advice changes no byte.
-        unsafe { libc::madvise(start.add(skipped) as _, bytes - skipped, libc::MADV_HUGEPAGE) };
-    }
-    zeros
-}
 
 pub(super) fn dot(trial: &mut Trial) -> Result<()> {
     let (a, b, mut out) = (trial.column(signed), trial.column(signed), Total(0.0));
@@ -116,21 +103,24 @@ pub(super) fn filter(trial: &mut Trial) -> Result<()> {
     let (x, even, mut out) =
         (trial.column(|bits| bits), kernel!(|x: u32| x & 1 == 0), Collected::default());
     trial.on_cpu(&mut out, |dev, out| out.renew(|| zip((&*x,)).filter(even).collect(dev)))?;
-    // One pass counts, and a second moves without a branch.
-    trial.plain(Rayon, &mut out, |out| {
-        let counts: Vec<_> = x.par_chunks(CHUNK).map(|x| counted(x, |x| x & 1 == 0)).collect();
-        out.host = fresh(counts.iter().sum());
-        let mut rest = &mut out.host[..];
-        let shares = Vec::from_iter(counts.iter().filter_map(|&count| rest.split_off_mut(..count)));
-        shares.into_par_iter().zip(x.par_chunks(CHUNK)).for_each(|(out, x)| {
-            let mut kept = 0;
-            for &x in x {
-                let Some(place) = out.get_mut(kept) else { break };
-                (*place, kept) = (x, kept + usize::from(x & 1 == 0));
-            }
-        });
-    });
+    trial.plain(Rayon, &mut out, |out| out.host = kept(&x, |x| x & 1 == 0));
     Ok(())
+}
+
+/// The `values` that are `wanted`. One pass counts, and a second moves without a branch.
+pub(super) fn kept(values: &[u32], wanted: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
+    let counts: Vec<_> = values.par_chunks(CHUNK).map(|x| counted(x, &wanted)).collect();
+    let mut all = fresh(counts.iter().sum());
+    let mut rest = &mut all[..];
+    let shares = Vec::from_iter(counts.iter().filter_map(|&count| rest.split_off_mut(..count)));
+    shares.into_par_iter().zip(values.par_chunks(CHUNK)).for_each(|(out, values)| {
+        let mut kept = 0;
+        for &x in values {
+            let Some(place) = out.get_mut(kept) else { break };
+            (*place, kept) = (x, kept + usize::from(wanted(x)));
+        }
+    });
+    all
 }
 
 pub(super) fn histogram(trial: &mut Trial) -> Result<()> {

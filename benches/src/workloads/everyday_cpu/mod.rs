@@ -5,6 +5,8 @@
 mod algorithms;
 mod loops;
 mod maps;
+mod order;
+mod segments;
 mod stencils;
 
 use rayon::prelude::*;
@@ -17,6 +19,13 @@ use crate::measure::Workload;
 macro_rules! work {
     ($name:literal, $run:expr, $log:literal, $row_bytes:expr, $about:expr) => {
         Workload::new(concat!("cpu_", $name), Group::Cores, 1 << $log, $row_bytes, $run, $about)
+    };
+}
+
+/// Workloads of 2^24 rows, each a name, the bytes of a row, a function, and a description.
+macro_rules! relational {
+    ($($name:literal, $row_bytes:literal, $run:expr, $about:literal;)*) => {
+        &[$(work!($name, $run, 24, $row_bytes, $about)),*]
     };
 }
 
@@ -38,7 +47,7 @@ macro_rules! stencil {
     };
 }
 
-pub(super) const WORKLOADS: [&[Workload]; 4] = [
+pub(super) const WORKLOADS: [&[Workload]; 5] = [
     stencil!(life, 0, 26, 2, "A step of Life on bytes"),
     stencil!(cross, 0.5, 24, 8, "A 5-point stencil of f32s"),
     stencil!(blur, 0.5, 24, 8, "A weighted 5 x 5 blur of f32s"),
@@ -77,10 +86,45 @@ pub(super) const WORKLOADS: [&[Workload]; 4] = [
         work!("histogram", algorithms::histogram, 24, 1, "Counts of bytes in 256 bins"),
         work!("sort_pairs", algorithms::sort_pairs, 24, 16, "A stable sort of (u32, f32) pairs"),
     ],
+    relational! {
+        "row_sums_4", 5, |trial| segments::row_sums(trial, 4), "Sums of rows of 4 f32s";
+        "row_sums_64", 4, |trial| segments::row_sums(trial, 64), "Sums of rows of 64";
+        "row_sums_4096", 4, |trial| segments::row_sums(trial, 4096), "Sums of rows of 4096";
+        "row_sums_1m", 4, |trial| segments::row_sums(trial, 1 << 20), "Sums of rows of 2^20";
+        "column_sums_4", 5, |trial| segments::column_sums(trial, 4), "Sums of columns of 4 f32s";
+        "column_sums_64", 4, |trial| segments::column_sums(trial, 64), "Sums of columns of 64";
+        "column_sums_4096", 4, |trial| segments::column_sums(trial, 4096), "Sums of columns of 4096";
+        "column_sums_1m", 4, |trial| segments::column_sums(trial, 1 << 20), "Sums of columns of 2^20";
+        "power_law_sums", 5, segments::power_law_sums, "Sums of segments whose lengths follow a power law";
+        "merge", 8, order::merge, "Two sorted columns of u32s as one";
+        "set_union", 8, order::set_union, "The union of two sorted columns";
+        "partition", 8, order::partition, "The even u32s, and the odd ones";
+        "sort_by", 8, order::sort_by, "A stable sort of u32s by a comparison";
+        "top_100", 4, order::top_100, "The 100 greatest f32s";
+        "add_u32_100", 8, |trial| segments::add_u32(trial, 100), "scatter_add of u32s into 100 positions";
+        "add_u32_1m", 8, |trial| segments::add_u32(trial, 1 << 20), "scatter_add of u32s into 2^20 positions";
+        "add_f32_100", 8, |trial| segments::add_f32(trial, 100), "scatter_add of f32s into 100 positions";
+        "add_f32_1m", 8, |trial| segments::add_f32(trial, 1 << 20), "scatter_add of f32s into 2^20 positions";
+        "group_by_100", 8, |trial| segments::group_by(trial, 100), "Sums of f32s for 100 unsorted keys";
+        "group_by_1m", 8, |trial| segments::group_by(trial, 1 << 20), "Sums of f32s for 2^20 unsorted keys";
+    },
 ];
 
 /// The rows in one task of a peer.
 const CHUNK: usize = 1 << 14;
+
+/// `len` zeros, on huge pages that are not yet touched.
+fn fresh<T: Copy + Default>(len: usize) -> Vec<T> {
+    let zeros = vec![T::default(); len];
+    #[cfg(target_os = "linux")]
+    {
+        let (start, bytes) = (zeros.as_ptr().cast::<u8>(), size_of_val(&zeros[..]));
+        let skipped = start.align_offset(4096).min(bytes);
+        // SAFETY: the pages are the vector's, and the advice changes no byte.
+        unsafe { libc::madvise(start.add(skipped) as _, bytes - skipped, libc::MADV_HUGEPAGE) };
+    }
+    zeros
+}
 
 /// Runs `work`, which is inlined, with the instructions that `target-cpu=native` would allow.
 #[multiversion::multiversion(targets(

@@ -12,7 +12,7 @@ use crate::element::{Composite, Element, PlainDefault, Typed};
 use crate::ir::{Binary, Op, Ty};
 use crate::lang::operator::{narrowed, widened};
 use crate::lang::trace::flow::{Flow, branch};
-use crate::lang::trace::number::Numeric;
+use crate::lang::trace::number::{Caller, Numeric};
 use crate::lang::trace::{Node, Sym, binary, binary_const, build, cast, constant, declared, not};
 use crate::lang::twin::function::{Definition, Indirection, Raised};
 use crate::memory::shape::Shape;
@@ -36,7 +36,7 @@ pub trait Convert<Source>: From<Source> {
 /// `Default`, in both copies.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use the `Default` of `{Self}`",
-    note = "derive `Element` or `Capture`, with `#[kernel_fn]` above the derives, or put that on its `impl Default`"
+    note = "put `#[kernel_fn]` above the type's derives, or on its `impl Default`. An enum, and the item of an array or an option, must also be an element"
 )]
 pub trait Initial: Default {
     /// Records the value.
@@ -47,6 +47,12 @@ pub trait Initial: Default {
     fn initial(_overflow: bool) -> Result<Self, Raised> {
         Ok(Self::default())
     }
+}
+
+/// Records the derived default of the struct `T`, from those of its `fields`.
+pub fn fieldwise<T: Composite>(caller: Caller, fields: &[&Definition]) -> Flow {
+    let values: Flow<Vec<_>> = fields.iter().map(|field| field.apply(caller, &[])).collect();
+    Ok(Sym::shaped(T::OUTLINE, values?))
 }
 
 /// `TryFrom`, for the twin.

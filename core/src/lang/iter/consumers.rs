@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use zipwise_macros::extension;
+use zipwise_macros::{extension, intrinsics};
 
 use super::adaptors::{Chain, Copied, Cycle, Enumerate, Fuse, Rev, Skip, StepBy, Take, Zip};
 use super::closures::{Filter, FilterMap, Flatten, Map, MapWhile, Peekable, Scan, While};
@@ -14,6 +14,12 @@ use crate::lang::intrinsics::order::copy_of;
 use crate::lang::operator::{narrowed, widened};
 use crate::lang::trace::Sym;
 use crate::memory::shape::Shape;
+
+#[intrinsics]
+#[is(std::iter::zip::<[(); 0], [(); 0]>)]
+fn zip<A: IntoIterate, B: IntoIterate>(first: A, second: B) -> Zip<A::Iter, B::Iter> {
+    first.into_iter().zip(second)
+}
 
 #[extension]
 impl<T, I: Iterate<Item = T>> IteratorMethods<T> for I {

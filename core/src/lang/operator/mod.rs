@@ -70,7 +70,7 @@ impl<T: Operator<Op, ASSIGN, Right, Family>, Op, const ASSIGN: bool, Right, Fami
     type Rival = NoRival;
 }
 
-/// Demands that `T` is [`RightFirst`].
+/// Demands that `T` is `RightFirst`.
 #[inline(always)]
 pub fn builtin<T: RightFirst>(value: T) -> T {
     value

@@ -21,7 +21,7 @@ pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
         Data::Union(_) => TokenStream::new(),
     };
     let stand_in = stand_in::impls(input)?;
-    finish(input, &generics, quote!(#own #stand_in))
+    finish(input, &generics, Some(quote!(#own #stand_in)))
 }
 
 pub(crate) fn capture(input: &DeriveInput) -> syn::Result<TokenStream> {
@@ -31,15 +31,19 @@ pub(crate) fn capture(input: &DeriveInput) -> syn::Result<TokenStream> {
     };
     let rt = rt();
     let generics = bounded(&input.generics, quote!(#rt::Capture));
-    finish(input, &generics, structs::capture(input, &generics, &record.fields))
+    finish(input, &generics, Some(structs::capture(input, &generics, &record.fields)))
 }
 
 pub(crate) fn composite(input: &DeriveInput) -> syn::Result<TokenStream> {
-    finish(input, &input.generics, TokenStream::new())
+    finish(input, &input.generics, None)
 }
 
-/// `own`, with what lets kernels make, match and compare any type.
-fn finish(input: &DeriveInput, generics: &Generics, own: TokenStream) -> syn::Result<TokenStream> {
+/// What lets kernels make, match and compare any type, with the impls that let them `capture` it.
+fn finish(
+    input: &DeriveInput,
+    generics: &Generics,
+    capture: Option<TokenStream>,
+) -> syn::Result<TokenStream> {
     let composite = match &input.data {
         Data::Struct(record) => structs::composite(input, generics, &record.fields),
         Data::Enum(choice) => enums::composite(input, generics, choice)?,
@@ -48,8 +52,9 @@ fn finish(input: &DeriveInput, generics: &Generics, own: TokenStream) -> syn::Re
             return Err(Error::new_spanned(union.union_token, message));
         }
     };
-    let (allow, standard) = (allow_lints(false), standard::impls(input, generics)?);
-    Ok(quote!(#allow const _: () = { #own #composite #standard };))
+    let (allow, comparisons) = (allow_lints(false), standard::comparisons(input, generics)?);
+    let default = standard::default(input, generics, capture.is_some())?;
+    Ok(quote!(#allow const _: () = { #capture #composite #comparisons #default };))
 }
 
 fn bounded(generics: &Generics, bound: TokenStream) -> Generics {

@@ -8,9 +8,9 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::{Data, DeriveInput, Generics, Ident, Path, Token, parse_quote, parse_quote_spanned};
 
-use super::{fields, header};
+use super::header;
 use crate::parse::syntax::last;
-use crate::tokens::{native_name, rt, runtime};
+use crate::tokens::{hidden, native_name, rt, runtime};
 
 const LIST: &str = "__zipwise_derives";
 
@@ -39,13 +39,16 @@ pub(crate) fn vouch(mut input: DeriveInput) -> syn::Result<TokenStream> {
     Ok(input.into_token_stream())
 }
 
-/// The impls that let kernels compare a type, and take its default.
-pub(super) fn impls(input: &DeriveInput, generics: &Generics) -> syn::Result<TokenStream> {
+/// The derives that [`vouch`] has listed.
+fn vouched(input: &DeriveInput) -> syn::Result<Punctuated<Ident, Token![,]>> {
     let list = input.attrs.iter().find(|attr| attr.path().is_ident(LIST));
-    let list = list
-        .map(|attr| attr.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated))
-        .transpose()?;
-    let (rt, derives) = (rt(), |name: &str| list.iter().flatten().any(|derived| derived == name));
+    list.map_or(Ok(Punctuated::new()), |attr| attr.parse_args_with(Punctuated::parse_terminated))
+}
+
+/// The impls that let kernels compare a type.
+pub(super) fn comparisons(input: &DeriveInput, generics: &Generics) -> syn::Result<TokenStream> {
+    let list = vouched(input)?;
+    let (rt, derives) = (rt(), |name: &str| list.iter().any(|derived| derived == name));
     let conditional = |name: TokenStream| {
         let header = header(input, generics, quote!(#rt::#name), Some(quote!(#rt::#name)));
         quote!(#[diagnostic::do_not_recommend] #header {})
@@ -79,16 +82,51 @@ pub(super) fn impls(input: &DeriveInput, generics: &Generics) -> syn::Result<Tok
             ));
         }
     }
-    if derives("Default") {
-        let (mut generics, (_, args, _), name) =
-            (generics.clone(), generics.split_for_impl(), &input.ident);
-        let own = parse_quote!(for<'zipwise> #name #args: #rt::Capture + ::core::default::Default);
-        generics.make_where_clause().predicates.push(own);
-        let bound = (!is_enum && !fields(input).is_empty()).then(|| quote!(#rt::PlainDefault));
-        let header = header(input, &generics, quote!(#rt::PlainDefault), bound);
-        impls.extend(quote!(#[diagnostic::do_not_recommend] #header {}));
-    }
     Ok(impls)
+}
+
+/// The impl that lets kernels take a derived default. That of a struct which kernels cannot capture is
+/// made field by field, and any other is a constant.
+pub(super) fn default(
+    input: &DeriveInput,
+    generics: &Generics,
+    is_captured: bool,
+) -> syn::Result<TokenStream> {
+    if !vouched(input)?.iter().any(|derived| derived == "Default") {
+        return Ok(TokenStream::new());
+    }
+    let (rt, name, (_, args, _)) = (rt(), &input.ident, generics.split_for_impl());
+    let with = |bounds: TokenStream| {
+        let mut generics = generics.clone();
+        let own = parse_quote!(for<'zipwise> #name #args: #bounds ::core::default::Default);
+        generics.make_where_clause().predicates.push(own);
+        generics
+    };
+    let items = match &input.data {
+        Data::Struct(record) if !is_captured => {
+            let initial = quote!(#rt::Initial);
+            let header = header(input, &with(quote!()), initial.clone(), Some(initial.clone()));
+            let (members, types) = (record.fields.members(), record.fields.iter().map(|it| &it.ty));
+            let overflow = hidden("overflow");
+            quote!(#header {
+                const TWIN: &'static #rt::Definition = &#rt::Definition::Primitive(
+                    |caller, _| #rt::fieldwise::<Self>(caller, &[#(<#types as #initial>::TWIN),*]),
+                    #rt::Indirection::of::<()>(),
+                );
+                #[inline(always)]
+                fn initial(#overflow: bool) -> ::core::result::Result<Self, #rt::Raised> {
+                    ::core::result::Result::Ok(Self { #(#members: #initial::initial(#overflow)?),* })
+                }
+            })
+        }
+        data => {
+            let plain = quote!(#rt::PlainDefault);
+            let bound = matches!(data, Data::Struct(_)).then(|| plain.clone());
+            let header = header(input, &with(quote!(#rt::Capture +)), plain, bound);
+            quote!(#header {})
+        }
+    };
+    Ok(quote!(#[diagnostic::do_not_recommend] #items))
 }
 
 /// Has rustc check that where the type's own method hides one of `standard`'s, its copy hides the
