@@ -22,4 +22,5 @@ mod options;
 mod patterns;
 mod refusing_driver;
 mod sequences;
+mod strings;
 mod types;

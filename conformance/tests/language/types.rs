@@ -186,3 +186,20 @@ fn a_struct_that_is_no_element_has_its_derived_default() {
         (taken.total, taken.window.0, running.total, running.seen, running.window.0)
     });
 }
+
+#[kernel_fn]
+#[derive(Debug, PartialEq)]
+struct Odd;
+
+#[kernel_fn]
+fn half(n: u8) -> Result<u8, Odd> {
+    if n % 2 == 0 { Ok(n / 2) } else { Err(Odd) }
+}
+
+#[test]
+fn a_struct_without_fields_is_an_error_type() {
+    agree!(|n: u8| match half(n).and_then(half) {
+        Ok(quarter) => (quarter, half(quarter).is_ok()),
+        Err(Odd) => (255, false),
+    });
+}

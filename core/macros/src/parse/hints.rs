@@ -56,6 +56,7 @@ impl Callee {
         const TRAITS: &str = "Clone Default From Into Ord PartialOrd TryFrom TryInto";
         match owner(&function.path) {
             _ if is_capitalized(last(&function.path)) => Callee::Constructor,
+            Some(owner) if owner == "str" && function.path.segments.len() > 2 => Callee::Free,
             Some(owner) if is_among(owner, TRAITS) => Callee::Inferred,
             Some(owner) if is_capitalized(owner) || is_among(owner, PRIMITIVES) => {
                 Callee::Associated

@@ -113,6 +113,15 @@ fn outcome(fits: crate::ir::Value, value: Sym) -> Sym {
     Sym::shaped(<Result<(), ()>>::OUTLINE, [not(fits).into(), value, Sym::unit()])
 }
 
+/// `value.ok_or(..)`, with an error of std's whose fields kernels cannot read.
+#[intrinsics]
+#[twin]
+#[traced]
+pub(super) fn _or_error<T, E>(value: Option<T>) -> Result<T, E> {
+    let fields = value.record()?.1;
+    Ok(outcome(fields[0].scalar()?, fields[1].clone()))
+}
+
 /// An integer, and its least and greatest value.
 pub trait Bounded: Typed {
     /// The range.

@@ -14,6 +14,7 @@ pub(crate) mod primitive;
 mod range;
 mod result;
 mod slice;
+mod strings;
 mod text;
 
 pub use order::{CompoundMethods, OrdMethods, PartialOrdMethods};
@@ -24,6 +25,7 @@ pub(crate) mod methods {
     pub use super::float::FloatMethods as _;
     pub use super::halves::HalfMethods as _;
     pub use super::integer::basic::BasicMethods as _;
+    pub use super::integer::digits::{DigitMethods as _, ParseMethods as _};
     pub use super::integer::division::DivisionMethods as _;
     pub use super::integer::overflow::OverflowMethods as _;
     pub use super::integer::signed::SignedMethods as _;
@@ -42,7 +44,6 @@ pub(crate) mod methods {
     pub use super::slice::{
         ArrayMethods as _, BorrowedArrayMethods as _, SliceMethods as _, SortMethods as _,
     };
-    pub use super::text::{
-        AsciiMethods as _, ByteSliceMethods as _, CharMethods as _, TextMethods as _,
-    };
+    pub use super::strings::{Needle as _, TextMethods as _};
+    pub use super::text::{AsciiMethods as _, ByteSliceMethods as _, CharMethods as _};
 }

@@ -268,21 +268,3 @@ impl ByteSliceMethods for [u8] {
         self.trim_ascii_start().trim_ascii_end()
     }
 }
-
-#[extension]
-impl TextMethods for str {
-    #[twin]
-    fn as_bytes(&self) -> &[u8] {
-        Ok(this.clone())
-    }
-
-    #[native]
-    fn len(&self) -> usize {
-        self.as_bytes().len()
-    }
-
-    #[native]
-    fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-}

@@ -6,6 +6,7 @@ mod consumers;
 mod protocol;
 mod ranges;
 mod slices;
+mod text;
 
 pub use protocol::{Backward, Exact, IntoIterate, Iterate, iteration};
 
@@ -13,7 +14,6 @@ pub(crate) mod methods {
     pub use super::closures::PeekMethods as _;
     pub use super::consumers::{ConsumerMethods as _, CopyMethods as _, IteratorMethods as _};
     pub use super::protocol::{Backward as _, Exact as _, IntoIterate as _, Iterate as _};
-    pub use super::slices::{
-        IterMethods as _, OptionIterMethods as _, RemainderMethods as _, TextIterMethods as _,
-    };
+    pub use super::slices::{IterMethods as _, OptionIterMethods as _, RemainderMethods as _};
+    pub use super::text::TextIterMethods as _;
 }

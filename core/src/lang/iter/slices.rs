@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use zipwise_macros::{extension, intrinsics, kernel_fn};
 
-use super::adaptors::Copied;
 use super::protocol::{Backward, Exact, IntoIterate, Iterate};
 use crate::element::Element;
 use crate::element::array::{Array, ArraySlice, ArraySliceMut};
@@ -281,49 +280,6 @@ impl IterMethods for [T] {
 
     fn chunks_exact_mut(&mut self, size: usize) -> Chunks<&mut [T], true> {
         _chunks(self, size)
-    }
-}
-
-/// The characters of valid UTF-8.
-#[kernel_fn]
-#[derive(Clone, Copy)]
-pub struct Chars<S>(S);
-
-#[intrinsics]
-#[unchecked]
-fn _decoded(bytes: &[u8]) -> Option<char> {
-    let first = bytes[0] & (0x7f_u8 >> bytes[0].leading_ones());
-    char::from_u32(
-        bytes.iter().skip(1).fold(first as u32, |code, byte| code << 6_u32 | (byte & 0x3f) as u32),
-    )
-}
-
-#[intrinsics]
-impl Iterate for Chars<&[u8]> {
-    type Item = char;
-
-    fn next(&mut self) -> Option<char> {
-        let len = self.0.first()?.leading_ones().max(1);
-        _decoded(self.0._cut(true, len as usize))
-    }
-}
-
-#[intrinsics]
-impl Backward for Chars<&[u8]> {
-    fn next_back(&mut self) -> Option<char> {
-        let start = self.0.iter().rposition(|byte| byte.leading_ones() != 1)?;
-        _decoded(self.0._cut(false, self.0.len().wrapping_sub(start)))
-    }
-}
-
-#[extension]
-impl TextIterMethods for str {
-    fn bytes(&self) -> Copied<Each<&[u8]>> {
-        self.as_bytes().iter().copied()
-    }
-
-    fn chars(&self) -> Chars<&[u8]> {
-        Chars(self.as_bytes())
     }
 }
 

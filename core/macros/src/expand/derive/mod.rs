@@ -35,7 +35,11 @@ pub(crate) fn capture(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 pub(crate) fn composite(input: &DeriveInput) -> syn::Result<TokenStream> {
-    finish(input, &input.generics, None)
+    match &input.data {
+        // Its name is a constant, and kernels capture those.
+        Data::Struct(record) if record.fields.is_empty() => capture(input),
+        _ => finish(input, &input.generics, None),
+    }
 }
 
 /// What lets kernels make, match and compare any type, with the impls that let them `capture` it.

@@ -1,6 +1,7 @@
 //! The methods of integers. Those whose names start with `_` are steps that the others share.
 
 pub(crate) mod basic;
+pub(crate) mod digits;
 pub(crate) mod division;
 pub(crate) mod overflow;
 pub(crate) mod signed;
