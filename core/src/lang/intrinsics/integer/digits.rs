@@ -16,7 +16,7 @@ use crate::lang::intrinsics::convert::_or_error;
 pub trait DigitMethods: OverflowMethods {
     fn from_str_radix(text: &str, radix: u32) -> Result<Self, ParseIntError> {
         if !(2..=36).contains(&radix) {
-            panic!("from_ascii_radix: radix must lie in the range `[2, 36]` - found {radix}");
+            panic!("from_ascii_radix: radix must lie in the range `[2, 36]`");
         }
         Self::_in_radix(text, radix)
     }
