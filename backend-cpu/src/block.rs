@@ -42,6 +42,16 @@ pub(crate) fn lay_out(room: &mut Room, shapes: &[&'static Shape], rows: usize) -
     columns().map(start).collect()
 }
 
+/// Asks for the cache line at `_address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_line<T>(_address: *const T) {
+    // SAFETY: a prefetch reads nothing, so any address will do, and every x86-64 has it.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
 /// Consecutive rows of a plan, which have been computed. Their reader may overwrite them.
 pub(crate) struct Block<'a> {
     /// Their source rows, at least one.
@@ -54,11 +64,13 @@ pub(crate) struct Block<'a> {
 impl Block<'_> {
     /// For each column, the element of the first row. A row that is not kept holds zero bytes, which
     /// may be no valid element.
+    #[inline]
     pub(crate) fn columns(&self) -> &[*mut u8] {
         &self.starts[..self.starts.len() - 1]
     }
 
     /// Whether each row is kept, if the plan has a filter.
+    #[inline]
     pub(crate) fn kept(&self) -> Option<&[bool]> {
         let flags = self.starts[self.starts.len() - 1].cast();
         // SAFETY: a filtered plan's rows each get a flag.

@@ -23,6 +23,7 @@ macro_rules! vectorized {
 mod block;
 mod lanes;
 mod map;
+mod native;
 mod primitives;
 mod reduce;
 mod schedule;

@@ -1,5 +1,6 @@
 //! The one way to compute a plan's rows. Every terminal reads them through a [`Source`].
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,6 +14,7 @@ use zipwise_core::plan::{Steps, trace_row};
 
 use crate::block::{Block, Room, block_rows, lay_out};
 use crate::lanes::Chooser;
+use crate::native;
 use crate::schedule::{Failure, Rows, lock, pieces};
 
 /// After this many rows, a thread looks whether another has met a fault.
@@ -61,30 +63,7 @@ impl<P: Steps> AnyPlan for P {
 
     unsafe fn native(&self, range: Range<usize>, sink: Sink<'_>) -> Result<(), Failure> {
         // SAFETY: the caller gave these rows of the plan to this thread alone, and `sink` has room for them.
-        unsafe { native_rows(self, range, sink.columns, sink.kept, sink.at) }
-    }
-}
-
-vectorized! {
-    unsafe fn native_rows<P: Steps>(plan: &P, range: Range<usize>, columns: &[*mut u8], kept: *mut bool, at: usize) -> Result<(), Failure> {
-        for step in 0..range.len() {
-            // SAFETY: the plan is prepared, and the caller gave these rows of the plan to this thread alone.
-            let row = match unsafe { plan.row(range.start + step) } {
-                Ok(row) => row,
-                Err(fault) => return Err(Failure(range.start + step, fault)),
-            };
-            // SAFETY: as above.
-            unsafe {
-                if P::FILTERED {
-                    kept.add(at + step).write(row.is_some());
-                }
-                match row {
-                    Some(row) => Row::store(row, columns, at + step),
-                    None => <P::Columns as Row>::clear(columns, at + step),
-                }
-            }
-        }
-        Ok(())
+        unsafe { native::rows(self, range, sink) }
     }
 }
 
@@ -156,6 +135,36 @@ impl<'a> Source<'a> {
         })
     }
 
+    /// Appends the rows of `range` to `buffer`.
+    ///
+    /// # Safety
+    ///
+    /// The range must be within the plan's rows, which are of `R`. It has no filter and no update.
+    pub(crate) unsafe fn append<R: Row>(
+        &self,
+        range: Range<usize>,
+        buffer: &mut Vec<R>,
+    ) -> Result<(), Failure> {
+        let (first, len) = (range.start, range.len());
+        buffer.reserve(len);
+        let room = buffer.spare_capacity_mut();
+        // SAFETY: there is room for the rows, and each is written before it counts. A row of one column
+        // has that column's bytes.
+        unsafe {
+            if const { R::SIZES[0] == size_of::<R>() } {
+                self.compute(range, &[room.as_mut_ptr().cast()], std::ptr::null_mut(), 0)?;
+            } else {
+                self.blocks(range, &mut |block| {
+                    let rows = block.rows.start - first..block.rows.end - first;
+                    load_rows(block.columns(), &mut room[rows]);
+                    Ok(())
+                })?;
+            }
+            buffer.set_len(buffer.len() + len);
+        }
+        Ok(())
+    }
+
     /// Computes `range` a block at a time, and gives each to `read`, in order. That includes the rows
     /// before a fault. Blocks start at multiples of [`Source::block_rows`] from the range's start.
     ///
@@ -208,5 +217,16 @@ impl<'a> Source<'a> {
             true => lock(&self.failure.0).map_or(Ok(()), Err),
             false => Ok(()),
         }
+    }
+}
+
+/// # Safety
+///
+/// `columns` must hold an `R` for each of `rows`.
+#[inline(never)]
+unsafe fn load_rows<R: Row>(columns: &[*mut u8], rows: &mut [MaybeUninit<R>]) {
+    for (at, row) in rows.iter_mut().enumerate() {
+        // SAFETY: the caller's columns have row `at`.
+        row.write(unsafe { R::load(columns, at) });
     }
 }

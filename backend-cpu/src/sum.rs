@@ -10,7 +10,7 @@ use zipwise_core::lang::trace::Node;
 use zipwise_core::memory::bind::{Bind, Binder, Data};
 use zipwise_core::plan::{Computed, Starts, Steps};
 
-use crate::block::Block;
+use crate::block::{Block, prefetch_line};
 use crate::schedule::{Rows, lock, pieces};
 use crate::source::Source;
 
@@ -84,12 +84,7 @@ fn prefetch(column: &Data<'_>, rows: Range<usize>) {
     let (ahead, size) =
         (column.host_start().wrapping_add(PREFETCH_DISTANCE), column.shape().size());
     for offset in (rows.start * size..rows.end * size).step_by(64) {
-        let _line = ahead.wrapping_add(offset);
-        // SAFETY: a prefetch reads nothing, so any address will do, and every x86-64 has it.
-        #[cfg(target_arch = "x86_64")]
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.cast());
-        }
+        prefetch_line(ahead.wrapping_add(offset));
     }
 }
 

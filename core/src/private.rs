@@ -46,7 +46,7 @@ pub mod note {
 /// The traits that hold the library's kernel methods. Every body imports them.
 pub mod methods {
     pub use crate::element::Composite as _;
-    #[allow(unused_imports, reason = "without features it is empty")]
+    #[allow(unused_imports, unreachable_pub, reason = "without features it is empty")]
     pub use crate::interop::methods::*;
     pub use crate::lang::intrinsics::methods::*;
     pub use crate::lang::iter::methods::*;

@@ -1,5 +1,6 @@
 //! Scans, and the algorithms over runs of equal keys.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -57,19 +58,35 @@ impl<'a, R: Row> Twice<'a, R> {
         // SAFETY: the plan only reads, so threads that compute the same rows do not disturb each other.
         let computed = unsafe {
             source.blocks(rows, &mut |block| {
-                let (len, kept) = (block.rows.len(), block.kept());
+                let len = block.rows.len();
                 leaves.reserve(len);
-                for (at, slot) in leaves.spare_capacity_mut()[..len].iter_mut().enumerate() {
-                    let row =
-                        kept.is_none_or(|kept| kept[at]).then(|| R::load(block.columns(), at));
-                    slot.write(leaf(row).map_err(|fault| Failure(block.rows.start + at, fault))?);
-                }
+                let room = &mut leaves.spare_capacity_mut()[..len];
+                load_leaves(block.columns(), block.kept(), room, &leaf)
+                    .map_err(|(at, fault)| Failure(block.rows.start + at, fault))?;
                 leaves.set_len(leaves.len() + len);
                 Ok(())
             })
         };
         computed.map_err(|Failure(_, fault)| fault)
     }
+}
+
+/// # Safety
+///
+/// `columns` must hold an `R` for each of `leaves` that is `kept`.
+#[inline(never)]
+unsafe fn load_leaves<R: Row, N>(
+    columns: &[*mut u8],
+    kept: Option<&[bool]>,
+    leaves: &mut [MaybeUninit<N>],
+    leaf: &impl Fn(Option<R>) -> Result<N, Fault>,
+) -> Result<(), (usize, Fault)> {
+    for (at, slot) in leaves.iter_mut().enumerate() {
+        // SAFETY: the caller's columns have each kept row.
+        let row = kept.is_none_or(|kept| kept[at]).then(|| unsafe { R::load(columns, at) });
+        slot.write(leaf(row).map_err(|fault| (at, fault))?);
+    }
+    Ok(())
 }
 
 /// Nodes that are rows, of a plan without a filter.
@@ -84,8 +101,13 @@ impl<R: Row, C: Combining<R>> Nodes for Plain<'_, R, C> {
 
     #[inline(always)]
     fn leaves(&self, rows: Range<usize>, leaves: &mut Vec<R>) -> Result<(), Fault> {
-        let init = self.init;
-        self.rows.leaves(rows, leaves, |row| Ok(row.unwrap_or(init)))
+        match &self.rows {
+            // SAFETY: the source has these rows, which are of `R`, and no filter or update.
+            Twice::Computed(source) => {
+                unsafe { source.append(rows, leaves) }.map_err(|Failure(_, fault)| fault)
+            }
+            recorded => recorded.leaves(rows, leaves, |row| Ok(row.unwrap_or(self.init))),
+        }
     }
 
     #[inline(always)]

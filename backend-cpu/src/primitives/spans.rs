@@ -13,11 +13,11 @@ use zipwise_core::plan::{Columns, Combining, Steps};
 
 use super::Work;
 use super::elements::new_columns;
-use crate::schedule::{Failure, Rows};
+use crate::schedule::{Failure, Rows, pieces};
 use crate::source::Source;
 
-/// The bytes of the rows that a task holds at once, unless one span is more. They fit the second cache.
-const BATCH_BYTES: usize = 32 << 10;
+/// The bytes of the rows that a task holds at once, unless one span is more. They fit the first cache.
+const BATCH_BYTES: usize = 16 << 10;
 /// The bytes of a strip of neighbouring lines that are reduced side by side.
 const STRIP_BYTES: usize = 4 << 10;
 
@@ -92,13 +92,8 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
     #[inline(always)]
     fn compute(&self, rows: Range<usize>, buffer: &mut Vec<R>) -> Result<(), Failure> {
         assert!(rows.end <= self.len);
-        // SAFETY: the source has these rows, no filter and no update, so its blocks hold valid `R`s.
-        unsafe {
-            self.source.blocks(rows, &mut |block| {
-                buffer.extend((0..block.rows.len()).map(|at| R::load(block.columns(), at)));
-                Ok(())
-            })
-        }
+        // SAFETY: the source has these rows, which are of `R`, and no filter or update.
+        unsafe { self.source.append(rows, buffer) }
     }
 
     /// Reduces `spans`, each of which starts at its `bound` and ends at the next one's.
@@ -108,40 +103,22 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
         bound: impl Fn(usize) -> usize,
         store: impl Fn(usize, R),
     ) -> Result<(), Failure> {
-        let (mut rows, mut spare) = (Vec::new(), Vec::new());
-        let (batch, end) = (BATCH_BYTES / size_of::<R>().max(1), bound(spans.end));
+        let (mut rows, mut ends, mut totals) = (Vec::new(), Vec::new(), Vec::new());
+        let batch = BATCH_BYTES / size_of::<R>().max(1);
         while !spans.is_empty() {
             let first = bound(spans.start);
-            let last = bound(spans.start + 1).max(end.min(first + batch));
+            let limit = bound(spans.start + 1).max(first + batch);
+            let all = spans.clone().take(batch).map(|at| bound(at + 1));
+            ends.clear();
+            ends.extend(all.take_while(|&end| end <= limit).map(|end| end - first));
             rows.clear();
-            self.compute(first..last, &mut rows)?;
-            let mut start = first;
-            while let Some(next) =
-                (!spans.is_empty()).then(|| bound(spans.start + 1)).filter(|&next| next <= last)
-            {
-                let total = self.tree(&mut rows[start - first..next - first], &mut spare);
-                store(spans.start, total.map_err(|fault| Failure(next - 1, fault))?);
-                (start, spans.start) = (next, spans.start + 1);
-            }
+            self.compute(first..first + ends[ends.len() - 1], &mut rows)?;
+            totals.resize(ends.len(), self.identity);
+            trees(&mut rows, &ends, &mut totals, self.combining, self.identity)
+                .map_err(|fault| Failure(first, fault))?;
+            spans.by_ref().take(ends.len()).zip(&totals).for_each(|(at, &total)| store(at, total));
         }
         Ok(())
-    }
-
-    /// The tree of `rows`, which it overwrites.
-    #[inline(always)]
-    fn tree(&self, rows: &mut [R], spare: &mut Vec<R>) -> Result<R, Fault> {
-        let join = |left, right| self.combining.combine(left, right);
-        match *rows {
-            [] => Ok(self.identity),
-            [a] => Ok(a),
-            [a, b] => join(a, b),
-            [a, b, c] => join(join(a, b)?, c),
-            [a, b, c, d] => join(join(a, b)?, join(c, d)?),
-            _ => {
-                spare.resize(spare.len().max(rows.len()), self.identity);
-                halve_all(rows, spare, self.combining)
-            }
-        }
     }
 
     /// Reduces `spans` of lines whose rows are `inner` apart, `strip` neighbours at a time.
@@ -153,7 +130,7 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
     ) -> Result<(), Failure> {
         let cuts = len.div_ceil(most).max(1);
         // The roots of the whole subtrees so far, largest first, each with a row for each line.
-        let (mut roots, mut ahead) = (Vec::new(), Vec::new());
+        let mut roots = Vec::new();
         while !spans.is_empty() {
             let (line, cut, outer) =
                 (spans.start % inner, spans.start / inner % cuts, spans.start / inner / cuts);
@@ -161,24 +138,22 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
                 (strip.min(inner - line).min(spans.len()), most.min(len - cut * most));
             let first = (outer * len + cut * most) * inner + line;
             roots.clear();
-            for step in 0..depth {
-                let start = first + step * inner;
-                // The steps of whole lines follow each other, so many are computed at once.
-                let together = if width == inner { 4 * strip / width } else { 1 };
-                if step % together == 0 {
-                    ahead.clear();
-                    self.compute(start..start + width * together.min(depth - step), &mut ahead)?;
-                }
-                roots.extend_from_slice(&ahead[step % together * width..][..width]);
-                let merges = if step + 1 < depth {
-                    step.trailing_ones() as usize
-                } else {
-                    roots.len() / width - 1
+            // The steps of whole lines follow each other, so many are computed at once.
+            let together = if width == inner { (2 * strip / width).next_power_of_two() } else { 1 };
+            for (group, steps) in pieces(0..depth, together).enumerate() {
+                let (start, kept) = (first + steps.start * inner, roots.len());
+                self.compute(start..start + width * steps.len(), &mut roots)?;
+                join_steps(&mut roots[kept..], width, self.combining)
+                    .map_err(|fault| Failure(start, fault))?;
+                roots.truncate(kept + width);
+                let merges = match steps.end < depth {
+                    true => group.trailing_ones() as usize,
+                    false => kept / width,
                 };
                 for _ in 0..merges {
-                    let (kept, len) = (roots.len() - width, roots.len());
-                    let (left, right) = roots[len - 2 * width..].split_at_mut(width);
-                    join_all(left, right, self.combining).map_err(|fault| Failure(start, fault))?;
+                    let kept = roots.len() - width;
+                    join_steps(&mut roots[kept - width..], width, self.combining)
+                        .map_err(|fault| Failure(start, fault))?;
                     roots.truncate(kept);
                 }
             }
@@ -190,28 +165,58 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
 }
 
 vectorized! {
-    /// The root of `level`. It and `spare`, which is at least as long, take turns to hold the levels.
-    fn halve_all<R: Copy, C: Combining<R>>(level: &mut [R], spare: &mut [R], combining: &C) -> Result<R, Fault> {
-        let (mut level, mut spare) = (level, spare);
-        while level.len() > 1 {
-            let (pairs, odd) = level.as_chunks();
-            let parents = &mut spare[..pairs.len() + odd.len()];
-            for (parent, &[left, right]) in parents.iter_mut().zip(pairs) {
-                *parent = combining.combine(left, right)?;
-            }
-            if let [last] = *odd {
-                parents[pairs.len()] = last;
-            }
-            (level, spare) = (parents, level);
+    /// Writes the tree of each span of `rows`, which it overwrites. The spans follow each other up to `ends`.
+    fn trees<R: Copy, C: Combining<R>>(rows: &mut [R], ends: &[usize], totals: &mut [R], combining: &C, identity: R) -> Result<(), Fault> {
+        let mut start = 0;
+        for (total, &end) in totals.iter_mut().zip(ends) {
+            *total = tree(&mut rows[start..end], combining)?.unwrap_or(identity);
+            start = end;
         }
-        Ok(level[0])
+        Ok(())
     }
 }
 
+/// The tree of `level`, which it overwrites. Each round turns eight nodes into one.
+#[inline(always)]
+fn tree<R: Copy>(mut level: &mut [R], combining: &impl Combining<R>) -> Result<Option<R>, Fault> {
+    let join = |left, right| combining.combine(left, right);
+    let four = |nodes: &[R]| join(join(nodes[0], nodes[1])?, join(nodes[2], nodes[3])?);
+    // The tree of the rows after those of `level`.
+    let mut tail = None;
+    while !level.is_empty() {
+        let mut put_before =
+            |node| tail.map_or(Ok(node), |tail| join(node, tail)).map(|all| tail = Some(all));
+        let len = level.len();
+        if len & 1 != 0 {
+            put_before(level[len - 1])?;
+        }
+        if len & 2 != 0 {
+            put_before(join(level[len & !3], level[(len & !3) + 1])?)?;
+        }
+        if len & 4 != 0 {
+            put_before(four(&level[len & !7..][..4])?)?;
+        }
+        for at in 0..len / 8 {
+            let nodes = &level[8 * at..][..8];
+            level[at] = join(four(&nodes[..4])?, four(&nodes[4..])?)?;
+        }
+        level = &mut level[..len / 8];
+    }
+    Ok(tail)
+}
+
 vectorized! {
-    fn join_all<R: Copy, C: Combining<R>>(left: &mut [R], right: &[R], combining: &C) -> Result<(), Fault> {
-        for (left, &right) in left.iter_mut().zip(right) {
-            *left = combining.combine(*left, right)?;
+    /// Leaves the tree of `steps`, each of which has a row for each of `width` lines, in the first.
+    fn join_steps<R: Copy, C: Combining<R>>(steps: &mut [R], width: usize, combining: &C) -> Result<(), Fault> {
+        let mut apart = width;
+        while apart < steps.len() {
+            for pair in steps.chunks_mut(2 * apart) {
+                let (left, right) = pair.split_at_mut(apart.min(pair.len()));
+                for (left, &right) in left[..width].iter_mut().zip(&*right) {
+                    *left = combining.combine(*left, right)?;
+                }
+            }
+            apart *= 2;
         }
         Ok(())
     }

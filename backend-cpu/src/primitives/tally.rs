@@ -6,13 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use frunk::HList;
 use rayon::prelude::*;
+use zipwise_core::element::Typed;
 use zipwise_core::error::Result;
+use zipwise_core::memory::HostBuffer;
 use zipwise_core::plan::{Columns, Steps};
 
 use super::Work;
 use super::elements::new_columns;
-use crate::block::Block;
-use crate::schedule::{Rows, lock};
+use crate::block::{Block, prefetch_line};
+use crate::schedule::{Failure, Rows, lock};
 use crate::source::Source;
 
 /// Tables of up to this many cells fit the second cache. Larger ones are worth having only if each
@@ -75,35 +77,48 @@ unsafe fn tally<const WIDE: bool>(
         add(number, |x| low[cell].fetch_add(x, Relaxed), |x| _ = high[cell].fetch_add(x, Relaxed));
     };
     let share = if cells <= FEW_CELLS { 1 } else { rayon::current_num_threads() };
-    let (has_tables, tables) = (cells <= rows.len / share, Mutex::new(Vec::new()));
+    let has_tables = cells <= rows.len / share;
+    let count = if has_tables {
+        rayon::current_num_threads().min(rows.len.div_ceil(rows.chunk()))
+    } else {
+        0
+    };
+    let buffers = (0..count).map(|_| HostBuffer::new(u64::SHAPE, planes * cells));
+    let mut buffers = buffers.collect::<Result<Vec<_>>>()?;
+    let (unused, tables) = (Mutex::new(buffers.iter_mut()), Mutex::new(Vec::new()));
     rows.run(rows.chunk(), &|range| {
-        if !has_tables {
+        let table = lock(&tables).pop();
+        let Some(table) = table.or_else(|| {
+            let fresh = lock(&unused).next();
+            fresh.map(zeroed)
+        }) else {
             // SAFETY: the ranges are disjoint and within the source's rows, whose columns these are.
             return unsafe {
                 source.blocks(range, &mut |block| each::<WIDE, _>(block, add_shared))
             };
-        }
-        let table = lock(&tables).pop();
-        // The high halves follow the low ones.
-        let mut table: Vec<u64> = table.unwrap_or_else(|| vec![0; planes * cells]);
-        let (own_low, own_high) = table.split_at_mut(cells);
-        let mut add_own = |cell: usize, number| {
-            let own = &mut own_low[cell];
-            let add_low = |x| std::mem::replace(own, own.wrapping_add(x));
-            add(number, add_low, |x| own_high[cell] = own_high[cell].wrapping_add(x));
         };
         // SAFETY: the ranges are disjoint and within the source's rows, whose columns these are.
-        unsafe { source.blocks(range, &mut |block| each::<WIDE, _>(block, &mut add_own)) }?;
+        unsafe { source.blocks(range, &mut |block| add_to_own::<WIDE>(block, table)) }?;
         lock(&tables).push(table);
         Ok(())
     })?;
     let tables = &*lock(&tables);
     let add_up = |cell: usize| {
-        let own = |table: &Vec<u64>| {
+        let own = |table: &&mut [u64]| {
             u128::from(table[cell]) | u128::from(if WIDE { table[cells + cell] } else { 0 }) << 64
         };
         let sum = tables.iter().map(own).fold(0, u128::wrapping_add);
-        add_shared(cell, [sum as u64, (sum >> 64) as u64]);
+        // No other thread has this cell now.
+        let add_to = |own: &AtomicU64, x| {
+            let before = own.load(Relaxed);
+            own.store(before.wrapping_add(x), Relaxed);
+            before
+        };
+        add(
+            [sum as u64, (sum >> 64) as u64],
+            |x| add_to(&low[cell], x),
+            |x| _ = add_to(&high[cell], x),
+        );
     };
     match cells > TASK {
         _ if tables.is_empty() => {}
@@ -111,6 +126,46 @@ unsafe fn tally<const WIDE: bool>(
         false => (0..cells).for_each(add_up),
     }
     Ok(())
+}
+
+/// A buffer of `u64`s, as zeros.
+fn zeroed(buffer: &mut HostBuffer) -> &mut [u64] {
+    let (start, len) = (buffer.start().cast::<u64>(), buffer.bytes() / size_of::<u64>());
+    // SAFETY: the buffer has room for this many `u64`s, and stays borrowed.
+    unsafe {
+        start.write_bytes(0, len);
+        std::slice::from_raw_parts_mut(start, len)
+    }
+}
+
+/// Adds a block to a thread's own `table`, in which any high halves follow the low ones.
+///
+/// # Safety
+///
+/// As for [`each`].
+#[inline(never)]
+unsafe fn add_to_own<const WIDE: bool>(
+    block: &Block<'_>,
+    table: &mut [u64],
+) -> Result<(), Failure> {
+    let (low, high) = table.split_at_mut(table.len() >> u32::from(WIDE));
+    if low.len() > FEW_CELLS {
+        // SAFETY: the caller vouches for the block's columns.
+        unsafe {
+            each::<false, _>(block, |cell, _| prefetch_line(low.as_ptr().wrapping_add(cell)))
+        }?;
+    }
+    let add_own = |cell: usize, number| {
+        let own = &mut low[cell];
+        let add_low = |x| std::mem::replace(own, own.wrapping_add(x));
+        add(number, add_low, |x| {
+            if WIDE {
+                high[cell] = high[cell].wrapping_add(x);
+            }
+        });
+    };
+    // SAFETY: the caller vouches for the block's columns.
+    unsafe { each::<WIDE, _>(block, add_own) }
 }
 
 /// Visits the cell and the number of each kept row. It cannot fail.

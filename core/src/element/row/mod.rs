@@ -69,6 +69,8 @@ impl<T: Element> Column for InPlace<T> {
 pub trait Row: List + Copy + Send + Sync + 'static + Shaped<Row = Self> {
     /// Whether a column is a place.
     const HAS_PLACES: bool;
+    /// The bytes of each of its first columns, and 0 for those that it lacks.
+    const SIZES: [usize; 4];
     /// A `Vec` for each column.
     type Vecs: Tuple;
     /// An `Array` for each column.
@@ -134,6 +136,7 @@ pub trait Row: List + Copy + Send + Sync + 'static + Shaped<Row = Self> {
 
 impl Row for HNil {
     const HAS_PLACES: bool = false;
+    const SIZES: [usize; 4] = [0; 4];
     type Vecs = ();
     type Arrays = ();
     type Then<R: Row> = R;
@@ -162,6 +165,7 @@ impl Row for HNil {
 
 impl<H: Column, T: Row> Row for HCons<H, T> {
     const HAS_PLACES: bool = H::IS_PLACE || T::HAS_PLACES;
+    const SIZES: [usize; 4] = [size_of::<H>(), T::SIZES[0], T::SIZES[1], T::SIZES[2]];
     type Vecs = <T::Vecs as Tuple>::With<Vec<H>>;
     type Arrays = <T::Arrays as Tuple>::With<Array<H>>;
     type Then<R: Row> = HCons<H, T::Then<R>>;
