@@ -133,7 +133,7 @@ const CONSUMERS: &[&str] = &[
     "#.position(|x| x % 2 == 1).unwrap_or(9)",
     "#.find(|x| *x > 2).unwrap_or(1)",
     "#.count()",
-    "let mut n = 0_u32; for x in # { if x == 4 { break; } n = n.rotate_left(3) ^ x; } n",
+    "let mut all = 0_u32; for x in # { if x == 4 { break; } all = all.rotate_left(3) ^ x; } all",
 ];
 
 impl Writer {
