@@ -8,12 +8,12 @@ use std::thread;
 use items::{Device, Input, Words};
 use zipwise_conformance::{Case, Rng, Tally, hold, samples};
 
-#[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
+#[allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic, clippy::all)]
 mod rust {
     include!(concat!(env!("OUT_DIR"), "/rust.rs"));
 }
 
-#[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
+#[allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic, clippy::all)]
 mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
