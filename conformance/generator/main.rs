@@ -16,11 +16,16 @@ mod rng;
 #[expect(unreachable_pub, reason = "the library exports it")]
 mod settings;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
 use writer::{Source, Writer};
+
+/// Seeds that always run. In the first two a pass removes every variable, and in the others an idle SIMD
+/// lane indexes a local array with stale bits.
+const KEPT: [u64; 4] = [1143, 1152, 1347, 1436];
 
 fn setting(name: &str, default: u64) -> u64 {
     println!("cargo::rerun-if-env-changed={name}");
@@ -34,7 +39,8 @@ fn main() {
     let first = setting("ZIPWISE_SEED", 0) + turn;
     println!("cargo::rerun-if-env-changed=ZIPWISE_KINDS");
     let kinds = env::var("ZIPWISE_KINDS").ok();
-    let seeds = (0..count).map(|at| first + 2 * at);
+    let kept = KEPT.into_iter().filter(|seed| seed % 2 == first % 2);
+    let seeds = BTreeSet::from_iter((0..count).map(|at| first + 2 * at).chain(kept));
 
     let (mut rust, mut kernels, mut list) = (String::new(), String::new(), String::new());
     for seed in seeds {

@@ -245,6 +245,9 @@ impl<'a> Selector<'a> {
         if matches!(index, Value::Number(_) | Value::In(Virtual { view: View::Qword, .. })) {
             return Ok(at(self, index));
         }
+        // An idle lane may hold stale bits that are no `U32`, and those pass a comparison of whole lanes.
+        let last = self.splat((self.listing.arrays[array as usize] - 1).into());
+        let index = self.op(VEX_Vpminud_ymm_ymm_ymmm256, index, last);
         self.spill(index, 0);
         Err(move |this: &mut Self, lane| {
             let index = this.read(Ty::U32, in_frame(lane * this.lane));

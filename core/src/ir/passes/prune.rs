@@ -21,9 +21,10 @@ impl Function {
         let renamed: Vec<_> =
             live.vars.iter().map(|&is| is.then(|| Var(next.next().unwrap_or(0)))).collect();
         sweep(&mut self.body, &live.values, &renamed);
+        // A load that is no longer computed may name a variable that is gone.
         for (_, op) in &mut self.values {
             if let Op::Load(var, _) = op {
-                *var = renamed[var.0 as usize].unwrap_or(Var(0));
+                *var = renamed.get(var.0 as usize).copied().flatten().unwrap_or(Var(0));
             }
         }
         let mut kept = live.vars.iter();

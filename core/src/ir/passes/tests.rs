@@ -278,3 +278,11 @@ fn every_form_means_what_its_program_means() {
     }
     assert!(proved > 60 && faulted > 60, "the mix is too thin: {proved}, {faulted}");
 }
+
+#[test]
+fn a_function_that_has_lost_all_its_variables_is_pruned_again() {
+    let mut b = Builder::default();
+    let (unread, zero) = (b.var(Ty::U32, 2), b.constant(Ty::U32, 0));
+    b.load(unread, zero);
+    assert!(b.finish().pruned().pruned().vars.is_empty());
+}
