@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{OnceLock, PoisonError, RwLock};
 use std::time::Instant;
 
@@ -45,6 +45,8 @@ struct Record {
     /// The calls and the races since it was compiled.
     calls: AtomicU64,
     races: AtomicU32,
+    /// The rows of a race, if the first estimate proved too low.
+    longer_race: AtomicUsize,
     /// Positive while lanes are ahead.
     lead: AtomicI32,
 }
@@ -60,9 +62,29 @@ impl Record {
 
     /// The rows that a race should have.
     fn race_rows(&self) -> usize {
-        let rows = RACE_NANOS * self.rows.load(Relaxed) / self.nanos.load(Relaxed).max(1);
-        (rows as usize).clamp(RACE_ROWS.0, RACE_ROWS.1).next_power_of_two()
+        let at_first = rows_for_a_race(self.rows.load(Relaxed), self.nanos.load(Relaxed));
+        at_first.max(self.longer_race.load(Relaxed))
     }
+
+    /// Whether a race was too short to count, given its native time. Later ones are then longer.
+    ///
+    /// A page fault or another process may have made the first rows seem slow. Lanes cannot start within
+    /// so few rows, and would lose every race.
+    fn lengthens_race(&self, rows: usize, nanos: u64) -> bool {
+        let (fitting, before) = (rows_for_a_race(rows as u64, nanos), self.race_rows());
+        let is_too_short = fitting > 2 * before;
+        if is_too_short {
+            self.longer_race.fetch_max(fitting, Relaxed);
+        }
+        is_too_short
+    }
+}
+
+/// The rows of a race, if this many take this long natively.
+fn rows_for_a_race(rows: u64, nanos: u64) -> usize {
+    ((RACE_NANOS * rows / nanos.max(1)) as usize)
+        .clamp(RACE_ROWS.0, RACE_ROWS.1)
+        .next_power_of_two()
 }
 
 /// Computes the rows of one call.
@@ -176,11 +198,30 @@ impl Chooser {
         let rows = |turn: usize| range.start + turn * step..range.start + turn * step + len;
         lanes(rows(0))?;
         let (in_lanes, natively) = (timed(|| lanes(rows(1)))?, timed(|| native(rows(2)))?);
+        range.start = rows(2).end;
+        if record.lengthens_race(len, natively) {
+            record.races.fetch_sub(1, Relaxed);
+            return Ok(());
+        }
         // A close race goes to the native copy.
         let vote = if in_lanes + in_lanes / 8 < natively { 1 } else { -1 };
         let most = RACES as i32 - 1;
         record.lead.update(Relaxed, Relaxed, |lead| (lead + vote).clamp(-most, most));
-        range.start = rows(2).end;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_start_does_not_keep_races_short() {
+        let record = Record { rows: 16.into(), nanos: 2_000_000.into(), ..Record::default() };
+        assert_eq!(record.race_rows(), 32);
+        assert!(record.lengthens_race(32, 640));
+        assert_eq!(record.race_rows(), 2048);
+        assert!(!record.lengthens_race(2048, 41_000) && !record.lengthens_race(2048, 9_000_000));
+        assert_eq!(record.race_rows(), 2048);
     }
 }
