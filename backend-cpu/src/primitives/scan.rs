@@ -102,8 +102,8 @@ impl<R: Row, C: Combining<R>> Nodes for Plain<'_, R, C> {
     #[inline(always)]
     fn leaves(&self, rows: Range<usize>, leaves: &mut Vec<R>) -> Result<(), Fault> {
         match &self.rows {
-            // SAFETY: the source has these rows, which are of `R`, and no filter or update.
             Twice::Computed(source) => {
+                // SAFETY: the source has these rows, which are of `R`, and no filter or update.
                 unsafe { source.append(rows, leaves) }.map_err(|Failure(_, fault)| fault)
             }
             recorded => recorded.leaves(rows, leaves, |row| Ok(row.unwrap_or(self.init))),
