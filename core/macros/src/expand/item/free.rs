@@ -81,6 +81,7 @@ pub(super) fn copies(signature: &Signature, key: &TokenStream, free: Free) -> To
         pub struct ZipwiseCopies;
         #declaration
         impl ZipwiseCopies { #native #compiled }
+        #[diagnostic::do_not_recommend]
         impl #rt::Lookup<ZipwiseCopies> for #key {
             const COPIES: ZipwiseCopies = ZipwiseCopies;
         }
