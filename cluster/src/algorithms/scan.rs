@@ -11,6 +11,7 @@ use zipwise::__private::internals;
 use zipwise::plans::{Arrays, Pair, Value};
 use zipwise::{Kernel, Plan, Result};
 use zipwise_core::element::row::{Row, from_value};
+use zipwise_core::error::{Error, row_error};
 use zipwise_core::memory::bind::rows_of;
 use zipwise_core::plan::{ByKernel, Columns, Combining, Compose, Present, Repeat, Steps, View};
 
@@ -120,7 +121,12 @@ impl<R: Row, C: Combining<R>> Scan<'_, R, C> {
             Ok((source, blocks))
         });
         let reduced = reduced.map_err(|met| cluster.link.blame(met, own.start));
-        let blocks = reduced.as_ref().map(|(_, blocks)| blocks.clone()).map_err(Clone::clone);
+        // Later ranks repeat this error. It must not come before the first fault, which is found afterwards.
+        let last = |met: &Error| match met.row() {
+            Some(_) => row_error(met.kind(), own.end - 1, met),
+            None => met.clone(),
+        };
+        let blocks = reduced.as_ref().map(|(_, blocks)| blocks.clone()).map_err(last);
         let combine = &|left, right| combining.combine(left, right);
         let swept = cluster
             .link
