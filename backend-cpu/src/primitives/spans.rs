@@ -104,7 +104,7 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
         store: impl Fn(usize, R),
     ) -> Result<(), Failure> {
         let (mut rows, mut ends, mut totals) = (Vec::new(), Vec::new(), Vec::new());
-        let batch = BATCH_BYTES / size_of::<R>().max(1);
+        let batch = BATCH_BYTES.div_ceil(size_of::<R>().max(1));
         while !spans.is_empty() {
             let first = bound(spans.start);
             let limit = bound(spans.start + 1).max(first + batch);

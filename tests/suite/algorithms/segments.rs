@@ -197,3 +197,12 @@ fn bad_segments_are_errors_with_their_place() {
     assert_eq!(plan.sum_segments(&cpu(), &elsewhere).unwrap_err().kind(), ErrorKind::WrongDevice);
     assert!(gpu().cross_check(|dev| plan.sum_segments(dev, &elsewhere)).unwrap().passed());
 }
+
+#[test]
+fn a_segment_s_rows_may_each_be_larger_than_a_batch() {
+    let (dev, rows) = (Device::cpu(), Vec::from_iter((0..5).map(|at| [at; 2100])));
+    let segments = Segments::from_offsets(&dev, &vec![0_u32, 2, 2, 5]).unwrap();
+    let last = kernel!(|_earlier: [u64; 2100], later: [u64; 2100]| later);
+    let found = zip((&rows,)).reduce_segments(&dev, &segments, [9; 2100], last).unwrap();
+    assert!(found.to_vec().unwrap() == [[1; 2100], [9; 2100], [4; 2100]]);
+}
