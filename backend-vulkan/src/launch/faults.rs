@@ -101,7 +101,11 @@ impl Records {
                 };
                 let end = (u128::from(number(0, 8)) + 1) << stage.item_shift;
                 let details = std::array::from_fn(|at| number(8 + 8 * at, 8));
-                let fault = Fault { site: sites[number(8 + 8 * DETAILS, 4) as usize], details };
+                let Some(&site) = sites.get(number(8 + 8 * DETAILS, 4) as usize) else {
+                    let what = "reported a fault that the kernel cannot have";
+                    return Err(error(ErrorKind::Driver, format_args!("{} {what}", gpu.name())));
+                };
+                let fault = Fault { site, details };
                 faults.push((end.min(rows as u128) as usize - 1, stage.order, fault));
             }
         }

@@ -145,7 +145,7 @@ fn only_compiling() -> Options {
     Options { only_compiles: true, ..options() }
 }
 
-/// Any other error comes from reading results that were never written.
+/// Any other error comes from results that read as zeros.
 fn build(dev: &Device, kinds: &[Kind]) {
     use ErrorKind::{DeviceLost, Driver, Unsupported};
     for (name, run) in kinds.iter().filter(|kind| kind.0 != "f64" || dev.info().supports_f64) {

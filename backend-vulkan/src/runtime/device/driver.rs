@@ -87,6 +87,7 @@ pub(crate) struct Driver {
     dropped_work: AtomicBool,
     /// unless that is to be expected.
     may_drop_work: AtomicBool,
+    pub(crate) only_compiles: bool,
     injecting: AtomicBool,
     injector: Mutex<Injector>,
 }
@@ -102,6 +103,7 @@ impl Driver {
             lost: OnceLock::new(),
             dropped_work: AtomicBool::new(false),
             may_drop_work: AtomicBool::new(only_compiles),
+            only_compiles,
             injecting: AtomicBool::new(false),
             injector: Mutex::default(),
         }

@@ -17,7 +17,7 @@ pub struct Options {
     pub failing: Option<(&'static str, Failure)>,
     /// Changes what the device seems to offer.
     pub disguise: Option<fn(&mut Limits)>,
-    /// The driver is known to run nothing. Calls go on with whatever memory holds.
+    /// The driver is known to run nothing. Calls go on, and all their results read as zeros.
     pub only_compiles: bool,
 }
 

@@ -23,7 +23,13 @@ impl Buffer {
     /// The value at byte `offset`, once the commands that use this buffer have run.
     pub(crate) fn read_value<T: Pod>(&self, offset: usize) -> Result<T> {
         let mut value = [T::zeroed()];
-        self.read_values(offset, &mut value).map(|()| value[0])
+        self.read_values(offset, &mut value)?;
+        Ok(if self.is_stale() { T::zeroed() } else { value[0] })
+    }
+
+    /// Whether the driver runs nothing, so that a result is whatever its memory last held.
+    fn is_stale(&self) -> bool {
+        self.gpu.context().driver.only_compiles
     }
 
     /// [`Buffer::read_value`] for consecutive values.
@@ -131,7 +137,11 @@ impl Storage for Buffer {
     fn read(&self, offset: usize, out: &mut Bytes) -> Result<()> {
         let _span = tracing::debug_span!("download", bytes = out.len()).entered();
         // SAFETY: the pointer and length are those of a unique slice.
-        unsafe { self.transfer(offset, out.as_mut_ptr().cast(), out.len(), Direction::ToHost) }
+        unsafe { self.transfer(offset, out.as_mut_ptr().cast(), out.len(), Direction::ToHost) }?;
+        if self.is_stale() {
+            out.fill(MaybeUninit::new(0));
+        }
+        Ok(())
     }
 
     fn duplicate(&self, offset: usize, bytes: usize) -> Result<Box<dyn Storage>> {
