@@ -79,6 +79,18 @@ pub mod macros {
 /// The value of a variable, in the check that an import with `*` leaves its name alone.
 pub struct RenameTheVariableThatThisImportHides;
 
+/// The check that no trait's method comes before a type's own.
+pub mod rival {
+    pub use crate::lang::twin::rival::{
+        PutKernelFnOnYourTraitOrRenameItsMethod, TakesMut, TakesRef, TakesSelf, call,
+    };
+
+    /// The traits of `Call`.
+    pub mod methods {
+        pub use crate::lang::twin::rival::{WhenAdjusted as _, WhenDirect as _};
+    }
+}
+
 /// See `Twin::Rival`.
 pub mod rivals {
     zipwise_macros::rivals!();

@@ -24,6 +24,32 @@ impl Doubt for Option<u32> {
     }
 }
 
+trait Blunt {
+    fn abs(&self) -> u8 {
+        0
+    }
+
+    fn trim(self) -> u8
+    where
+        Self: Sized,
+    {
+        0
+    }
+}
+
+impl Blunt for f32 {}
+impl Blunt for Edge {}
+
+#[derive(Clone, Copy, Element)]
+struct Edge(u8);
+
+#[kernel_fn]
+impl Edge {
+    fn trim(&self) -> u8 {
+        self.0
+    }
+}
+
 macro_rules! debug_unreachable {
     () => {};
 }
@@ -31,5 +57,9 @@ macro_rules! debug_unreachable {
 fn main() {
     debug_unreachable!();
     kernel!(|x: u32| Some(x).is_some());
+    kernel!(|x: f32| x.abs());
+    kernel!(|x: f32| [x].iter().filter(|x| x.abs() > 0.0).count());
+    kernel!(|edge: Edge| edge.trim());
+    kernel!(|edge: Edge| (&edge).trim());
     kernel!(|x: u32| if x > 1 { debug_unreachable!() });
 }

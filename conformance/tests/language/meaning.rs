@@ -391,6 +391,44 @@ fn a_closure_keeps_what_it_did_not_borrow() {
     });
 }
 
+#[kernel_fn]
+struct Owned {
+    items: [u8; 20],
+}
+
+#[test]
+fn a_closure_keeps_a_long_array_that_it_consumes() {
+    agree!(|x: u8| {
+        let mut owned = Owned { items: [x; 20] };
+        let pick = || {
+            let taken = owned;
+            taken.items[usize::from(x % 20)]
+        };
+        owned = Owned { items: [!x; 20] };
+        let nested = || (move || { owned }.items[3])();
+        owned = Owned { items: [x / 2; 20] };
+        [pick(), nested(), owned.items[7]]
+    });
+}
+
+#[test]
+fn a_closure_may_change_and_consume_what_is_assigned_after_its_call() {
+    agree!(|x: u8| {
+        let (mut steps, mut total) = (0..u32::from(x), 0);
+        for round in 0..3 {
+            let mut own = round..9;
+            let rest = || {
+                steps.next();
+                own.next();
+                steps.sum::<u32>() + own.sum::<u32>()
+            };
+            total += rest();
+            steps = round..7;
+        }
+        total
+    });
+}
+
 #[test]
 fn a_closure_changes_what_it_borrows_and_gives_copies() {
     agree!(|x: u8| {

@@ -1,5 +1,6 @@
 //! Refuses what is outside the language, and works out what each name of a body may mean.
 
+mod leases;
 mod refuse;
 mod resolve;
 
@@ -9,6 +10,7 @@ use syn::{Expr, Ident, Pat, Type};
 
 use crate::parse::sugar;
 use crate::tokens::{Errors, hidden, in_library};
+use leases::Leases;
 pub(crate) use resolve::{Meaning, Names, address};
 
 /// How a body treats what can go wrong.
@@ -57,6 +59,7 @@ pub(crate) struct Body {
     pub(crate) output: Option<Type>,
     pub(crate) checks: Checks,
     pub(crate) names: Names,
+    pub(crate) leases: Leases,
     /// A harmless call of each macro that it used.
     pub(crate) macros: Vec<TokenStream>,
     /// Whether rustc must check the macros' guesses. The library's own code is tested instead.
@@ -77,6 +80,8 @@ impl Body {
         errors.finish()?;
         let names = resolve::resolve(name.is_none(), &params, &expr)?;
         let (name, is_verified) = (name.cloned(), !in_library());
-        Ok(Body { name, params, expr, output, checks, names, macros, is_verified })
+        let leases =
+            if is_verified { leases::find(&params, &expr, &names) } else { Leases::default() };
+        Ok(Body { name, params, expr, output, checks, names, leases, macros, is_verified })
     }
 }

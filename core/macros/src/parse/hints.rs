@@ -93,14 +93,8 @@ pub(crate) const RIVALLED: &str = "binary_search binary_search_by binary_search_
     split_first_mut split_last split_last_chunk split_last_mut starts_with strip_prefix \
     strip_suffix swap swap_with_slice to_f32 to_f64 to_i64 windows";
 
-/// Likewise, those that take `&self`, and so come after a trait's that takes `self`.
-pub(crate) const RIVALLED_BY_VALUE: &str = "as_ref eq_ignore_ascii_case is_ascii \
-    is_ascii_alphabetic is_ascii_alphanumeric is_ascii_control is_ascii_digit is_ascii_graphic \
-    is_ascii_hexdigit is_ascii_lowercase is_ascii_punctuation is_ascii_uppercase \
-    is_ascii_whitespace is_err is_none is_ok is_some to_ascii_lowercase to_ascii_uppercase";
-
 pub(crate) fn is_rivalled(method: &Ident) -> bool {
-    is_among(method, RIVALLED) || is_among(method, RIVALLED_BY_VALUE)
+    is_among(method, RIVALLED)
 }
 
 /// The operator of a trait of `std::ops`, and whether it assigns. An impl is held against std's

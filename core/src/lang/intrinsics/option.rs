@@ -52,14 +52,12 @@ impl<T> OptionMethods<T> for Option<T> {
 
     #[native]
     #[is(Self::is_some)]
-    #[rival(Self)]
     fn is_some(&self) -> bool {
         matches!(self, Some(_))
     }
 
     #[native]
     #[is(Self::is_none)]
-    #[rival(Self)]
     fn is_none(&self) -> bool {
         !self.is_some()
     }
@@ -175,7 +173,6 @@ impl<T> OptionMethods<T> for Option<T> {
         self.as_mut().unwrap()
     }
 
-    #[rival(Self)]
     fn as_ref(&self) -> Option<&T> {
         if let Some(value) = self { Some(value) } else { None }
     }

@@ -27,14 +27,12 @@ impl<T, E> ResultMethods<T, E> for Result<T, E> {
 
     #[native]
     #[is(Self::is_ok)]
-    #[rival(Self)]
     fn is_ok(&self) -> bool {
         !self.is_err()
     }
 
     #[native]
     #[is(Self::is_err)]
-    #[rival(Self)]
     fn is_err(&self) -> bool {
         matches!(self, Err(_))
     }

@@ -5,79 +5,66 @@ use zipwise_macros::extension;
 #[extension]
 impl AsciiMethods for u8 {
     #[native]
-    #[rival(Self)]
     fn is_ascii(&self) -> bool {
         matches!(*self, ..0x80)
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_alphabetic(&self) -> bool {
         matches!(*self, b'A'..=b'Z' | b'a'..=b'z')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_uppercase(&self) -> bool {
         matches!(*self, b'A'..=b'Z')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_lowercase(&self) -> bool {
         matches!(*self, b'a'..=b'z')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_alphanumeric(&self) -> bool {
         matches!(*self, b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_digit(&self) -> bool {
         matches!(*self, b'0'..=b'9')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_hexdigit(&self) -> bool {
         matches!(*self, b'0'..=b'9' | b'A'..=b'F' | b'a'..=b'f')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_punctuation(&self) -> bool {
         matches!(*self, b'!'..=b'/' | b':'..=b'@' | b'['..=b'`' | b'{'..=b'~')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_graphic(&self) -> bool {
         matches!(*self, b'!'..=b'~')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_whitespace(&self) -> bool {
         matches!(*self, b'\t' | b'\n' | 0x0c | b'\r' | b' ')
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_control(&self) -> bool {
         matches!(*self, ..b' ' | 0x7f)
     }
 
     #[native]
-    #[rival(Self)]
     fn to_ascii_uppercase(&self) -> u8 {
         *self ^ (self.is_ascii_lowercase() as u8) << 5
     }
 
     #[native]
-    #[rival(Self)]
     fn to_ascii_lowercase(&self) -> u8 {
         *self | (self.is_ascii_uppercase() as u8) << 5
     }
@@ -93,7 +80,6 @@ impl AsciiMethods for u8 {
     }
 
     #[native]
-    #[rival(Self)]
     fn eq_ignore_ascii_case(&self, other: &u8) -> bool {
         self.to_ascii_lowercase() == other.to_ascii_lowercase()
     }
@@ -107,85 +93,71 @@ impl CharMethods for char {
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii(&self) -> bool {
         self._byte().is_ascii()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_alphabetic(&self) -> bool {
         self._byte().is_ascii_alphabetic()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_uppercase(&self) -> bool {
         self._byte().is_ascii_uppercase()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_lowercase(&self) -> bool {
         self._byte().is_ascii_lowercase()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_alphanumeric(&self) -> bool {
         self._byte().is_ascii_alphanumeric()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_digit(&self) -> bool {
         self._byte().is_ascii_digit()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_hexdigit(&self) -> bool {
         self._byte().is_ascii_hexdigit()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_punctuation(&self) -> bool {
         self._byte().is_ascii_punctuation()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_graphic(&self) -> bool {
         self._byte().is_ascii_graphic()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_whitespace(&self) -> bool {
         self._byte().is_ascii_whitespace()
     }
 
     #[native]
-    #[rival(Self)]
     fn is_ascii_control(&self) -> bool {
         self._byte().is_ascii_control()
     }
 
     #[native]
-    #[rival(Self)]
     fn to_ascii_uppercase(&self) -> char {
         if self.is_ascii() { self._byte().to_ascii_uppercase() as char } else { *self }
     }
 
     #[native]
-    #[rival(Self)]
     fn to_ascii_lowercase(&self) -> char {
         if self.is_ascii() { self._byte().to_ascii_lowercase() as char } else { *self }
     }
 
     #[native]
-    #[rival(Self)]
     fn eq_ignore_ascii_case(&self, other: &char) -> bool {
         self.to_ascii_lowercase() == other.to_ascii_lowercase()
     }

@@ -9,7 +9,7 @@ use super::code::{Closure, Condition, Expr, Pattern};
 use crate::lang::trace::Sym;
 use crate::lang::trace::sym::Outline;
 
-/// A longer array of numbers stays where it is, since a copy would cost its length.
+/// A longer array that the closure cannot consume stays where it is, since a copy would cost its length.
 const LONGEST_COPIED: usize = 16;
 
 /// A part of a variable that a closure may change.
@@ -18,11 +18,19 @@ pub(super) struct Change {
     variable: usize,
     /// The fields that lead to it, last first.
     path: Vec<&'static str>,
-    /// If the part has this many references, only their target changes.
+    /// If the part has this many references, only their target changes. With [`CONSUMED`] it does not
+    /// change, but may be moved.
     depth: usize,
 }
 
+const CONSUMED: usize = 0;
+
 impl Expr {
+    /// Whether it is a variable or a field of one.
+    fn is_named(&self) -> bool {
+        matches!(self, Expr::Variable(_)) || matches!(self, Expr::Field(base, _) if base.is_named())
+    }
+
     /// The expressions directly within it.
     fn parts(&'static self) -> Vec<&'static Expr> {
         use Expr::*;
@@ -70,12 +78,25 @@ impl Pattern {
 }
 
 impl Frame {
-    /// All that `closure` may change.
+    /// All that `closure` may change or consume.
     pub(super) fn changes(&self, closure: &'static Closure) -> Vec<Change> {
-        let (mut changes, mut left) = (Vec::new(), vec![&closure.body]);
-        while let Some(expr) = left.pop() {
+        // With each expression: whether it is only borrowed, and whether it is within a `move` closure.
+        let (mut changes, mut left) = (Vec::new(), vec![(&closure.body, false, false)]);
+        while let Some((expr, is_borrowed, is_moved)) = left.pop() {
+            if expr.is_named() {
+                let consumed = self.change(expr, Vec::new(), CONSUMED);
+                changes.extend(consumed.filter(|_| is_moved || !is_borrowed));
+                continue;
+            }
             changes.extend(self.changed_by(expr));
-            left.extend(expr.parts());
+            let borrowed = match *expr {
+                Expr::Index(..) | Expr::Deref(..) | Expr::Borrow(..) | Expr::Assign(..) => 1,
+                Expr::Method(note, _) => self.callee(note).0.receiver().depth().min(1),
+                Expr::Compare(..) => 2,
+                _ => 0,
+            };
+            let is_moved = is_moved || matches!(expr, Expr::Closure(inner) if inner.moves);
+            left.extend((0..).zip(expr.parts()).map(|(at, part)| (part, at < borrowed, is_moved)));
         }
         changes
     }
@@ -133,7 +154,11 @@ fn held(place: &Sym, changes: Vec<Change>) -> Sym {
     if !place.has_variables() || changes.iter().any(is_whole) {
         return Sym::pointer(place.has_variables(), place.clone());
     }
+    let is_changed = changes.iter().any(|change| change.depth != CONSUMED);
     match place.outline() {
+        _ if !is_changed && changes.iter().any(|change| change.path.is_empty()) => {
+            Sym::pointer(false, place.read().indexable())
+        }
         Outline::Array(len) if len > LONGEST_COPIED => Sym::pointer(true, place.clone()),
         Outline::Record
             if let Sym::Record(kind, fields) = place.open()
@@ -149,7 +174,7 @@ fn held(place: &Sym, changes: Vec<Change>) -> Sym {
                 fields.iter().enumerate().map(|(at, field)| held(field, within(at))).collect();
             Sym::Record(kind.clone(), parts)
         }
-        Outline::Record if !changes.is_empty() => Sym::pointer(true, place.clone()),
+        Outline::Record if is_changed => Sym::pointer(true, place.clone()),
         _ => Sym::pointer(false, place.read().indexable()),
     }
 }

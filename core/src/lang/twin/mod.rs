@@ -13,6 +13,7 @@ pub(crate) mod function;
 pub(crate) mod note;
 mod pattern;
 mod place;
+pub(crate) mod rival;
 pub(crate) mod shown;
 
 use std::rc::Rc;

@@ -1,7 +1,10 @@
 //! Calls of functions, constructors, closures and methods.
 
-use proc_macro2::{Ident, TokenStream};
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, PathArguments};
 
@@ -105,27 +108,64 @@ impl Writer<'_> {
     pub(super) fn method(&mut self, expr: &Expr, call: &syn::ExprMethodCall) -> TokenStream {
         let syn::ExprMethodCall { method, turbofish, .. } = call;
         let (span, name) = (method.span(), native_name(method));
-        let copy = self.using(&call.receiver, false, |this, receiver| {
+        let is_checked = self.is_typed() && self.body.is_verified;
+        let (rt, [given, value, first, second]) =
+            (runtime(span), ["receiver", "value", "first", "second"].map(hidden));
+        let copy = self.using(&call.receiver, false, |this, mut receiver| {
+            if is_checked {
+                receiver = quote_spanned!(span=> (*#rt::learn::target(#given, &#receiver)));
+            }
             let (args, overflow) = (this.values(&call.args), this.overflow());
             quote_spanned!(span=> #receiver.#name #turbofish(#(#args,)* #overflow))
         });
         let witness = self.witness(expr, "call", span);
         let result = self.attempt(copy, witness.as_ref());
-        if witness.is_none() || !self.body.is_verified || !is_rivalled(method) {
-            return result;
-        }
-        let (rt, value) = (runtime(span), hidden("value"));
+        let Some(notes) = self.notes.as_mut().filter(|_| is_checked) else { return result };
+        notes.methods.insert(Ident::new_raw(&method.unraw().to_string(), Span::call_site()));
+        let advice = quote_spanned!(span=> #rt::rival::PutKernelFnOnYourTraitOrRenameItsMethod);
+        let of_owner = is_rivalled(method).then(|| {
+            quote_spanned!(span=> {
+                use #rt::rivals::*;
+                let #advice = #rt::learn::rival(#witness).#method();
+            })
+        });
         quote_spanned!(span=> ({
+            let #given = #rt::Unknown;
             let #value = #result;
-            use #rt::rivals::*;
-            let PutKernelFnOnYourTraitOrRenameItsMethod = #rt::learn::rival(#witness).#method();
+            {
+                use #rt::rival::methods::*;
+                use __zipwise_rivals::PutKernelFnOnYourTraitOrRenameItsMethod as _;
+                let (#first, #second) =
+                    #rt::rival::call(#witness, #given).__tried(__zipwise_rivals::Direct);
+                let #advice = #first.#method();
+                let #advice = #second.#method();
+            }
+            #of_owner
             #value
         }))
     }
 }
 
+/// What the checks of calls of these `methods` need: see the library's `rival.rs`.
+pub(super) fn rivals(methods: &BTreeSet<Ident>) -> Option<TokenStream> {
+    let (rt, methods) = (rt(), Vec::from_iter(methods));
+    let advice = quote!(#rt::rival::PutKernelFnOnYourTraitOrRenameItsMethod);
+    (!methods.is_empty()).then(|| {
+        quote!(mod __zipwise_rivals {
+            pub trait PutKernelFnOnYourTraitOrRenameItsMethod: ::core::marker::Sized {
+                #(fn #methods(self) -> #advice { #advice })*
+            }
+            impl<T> PutKernelFnOnYourTraitOrRenameItsMethod for T {}
+            pub struct Direct;
+            impl Direct {
+                #(pub fn #methods(self) -> #advice { #advice })*
+            }
+        })
+    })
+}
+
 /// Where a path starts, which is the location of its call.
-fn first_span(function: &ExprPath) -> proc_macro2::Span {
+fn first_span(function: &ExprPath) -> Span {
     quote!(#function).into_iter().next().map_or(function.span(), |token| token.span())
 }
 

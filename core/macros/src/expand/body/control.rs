@@ -17,6 +17,14 @@ impl Writer<'_> {
         quote!(::core::result::Result::Ok(#value))
     }
 
+    /// The statements that declare the leases of `body`, which is a loop's or a function's.
+    pub(super) fn leases<T>(&self, body: &T) -> TokenStream {
+        let leases = self.body.leases.declared.get(&address(body)).filter(|_| !self.is_typed());
+        // rustc names a variable in its errors only if the user's code declares it.
+        let declare = |name: &syn::Ident| quote_spanned!(name.span()=> #[allow(unused_mut)] let mut #name = (););
+        leases.into_iter().flatten().map(declare).collect()
+    }
+
     /// `expr`, which becomes a `&[T]` if `to_slice`. Rust would not coerce the library's arrays.
     fn coerced(&mut self, expr: &Expr, to_slice: bool) -> TokenStream {
         let (span, rt) = (expr.span(), runtime(expr.span()));
@@ -45,11 +53,11 @@ impl Writer<'_> {
     pub(super) fn control(&mut self, expr: &Expr) -> TokenStream {
         match expr {
             Expr::Loop(syn::ExprLoop { label, loop_token, body, .. }) => {
-                let body = self.block(body, false);
+                let body = self.round(body);
                 quote!(#label #loop_token #body)
             }
             Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) => {
-                let (cond, body) = (self.condition(cond), self.block(body, false));
+                let (cond, body) = (self.condition(cond), self.round(body));
                 quote!(#label #while_token #cond #body)
             }
             Expr::ForLoop(repeat) => self.iterate(expr, repeat),
@@ -113,6 +121,12 @@ impl Writer<'_> {
             }
             _ => self.value(expr),
         }
+    }
+
+    /// The body of a loop.
+    fn round(&mut self, body: &Block) -> TokenStream {
+        let (leases, block) = (self.leases(body), self.block(body, false));
+        if leases.is_empty() { block } else { quote!({ #leases #block }) }
     }
 
     fn block(&mut self, block: &Block, to_slice: bool) -> TokenStream {
@@ -188,7 +202,7 @@ impl Writer<'_> {
             }
             false => self.attempt(call, None),
         });
-        let body = self.block(body, false);
+        let body = self.round(body);
         quote!(match #start {
             mut #iterator => #label while let ::core::option::Option::Some(#item) = #next {
                 let #pat = #item;

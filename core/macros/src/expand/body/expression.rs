@@ -218,8 +218,14 @@ impl Writer<'_> {
     fn assign(&mut self, target: &Expr, value: &Expr) -> TokenStream {
         let (span, value) = (target.span(), self.value(value));
         if self.is_typed() || !is_indexed(target) {
+            let leases = self.body.leases.ended.get(&address(target)).filter(|_| !self.is_typed());
             let target = self.value(target);
-            return quote_spanned!(span=> (#target = #value));
+            return match leases {
+                Some(leases) => {
+                    quote_spanned!(span=> ({ #target = #value; #(let _ = &mut #leases;)* }))
+                }
+                None => quote_spanned!(span=> (#target = #value)),
+            };
         }
         let name = self.fresh(value.span());
         let assignment = self.using(target, true, |_, place| quote_spanned!(span=> #place = #name));
@@ -236,9 +242,14 @@ impl Writer<'_> {
             ReturnType::Default => quote!(_),
         };
         // A closure that captures cannot become a function pointer, which would hide which it is.
-        let start = self.is_typed().then(|| quote!(loop {} let _ = &#anchor;));
+        let start = match self.body.leases.borrowed.get(&address(closure)) {
+            _ if self.is_typed() => quote!(loop {} let _ = &#anchor;),
+            Some(lease) => quote_spanned!(lease.span()=> let _ = &#lease;),
+            None => quote!(),
+        };
+        let leases = self.leases(&*closure.body);
         quote!(#capture #or1_token #inputs #or2_token -> ::core::result::Result<#output, #rt::Raised> {
-            #start #result
+            #start #leases #result
         })
     }
 

@@ -10,7 +10,7 @@ mod expression;
 mod pattern;
 mod place;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -34,6 +34,8 @@ struct Notes {
     /// The expression that makes each.
     makers: Vec<TokenStream>,
     witnesses: Vec<Ident>,
+    /// The name of each method that it calls.
+    methods: BTreeSet<Ident>,
 }
 
 impl Notes {
@@ -68,9 +70,10 @@ impl<'a> Writer<'a> {
     /// Statements that compute a `Result` from the parameters.
     fn write(body: &'a Body, notes: Option<&'a mut Notes>) -> TokenStream {
         let returns_slice = body.output.as_ref().and_then(shared_slice).is_some();
-        let result = Writer { body, notes, returns_slice, temporaries: 0 }.result(Some(&body.expr));
-        let rt = rt();
-        quote!({ use #rt::methods::*; #result })
+        let mut writer = Writer { body, notes, returns_slice, temporaries: 0 };
+        let (rt, leases) = (rt(), writer.leases(&*body.expr));
+        let result = writer.result(Some(&body.expr));
+        quote!({ use #rt::methods::*; #leases #result })
     }
 
     fn is_typed(&self) -> bool {
@@ -126,7 +129,8 @@ pub(super) struct Twin<'a> {
 pub(super) fn twin(body: &Body) -> Twin<'_> {
     let mut notes = Notes::default();
     let typed = Writer::write(body, Some(&mut notes));
-    let code = code::write(body, &notes);
+    let (code, rivals) = (code::write(body, &notes), call::rivals(&notes.methods));
+    let typed = quote!(#rivals #typed);
     Twin { body, typed, witnesses: notes.witnesses, code, notes: notes.makers }
 }
 

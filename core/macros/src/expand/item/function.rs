@@ -7,7 +7,7 @@ use syn::{Block, Expr, GenericParam, Generics, Ident, Type, parse_quote};
 use crate::check::{Body, Checks, overflow_param};
 use crate::expand::body;
 use crate::parse::signature::Signature;
-use crate::parse::syntax::shared_slice;
+use crate::parse::syntax::{bare_type, shared_slice};
 use crate::tokens::{allow_lints, hidden, in_library, rt};
 
 /// The name of parameter `at`, where its pattern cannot stand.
@@ -197,6 +197,18 @@ impl Signature {
         let params = unbounded(self.generics.params.iter().take(self.declared));
         let stub = quote!(#allow #[doc(hidden)] #visibility fn #name<#params>(_: #rt::OnlyKernelsCanCallThis) {});
         (!in_library()).then_some(stub)
+    }
+}
+
+impl Signature {
+    /// The `Twin::Rival` of a type's own method.
+    pub(super) fn takes(&self) -> Option<TokenStream> {
+        let rt = rt();
+        Some(match bare_type(&self.receiver.as_ref()?.ty) {
+            Type::Reference(borrow) if borrow.mutability.is_some() => quote!(#rt::rival::TakesMut),
+            Type::Reference(_) => quote!(#rt::rival::TakesRef),
+            _ => quote!(#rt::rival::TakesSelf),
+        })
     }
 }
 

@@ -82,7 +82,7 @@ fn method(
         marker: &marker,
         twin: signature.twin(&body),
         original,
-        rival: None,
+        rival: signature.takes().filter(|_| implemented.is_none()),
     };
     let evaluated = evaluated(&generics, owner, &marker);
     let shared = quote!(#errors #declaration #link #evaluated);

@@ -173,6 +173,8 @@ fn declare(
     let syn::ItemTrait { attrs, vis, ident: name, supertraits, .. } = item;
     let [mut declared, mut implemented, mut links, mut plains] =
         [(); 4].map(|()| TokenStream::new());
+    // The others stand for std's traits.
+    let is_inherent = concrete || plain || !types.is_empty();
     for item in &item.items {
         let TraitItem::Fn(syn::TraitItemFn { attrs, sig, default, .. }) = item else {
             item.to_tokens(&mut declared);
@@ -185,7 +187,7 @@ fn declare(
             marker: &key(name, &sig.ident),
             twin: quote!(&#rt::Definition::Lazy(<Self as #name>::#twin)),
             original: None,
-            rival: option(attrs, "rival"),
+            rival: option(attrs, "rival").or(signature.takes().filter(|_| is_inherent)),
         };
         link.to_tokens(&mut links);
         if plain && !sig.ident.to_string().starts_with('_') {
