@@ -43,7 +43,7 @@ pub use pairs::{Described, Pairwise};
 pub use position::{Addressed, Below, Position, Widen};
 pub use present::{Present, WherePresent};
 pub use repeat::Repeat;
-pub use search::{EqualRange, Falls, NotAfter, RunAround, partition_point};
+pub use search::{EqualRange, Falls, Height, NotAfter, RunsOfShare, Search, partition_point};
 pub use view::{Gather, View};
 pub use zip::{Input, Inputs, Zip, zip};
 

@@ -1,13 +1,15 @@
 //! Steps that hold the key of a row against those of stored rows.
 
-use frunk::{HCons, HList, hlist};
+use frunk::{HCons, HList, hlist, hlist_pat};
 
+use super::combining::record_if;
+use super::comparing::SHARE;
 use super::{Gather, Keying, RowFn};
 use crate::element::Typed;
 use crate::element::row::{self, Row};
 use crate::error::fault::Fault;
 use crate::ir::{Binary, Builder, Ty, Value};
-use crate::lang::key::{is_before, record_is_before};
+use crate::lang::key::{Key, is_before, record_is_before};
 use crate::lang::trace::{self, Node, build};
 use crate::memory::bind::{Bind, Binder, Data};
 
@@ -73,8 +75,8 @@ impl<R: Row, K: Keying<R>> RowFn<HList![usize]> for Falls<'_, R, K> {
     }
 }
 
-/// For a row, the first of some sorted rows that has its key, and how many have it.
-pub struct EqualRange<'a, S, J, K> {
+/// Finds the keys of rows among some sorted rows.
+pub struct Search<'a, S, J, K> {
     /// The sorted rows.
     pub sorted: Gather<'a, S>,
     /// How many there are.
@@ -85,47 +87,101 @@ pub struct EqualRange<'a, S, J, K> {
     pub keying: K,
 }
 
-impl<S: Row, J: Bind, K: Bind> Bind for EqualRange<'_, S, J, K> {
-    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
+impl<S: Row, J: Bind, K: Bind> Search<'_, S, J, K> {
+    /// Binds it for a row's key, and then for this many `looks` at sorted rows.
+    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>, looks: usize) {
         self.keying.bind(binder);
         binder.value(Data::one(&self.len));
-        for _ in 0..3 {
+        for _ in 0..looks {
             self.sorted.bind(binder);
             self.sorted_keying.bind(binder);
         }
     }
 }
 
-impl<R, S: Row, K: Keying<R>, J: Keying<S, Key = K::Key>> RowFn<R> for EqualRange<'_, S, J, K> {
-    type Out = HList![usize, usize];
+/// Puts in front of a row how far the first scalar of its key is above that of the first sorted row, or 0.
+pub struct Height<'a, S, J, K>(pub &'a Search<'a, S, J, K>);
+
+impl<S: Row, J: Bind, K: Bind> Bind for Height<'_, S, J, K> {
+    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
+        self.0.bind(binder, 1);
+    }
+}
+
+impl<R: Row, S: Row, K: Keying<R>, J: Keying<S, Key = K::Key>> RowFn<R> for Height<'_, S, J, K> {
+    type Out = HCons<u64, R>;
 
     #[inline(always)]
     fn apply(&self, row: R) -> Result<Self::Out, Fault> {
-        let (wanted, key) =
-            (self.keying.key(row)?, |at| self.sorted_keying.key(self.sorted.get(at)));
-        let start = partition_point([0, self.len], |at| Ok(is_before(&key(at)?, &wanted)))?;
-        Ok(hlist![
-            start,
-            gallop(self.len - start, |on| Ok(!is_before(&wanted, &key(start + on)?)))?
-        ])
+        let Search { sorted, len, sorted_keying, keying } = self.0;
+        let own = Key::__ordered(&keying.key(row)?, 0);
+        let least =
+            if *len == 0 { own } else { Key::__ordered(&sorted_keying.key(sorted.get(0))?, 0) };
+        Ok(HCons { head: own.saturating_sub(least), tail: row })
     }
 
     fn record(&self, row: Vec<Node>) -> Vec<Node> {
-        let wanted = self.keying.record_key(row);
-        let len = trace::captured(&self.len, false).scalar(usize::SHAPE);
-        let key = |at| self.sorted_keying.record_key(self.sorted.record_get(at));
-        let all = [trace::constant(INDEX, 0), len];
-        let start = record_partition_point(all, |at| record_is_before(&key(at), &wanted));
+        let Search { sorted, len, sorted_keying, keying } = self.0;
+        let own = trace::cast(keying.record_key(row.clone())[0], Ty::U64);
+        let is_empty =
+            trace::binary_const(Binary::Eq, trace::captured(len, false).scalar(usize::SHAPE), 0);
+        let least = || {
+            let first = sorted.record_get(trace::constant(INDEX, 0));
+            vec![trace::cast(sorted_keying.record_key(first)[0], Ty::U64)]
+        };
+        let least = record_if(is_empty, || vec![own], least)[0];
+        let height = trace::binary(Binary::Sub, trace::binary(Binary::Max, own, least), least);
+        [vec![Node::Scalar(height)], row].concat()
+    }
+}
+
+/// For a row behind two bounds of the sorted rows that have its key: the first of those, and how many they are.
+pub struct EqualRange<'a, S, J, K>(pub &'a Search<'a, S, J, K>);
+
+impl<S: Row, J: Bind, K: Bind> Bind for EqualRange<'_, S, J, K> {
+    fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
+        self.0.bind(binder, 3);
+    }
+}
+
+impl<R, S: Row, K: Keying<R>, J: Keying<S, Key = K::Key>> RowFn<HList![usize, usize, ...R]>
+    for EqualRange<'_, S, J, K>
+{
+    type Out = HList![usize, usize];
+
+    #[inline(always)]
+    fn apply(
+        &self,
+        hlist_pat![low, high, ...row]: HList![usize, usize, ...R],
+    ) -> Result<Self::Out, Fault> {
+        let Search { sorted, len, sorted_keying, keying } = self.0;
+        let (wanted, key, high) =
+            (keying.key(row)?, |at| sorted_keying.key(sorted.get(at)), high.min(*len));
+        let start = partition_point([low, high], |at| Ok(is_before(&key(at)?, &wanted)))?;
+        Ok(hlist![start, gallop(high - start, |on| Ok(!is_before(&wanted, &key(start + on)?)))?])
+    }
+
+    fn record(&self, mut row: Vec<Node>) -> Vec<Node> {
+        let Search { sorted, len, sorted_keying, keying } = self.0;
+        let wanted = keying.record_key(row.split_off(2));
+        let [low, high] = [0, 1].map(|at| row[at].scalar(usize::SHAPE));
+        let high =
+            trace::binary(Binary::Min, high, trace::captured(len, false).scalar(usize::SHAPE));
+        let key = |at| sorted_keying.record_key(sorted.record_get(at));
+        let start = record_partition_point([low, high], |at| record_is_before(&key(at), &wanted));
         let has_it =
             |on| trace::not(record_is_before(&wanted, &key(trace::binary(Binary::Add, start, on))));
-        [start, record_gallop(trace::binary(Binary::Sub, len, start), has_it)]
+        [start, record_gallop(trace::binary(Binary::Sub, high, start), has_it)]
             .map(Node::Scalar)
             .into()
     }
 }
 
-/// For a position in some sorted rows: itself, and how many rows before and after it have its key.
-pub struct RunAround<'a, R, K> {
+/// The runs of equal keys in each [share](SHARE) of some sorted rows.
+///
+/// It gives the share's number; a bit for each of its rows, which is set if the key is above that of the
+/// row before; and how many rows before the first and after the last have their key.
+pub struct RunsOfShare<'a, R, K> {
     /// The sorted rows.
     pub sorted: Gather<'a, R>,
     /// How many there are.
@@ -134,41 +190,57 @@ pub struct RunAround<'a, R, K> {
     pub keying: K,
 }
 
-impl<R: Row, K: Bind> Bind for RunAround<'_, R, K> {
+impl<R: Row, K: Bind> Bind for RunsOfShare<'_, R, K> {
     fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
         binder.value(Data::one(&self.len));
-        for _ in 0..5 {
+        for _ in 0..8 {
             self.sorted.bind(binder);
             self.keying.bind(binder);
         }
     }
 }
 
-impl<R: Row, K: Keying<R>> RowFn<HList![usize]> for RunAround<'_, R, K> {
-    type Out = HList![usize, usize, usize];
+impl<R: Row, K: Keying<R>> RowFn<HList![usize]> for RunsOfShare<'_, R, K> {
+    type Out = HList![usize, u32, usize, usize];
 
     #[inline(always)]
     fn apply(&self, row: HList![usize]) -> Result<Self::Out, Fault> {
-        let (at, key) = (row.head, |at| self.keying.key(self.sorted.get(at)));
-        let own = key(at)?;
-        let before = gallop(at, |back| Ok(!is_before(&key(at - 1 - back)?, &own)))?;
-        let after = gallop(self.len - 1 - at, |on| Ok(!is_before(&own, &key(at + 1 + on)?)))?;
-        Ok(hlist![at, before, after])
+        let (first, key) = (row.head * SHARE, |at| self.keying.key(self.sorted.get(at)));
+        let last = self.len.min(first + SHARE) - 1;
+        let (least, mut rises) = (key(first)?, 0);
+        let mut greatest = least;
+        for (step, row) in self.sorted.rows(first + 1..last + 1).enumerate() {
+            let before = std::mem::replace(&mut greatest, self.keying.key(row)?);
+            rises |= u32::from(is_before(&before, &greatest)) << (step + 1);
+        }
+        let before = gallop(first, |back| Ok(!is_before(&key(first - 1 - back)?, &least)))?;
+        let after =
+            gallop(self.len - 1 - last, |on| Ok(!is_before(&greatest, &key(last + 1 + on)?)))?;
+        Ok(hlist![row.head, rises, before, after])
     }
 
     fn record(&self, row: Vec<Node>) -> Vec<Node> {
-        let (at, len) =
+        use Binary::{Add, Eq, Min, Mul, Or, Shl, Sub};
+        let (share, len) =
             (row[0].scalar(usize::SHAPE), trace::captured(&self.len, false).scalar(usize::SHAPE));
         let key = |at| self.keying.record_key(self.sorted.record_get(at));
-        let own = key(at);
-        let [previous, next] = [Binary::Sub, Binary::Add].map(|op| trace::binary_const(op, at, 1));
-        let before = record_gallop(at, |back| {
-            trace::not(record_is_before(&key(trace::binary(Binary::Sub, previous, back)), &own))
+        let first = trace::binary_const(Mul, share, SHARE as u64);
+        let end = trace::binary(Min, len, trace::binary_const(Add, first, SHARE as u64));
+        let [previous, last] = [first, end].map(|at| trace::binary_const(Sub, at, 1));
+        let [least, greatest] = [first, last].map(key);
+        let [_, rises] = record_loop([last, trace::constant(INDEX, 0)], |[at, rises], leave_if| {
+            leave_if(trace::binary(Eq, at, first));
+            let before = trace::binary_const(Sub, at, 1);
+            let bit = trace::cast(record_is_before(&key(before), &key(at)), INDEX);
+            [before, trace::binary_const(Shl, trace::binary(Or, rises, bit), 1)]
         });
-        let after = record_gallop(trace::binary(Binary::Sub, len, next), |on| {
-            trace::not(record_is_before(&own, &key(trace::binary(Binary::Add, next, on))))
+        let before = record_gallop(first, |back| {
+            trace::not(record_is_before(&key(trace::binary(Sub, previous, back)), &least))
         });
-        [at, before, after].map(Node::Scalar).into()
+        let after = record_gallop(trace::binary(Sub, len, end), |on| {
+            trace::not(record_is_before(&greatest, &key(trace::binary(Add, end, on))))
+        });
+        [share, trace::cast(rises, Ty::U32), before, after].map(Node::Scalar).into()
     }
 }
 

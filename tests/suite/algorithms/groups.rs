@@ -182,6 +182,21 @@ fn a_join_gives_each_pair_of_source_rows_in_order() {
 }
 
 #[test]
+fn a_join_finds_keys_wherever_they_lie() {
+    let ends = [i64::MIN, i64::MIN + 1, -1, 0, 5, 6, 1 << 40, i64::MAX - 1, i64::MAX];
+    let left = random(300, 1, |bits| ends[(bits % 9) as usize]);
+    let key = kernel!(|key: i64| (std::cmp::Reverse(key >> 1), key as u8));
+    for right in [&ends[..], &ends[3..6], &ends[4..5], &ends[..2], &[6, 5, 6, i64::MAX, 6]] {
+        let all = (0..left.len()).flat_map(|at| (0..right.len()).map(move |other| (at, other)));
+        let wanted = Vec::from_iter(all.filter(|&(at, other)| left[at] == right[other]));
+        for dev in devices() {
+            let joined = zip((&left,)).join(&dev, zip((right,)), key, key);
+            assert_same(&dev, &pairs(joined.unwrap()), &wanted);
+        }
+    }
+}
+
+#[test]
 fn expand_numbers_the_copies_of_each_row() {
     for len in [0, long(700)] {
         let counts = random(len, 1, |bits| (bits % (1 << (bits >> 61))) as u8);

@@ -42,6 +42,8 @@ fn merges_and_set_operations_are_those_of_cpp() {
         ([1, 1], 2),
         ([long(5000), 4097], 3000),
         ([100, 7000], 3),
+        ([700, 644], 100),
+        ([900, 901], 2500),
     ] {
         let [a, b] = [0, 1].map(|side| sorted(lens[side], range, side as u32));
         let mut merged = [&a[..], &b].concat();
