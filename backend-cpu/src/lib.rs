@@ -21,10 +21,13 @@ macro_rules! vectorized {
 }
 
 mod block;
+mod eights;
+mod fusing;
 mod lanes;
 mod map;
 mod native;
 mod primitives;
+mod records;
 mod reduce;
 mod schedule;
 mod source;

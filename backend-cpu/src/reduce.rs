@@ -1,8 +1,11 @@
 //! Reductions in the order of the balanced tree.
 //!
 //! A block of rows is halved level by level, each column in a buffer of its own, so that the loop
-//! vectorises. The roots of blocks, and then those of threads, go through a [`Tree`].
+//! vectorises. Cheap rows are [fused](crate::fusing) instead. The roots of blocks, and then those of threads, go
+//! through a [`Tree`].
 
+use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::Mutex;
 
 use frunk::{HList, hlist};
@@ -13,8 +16,10 @@ use zipwise_core::error::fault::Fault;
 use zipwise_core::plan::Steps;
 
 use crate::block::{Block, Room, lay_out};
+use crate::eights::{Join, LARGEST_FUSED, fused_tree};
+use crate::fusing::Fusing;
 use crate::schedule::{Failure, Rows, lock};
-use crate::source::Source;
+use crate::source::{ROWS_BETWEEN_LOOKS, Source};
 use crate::tree::{Combine, Subtrees, Tree, subtrees};
 
 /// Reduces the kept rows of `plan`. Gives `None` if there are none.
@@ -31,8 +36,9 @@ pub(crate) unsafe fn reduce<P: Steps>(
     let source = unsafe { Source::new(plan, rows) };
     if const { !P::FILTERED } {
         let combine = |Every(left), Every(right)| combine(left, right).map(Every);
+        let leaf = |row: Option<_>| Every(row.expect("the plan has no filter"));
         // SAFETY: the nodes are the plan's rows.
-        let root = unsafe { reduce_nodes(&source, rows, &|_| true, &combine) }?;
+        let root = unsafe { reduce_nodes((plan, &source), rows, &|_| true, leaf, &combine) }?;
         return Ok(root.map(|Every(row)| row));
     }
     let either = |left, right| match (left, right) {
@@ -40,7 +46,8 @@ pub(crate) unsafe fn reduce<P: Steps>(
         (one, None) | (None, one) => Ok(one),
     };
     // SAFETY: as above.
-    unsafe { reduce_nodes(&source, rows, &|_| true, &either) }.map(Option::flatten)
+    unsafe { reduce_nodes((plan, &source), rows, &|_| true, |row| row, &either) }
+        .map(Option::flatten)
 }
 
 /// Reduces the kept rows of `plan` with an operation that cannot fault, and for which `neutral`
@@ -48,36 +55,29 @@ pub(crate) unsafe fn reduce<P: Steps>(
 ///
 /// # Safety
 ///
-/// The plan must have been prepared with valid columns of `rows` elements. It must give one
-/// column, of `T`, and zero bytes must be a `T`.
-pub(crate) unsafe fn reduce_with_neutral<P: Steps, T: Element>(
+/// The plan must have been prepared with valid columns of `rows` elements. Zero bytes must be a `T`.
+pub(crate) unsafe fn reduce_with_neutral<P: Steps<Columns = HList![T]>, T: Element>(
     plan: &P,
     rows: Rows<'_>,
-    neutral: T,
+    neutral: impl Fn() -> T + Sync,
     combine: impl Fn(T, T) -> T + Sync,
 ) -> Result<Option<T>> {
-    // SAFETY: the caller has prepared `plan` with columns of `rows` elements, and its only one is of `T`.
-    unsafe { reduce_column(&Source::new(plan, rows), rows, neutral, combine) }
-}
-
-unsafe fn reduce_column<T: Element>(
-    source: &Source<'_>,
-    rows: Rows<'_>,
-    neutral: T,
-    combine: impl Fn(T, T) -> T + Sync,
-) -> Result<Option<T>> {
+    // SAFETY: the caller has prepared `plan` with columns of `rows` elements.
+    let source = unsafe { Source::new(plan, rows) };
     let fill = |block: &Block<'_>| {
         block.kept().is_none_or(|kept| {
             let start = block.columns()[0].cast();
             // SAFETY: the block has a `T` for each flag, and is ours to overwrite.
-            fill_gaps(unsafe { std::slice::from_raw_parts_mut(start, kept.len()) }, kept, neutral)
+            fill_gaps(unsafe { std::slice::from_raw_parts_mut(start, kept.len()) }, kept, neutral())
         })
     };
     let combine = |Every(left): Every<HList![T]>, Every(right): Every<HList![T]>| {
         Ok(Every(hlist![combine(left.head, right.head)]))
     };
+    let leaf = |row: Option<_>| Every(row.unwrap_or(hlist![neutral()]));
     // SAFETY: the source's one column is of `T`, and `fill` gives each dropped row a value.
-    Ok(unsafe { reduce_nodes(source, rows, &fill, &combine) }?.map(|Every(row)| row.head))
+    let root = unsafe { reduce_nodes((plan, &source), rows, &fill, leaf, &combine) }?;
+    Ok(root.map(|Every(row)| row.head))
 }
 
 vectorized! {
@@ -150,29 +150,68 @@ impl<R: Row> Node for Option<R> {
 type Halve<'a> = dyn Fn(&[*mut u8], usize, &[*mut u8]) -> bool + Sync + 'a;
 /// Makes a block's rows nodes, and gives whether any of them is kept.
 type Prepare<'a> = dyn Fn(&Block<'_>) -> bool + Sync + 'a;
+/// Gives the root of some rows, unless they have a fault. It gets room for an eighth as many nodes.
+type Fused<'a, N> = dyn Fn(Range<usize>, &mut [MaybeUninit<N>]) -> Option<Root<N>> + Sync + 'a;
+
+/// The rows that are fused at once.
+const FUSED_ROWS: usize = 4096;
 
 /// # Safety
 ///
-/// Once a block of `source` is prepared, it must hold an `N` for each row.
-unsafe fn reduce_nodes<N: Node>(
-    source: &Source<'_>,
+/// `source` must be the prepared `plan`'s. Once a block of it is prepared, that must hold the `leaf` of each row.
+unsafe fn reduce_nodes<P: Steps, N: Node>(
+    (plan, source): (&P, &Source<'_>),
     rows: Rows<'_>,
     prepare: &Prepare<'_>,
+    leaf: impl Fn(Option<P::Columns>) -> N + Sync,
     combine: &(impl Fn(N, N) -> Result<N, Fault> + Sync),
 ) -> Result<Option<N>> {
     // SAFETY: the levels hold nodes, and have room for them.
     let halve: &Halve<'_> = &|level, len, parents| unsafe { halve(level, len, parents, combine) };
-    let reducer = Reducer { shapes: row::shapes::<N::Row>(), prepare, halve, combine };
+    // SAFETY: the reducer passes rows of the plan, and only if that updates nothing.
+    let fused = &|range, room: &mut [_]| unsafe { fused_root(plan, range, room, &leaf, combine) };
+    let fusing = Fusing::of(fused, !P::IN_PLACE && size_of::<N>() <= LARGEST_FUSED, rows);
+    let reducer =
+        Reducer { shapes: row::shapes::<N::Row>(), prepare, halve, combine, fused, fusing };
     // SAFETY: each prepared block of the caller's `source` holds an `N` for each row.
     unsafe { reducer.reduce(source, rows) }
 }
 
-/// What a reduction needs of its operation. Only `halve` has that inlined.
+/// # Safety
+///
+/// The plan must be prepared with these rows, and must update nothing.
+#[inline(never)]
+unsafe fn fused_root<P: Steps, N: Node>(
+    plan: &P,
+    rows: Range<usize>,
+    room: &mut [MaybeUninit<N>],
+    leaf: &impl Fn(Option<P::Columns>) -> N,
+    combine: &impl Join<N>,
+) -> Option<Root<N>> {
+    let mut any_kept = false;
+    let root = fused_tree(
+        rows,
+        room,
+        #[inline(always)]
+        |at| {
+            // SAFETY: the plan has this row, and only reads.
+            let row = unsafe { plan.row(at) }?;
+            any_kept |= row.is_some();
+            Ok(leaf(row))
+        },
+        combine,
+    );
+    Some((root.ok()??, any_kept))
+}
+
+/// What a reduction needs of its operation. Only `halve` and `fused` have that inlined.
 struct Reducer<'a, N> {
     shapes: Shapes,
     prepare: &'a Prepare<'a>,
     halve: &'a Halve<'a>,
     combine: &'a Combine<'a, N>,
+    fused: &'a Fused<'a, N>,
+    fusing: Fusing,
 }
 
 /// A subtree's root, and whether any of its rows was kept.
@@ -186,20 +225,16 @@ impl<N: Node> Reducer<'_, N> {
         let block_rows = source.block_rows().min(rows.len.next_power_of_two());
         let found = Mutex::new(Subtrees::new());
         let outcome = rows.run(rows.chunk(), &|range| {
-            let (mut room, mut other) = (Room::new(), Room::new());
-            let levels =
-                [&mut room, &mut other].map(|room| lay_out(room, &self.shapes, block_rows / 2));
-            let (mut tree, mut expected) =
-                (Tree::new(&combine), subtrees(range.clone(), block_rows));
-            let read = &mut |block: &Block<'_>| {
-                let is_whole = expected.next().as_ref() == Some(&block.rows);
-                // SAFETY: the block holds an `N` for each row, and each level has room for half of them.
-                let root = unsafe { self.root(block, is_whole, [&levels[0], &levels[1]]) }?;
-                root.map_or(Ok(()), |root| tree.push(block.rows.clone(), root))
-            };
-            // SAFETY: the ranges are disjoint and within the caller's rows, and no block is longer.
-            let outcome =
-                unsafe { source.blocks_of(block_rows, &mut subtrees(range, block_rows), read) };
+            let mut tree = Tree::new(&combine);
+            let outcome = subtrees(range, ROWS_BETWEEN_LOOKS).try_for_each(|mut range| {
+                source.either_way(self.fusing, &range.clone(), &mut |is_fused| {
+                    if is_fused {
+                        self.push_fused(&mut range, &mut tree)?;
+                    }
+                    // SAFETY: the ranges are disjoint and within the caller's rows.
+                    unsafe { self.push_blocks(source, range.clone(), block_rows, &mut tree) }
+                })
+            });
             lock(&found).extend(tree.roots);
             outcome
         });
@@ -212,6 +247,46 @@ impl<N: Node> Reducer<'_, N> {
         }
         outcome?;
         Ok(tree.finish()?.and_then(|(root, any_kept)| any_kept.then_some(root)))
+    }
+
+    /// Adds the first rows of `range` to `tree`, and takes them off it. It stops before a fault.
+    fn push_fused(
+        &self,
+        range: &mut Range<usize>,
+        tree: &mut Tree<Root<N>>,
+    ) -> Result<(), Failure> {
+        let mut room = Box::new_uninit_slice(range.len().min(FUSED_ROWS) / 8);
+        for rows in subtrees(range.clone(), FUSED_ROWS) {
+            let Some(root) = (self.fused)(rows.clone(), &mut room) else { break };
+            range.start = rows.end;
+            tree.push(rows, root)?;
+        }
+        Ok(())
+    }
+
+    /// Adds `range` to `tree`, in blocks of at most `block_rows`.
+    unsafe fn push_blocks(
+        &self,
+        source: &Source<'_>,
+        range: Range<usize>,
+        block_rows: usize,
+        tree: &mut Tree<Root<N>>,
+    ) -> Result<(), Failure> {
+        if range.is_empty() {
+            return Ok(());
+        }
+        let (mut room, mut other) = (Room::new(), Room::new());
+        let levels =
+            [&mut room, &mut other].map(|room| lay_out(room, &self.shapes, block_rows / 2));
+        let mut expected = subtrees(range.clone(), block_rows);
+        let read = &mut |block: &Block<'_>| {
+            let is_whole = expected.next().as_ref() == Some(&block.rows);
+            // SAFETY: the block holds an `N` for each row, and each level has room for half of them.
+            let root = unsafe { self.root(block, is_whole, [&levels[0], &levels[1]]) }?;
+            root.map_or(Ok(()), |root| tree.push(block.rows.clone(), root))
+        };
+        // SAFETY: the caller gave these rows to this thread alone, and no block is longer.
+        unsafe { source.blocks_of(block_rows, &mut subtrees(range, block_rows), read) }
     }
 
     /// The root of a block. One that a fault has cut short has none, but may hold an earlier fault.

@@ -64,6 +64,8 @@ pub enum Code {
     Fastest,
     /// The native copies of its kernels, as rustc compiled them.
     Native,
+    /// The same, inlined in the loop that reads the rows, wherever there is such a loop.
+    Fused,
     /// Its IR in SIMD lanes, wherever they can run.
     Lanes,
     /// The same, as on a processor that the IR is not compiled for.

@@ -13,12 +13,13 @@ use zipwise_core::memory::bind::Bind;
 use zipwise_core::plan::{Steps, trace_row};
 
 use crate::block::{Block, Room, block_rows, lay_out};
+use crate::fusing::Fusing;
 use crate::lanes::Chooser;
 use crate::native;
 use crate::schedule::{Failure, Rows, lock, pieces};
 
 /// After this many rows, a thread looks whether another has met a fault.
-const ROWS_BETWEEN_LOOKS: usize = 1 << 16;
+pub(crate) const ROWS_BETWEEN_LOOKS: usize = 1 << 16;
 
 /// Where computed rows go.
 #[derive(Clone, Copy)]
@@ -202,6 +203,17 @@ impl<'a> Source<'a> {
             outcome?;
         }
         Ok(())
+    }
+
+    /// Has `work` take a range of at most [`ROWS_BETWEEN_LOOKS`] rows, fused or not.
+    pub(crate) fn either_way(
+        &self,
+        fusing: Fusing,
+        range: &Range<usize>,
+        work: &mut dyn FnMut(bool) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        self.unless_failed(range.start)?;
+        fusing.run(range.len(), work).inspect_err(|failure| self.fail(failure))
     }
 
     /// Notes a failure, so that threads with higher rows stop.

@@ -6,6 +6,7 @@
 //! Floats come and go as their bits, so no device's arithmetic takes part.
 
 use frunk::HList;
+use zipwise_core::element::Typed;
 use zipwise_core::element::array::Array;
 use zipwise_core::element::row::into_value;
 use zipwise_core::error::Result;
@@ -36,36 +37,41 @@ pub(super) struct Scale {
     has_specials: bool,
 }
 
+/// The format of a float, as constants, which make its bits cheap to take apart.
+pub(super) trait Format: Typed {
+    const FRACTION: u32 = match (Self::SHAPE, Self::SHAPE.size()) {
+        (Shape::Half { brain: true }, _) => 7,
+        (Shape::Half { brain: false }, _) => 10,
+        (_, 4) => 23,
+        _ => 52,
+    };
+    const SIGN: u64 = 1_u64.wrapping_shl(8 * Self::SHAPE.size() as u32 - 1);
+    const INFINITE: u32 = (Self::SIGN >> Self::FRACTION).wrapping_sub(1) as u32;
+}
+
+impl<T: Typed> Format for T {}
+
 impl Scale {
-    /// The scale of the floats of `shape` whose bits `plan` gives.
-    pub(super) fn of(
+    /// The scale of the floats of `T` whose bits `plan` gives.
+    pub(super) fn of<T: Format>(
         dev: &Device,
-        shape: &Shape,
         plan: impl Steps<Columns = HList![u64]>,
     ) -> Result<Scale> {
-        let (bits, fraction) = match (shape, shape.size()) {
-            (Shape::Half { brain }, _) => (16, if *brain { 7 } else { 10 }),
-            (_, 4) => (32, 23),
-            _ => (64, 52),
-        };
-        let (sign, infinite) = (1_u64 << (bits - 1), (1_u32 << (bits - 1 - fraction)) - 1);
         let exponents = plan.through(kernel!(|bits: u64| {
-            let size = bits & !sign;
-            let exponent = (size.wrapping_shr(fraction) as u32).max(1);
-            let counts = size != 0 && exponent != infinite;
-            (
-                if counts { exponent } else { u32::MAX },
-                if counts { exponent } else { 0 },
-                exponent == infinite,
-            )
+            let size = bits & T::SIGN.wrapping_sub(1);
+            let exponent = size.wrapping_shr(T::FRACTION) as u32;
+            let finite = if exponent == T::INFINITE { 0 } else { exponent };
+            (if size == 0 { u32::MAX } else { exponent }, finite, exponent)
         }));
-        let widen = kernel!(|a: (u32, u32, bool), b: (u32, u32, bool)| (
+        let widen = kernel!(|a: (u32, u32, u32), b: (u32, u32, u32)| (
             a.0.min(b.0),
             a.1.max(b.1),
-            a.2 | b.2
+            a.2.max(b.2)
         ));
         let range = reduce(dev, exponents, ByKernel(widen))?;
-        let (least, most, has_specials) = range.map_or((1, 0, false), into_value);
+        let (least, most, greatest) = range.map_or((1, 0, 0), into_value);
+        let (fraction, infinite, sign) = (T::FRACTION, T::INFINITE, T::SIGN);
+        let has_specials = greatest == infinite;
         let least = least.min(most).max(1);
         Ok(Scale {
             fraction,
@@ -89,7 +95,7 @@ impl Scale {
 
     /// For each position, the bits of the sum of the floats of the rows that name it. A sum of zero is
     /// -0, which changes nothing that it is added to.
-    pub(super) fn sums(
+    pub(super) fn sums<T: Format>(
         self,
         dev: &Device,
         plan: impl Steps<Columns = HList![u64, u64]>,
@@ -97,10 +103,17 @@ impl Scale {
     ) -> Result<Array<u64>> {
         let scale = self;
         let terms = plan.through(kernel!(|position: u64, bits: u64| {
-            let (limb, number) = term(scale, bits);
+            let (limb, number) = term(
+                Scale { fraction: T::FRACTION, infinite: T::INFINITE, sign: T::SIGN, ..scale },
+                bits,
+            );
             (position.wrapping_add((limb as u64).wrapping_mul(positions as u64)), number)
         }));
-        self.round(dev, add_cells(dev, terms, self.cells(positions))?.into_arrays(), positions)
+        self.round(
+            dev,
+            add_cells::<i64>(dev, terms, self.cells(positions))?.into_arrays(),
+            positions,
+        )
     }
 
     fn round(
@@ -159,6 +172,7 @@ impl Scale {
 
 /// The limb of a float, and the halves of what it adds there.
 #[kernel_fn]
+#[inline(always)]
 fn term(scale: Scale, bits: u64) -> (u32, [u64; 2]) {
     let (unit, is_negative) = (1_u64.wrapping_shl(scale.fraction), bits & scale.sign != 0);
     let (exponent, fraction) =

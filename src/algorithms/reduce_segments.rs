@@ -28,6 +28,8 @@ const CONSECUTIVE: [usize; 2] = [1 << 12, 1 << 13];
 const SPACED: [usize; 2] = [1 << 6, 1 << 8];
 /// On a GPU, every listed span takes threads for this many rows at least.
 const SHORTEST_LISTED: usize = 16;
+/// On the CPU listed spans may be this long, since each further level goes through all segments.
+const LONGEST_LISTED: usize = 1 << 20;
 
 pub(crate) fn reduce_segments<P: Steps>(
     dev: &Device,
@@ -150,7 +152,7 @@ fn cut(
     let (count, mut levels) = (offsets.len() - 1, Vec::new());
     loop {
         let most = match dev.id() {
-            0 => CONSECUTIVE[1],
+            0 => (rows / 128).clamp(CONSECUTIVE[1], LONGEST_LISTED).next_power_of_two(),
             _ => (rows / count).clamp(SHORTEST_LISTED, CONSECUTIVE[0]).next_power_of_two(),
         };
         if longest <= most {

@@ -112,7 +112,7 @@ fn integers<T: Reducible>(
     plan: impl Steps<Columns = HList![u64, T]>,
     old: View<'_, HList![T]>,
 ) -> Result<Columns<HList![T]>> {
-    let sums = add_cells(dev, plan.apply(OnRest(Halves)), old.len())?;
+    let sums = add_cells::<T>(dev, plan.apply(OnRest(Halves)), old.len())?;
     let sums = sums.view().apply(FromHalves::<T>(PhantomData));
     let combining = Adding::<HList![T]>(PhantomData);
     let totals = Pairwise { left: old.apply(Lift), right: sums, combining };
@@ -134,12 +134,12 @@ fn floats<T: Reducible>(
     old: View<'_, HList![T]>,
 ) -> Result<Columns<HList![T]>> {
     let (rows, add) = (rows_of(&plan), Operation::<T, ADD>::IT);
-    let scale = Scale::of(dev, T::SHAPE, (&mut plan).apply(Rest).apply(Bits))?;
+    let scale = Scale::of::<T>(dev, (&mut plan).apply(Rest).apply(Bits))?;
     if !scale.is_worth_it(old.len(), rows) {
         let (rows, mut totals) = (collect(dev, plan)?, collect(dev, old.clone())?);
         return scatter_reduce(dev, rows.view(), totals.part(0..old.len()), add).map(|()| totals);
     }
-    let sums = scale.sums(dev, plan.apply(OnRest(Bits)), old.len())?;
+    let sums = scale.sums::<T>(dev, plan.apply(OnRest(Bits)), old.len())?;
     let sums = zip(&sums).apply(FromBits::<T>(PhantomData));
     collect(dev, Pairwise { left: old, right: sums, combining: add })
 }

@@ -48,16 +48,16 @@ pub(crate) fn count_cells<P: Steps<Columns = HList![u64]>>(
 }
 
 /// For each of `cells` positions, the sum of the 128-bit numbers of the kept rows that name it. All
-/// are given as their low and high half.
-pub(crate) fn add_cells<P: Steps<Columns = HList![u64, [u64; 2]]>>(
+/// are given as their low and high half. Most sums are expected to fit a `T`.
+pub(crate) fn add_cells<T>(
     dev: &Device,
-    plan: P,
+    plan: impl Steps<Columns = HList![u64, [u64; 2]]>,
     cells: usize,
 ) -> Result<Columns<HList![u64, u64]>> {
     drive(
         dev,
         Call::on(plan),
-        |work, _| work.add_cells(cells),
+        |work, _| work.add_cells::<T>(cells),
         |gpu, job| gpu.tally(job, cells).map(on_device),
     )
 }

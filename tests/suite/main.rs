@@ -10,6 +10,7 @@ mod compile_errors;
 mod cpu;
 mod cross_check;
 mod device_faults;
+mod fused;
 mod gathers;
 mod grids;
 mod indexing;

@@ -4,14 +4,14 @@
 //! *race* on a few rows: at first in every call, and then ever more seldom.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, AtomicUsize};
-use std::sync::{OnceLock, PoisonError, RwLock};
 use std::time::Instant;
 
 use super::runs::Compiled;
+use crate::records::Records;
 use crate::schedule::{Code, Failure, Rows};
 use crate::source::{AnyPlan, Sink};
 
@@ -25,7 +25,7 @@ const RACE_ROWS: (usize, usize) = (32, 4096);
 /// The races for each doubling of a plan's calls. This many in a row overturn any lead.
 const RACES: u32 = 3;
 
-static RECORDS: RwLock<BTreeMap<(TypeId, Code), &'static Record>> = RwLock::new(BTreeMap::new());
+static RECORDS: Records<(TypeId, Code), Record> = Records::new();
 static FORCED_ROWS: AtomicU64 = AtomicU64::new(0);
 
 impl Code {
@@ -52,14 +52,6 @@ struct Record {
 }
 
 impl Record {
-    fn of(key: (TypeId, Code)) -> &'static Record {
-        let known = RECORDS.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
-        known.unwrap_or_else(|| {
-            let mut records = RECORDS.write().unwrap_or_else(PoisonError::into_inner);
-            records.entry(key).or_insert_with(|| Box::leak(Box::default()))
-        })
-    }
-
     /// The rows that a race should have.
     fn race_rows(&self) -> usize {
         let at_first = rows_for_a_race(self.rows.load(Relaxed), self.nanos.load(Relaxed));
@@ -106,13 +98,13 @@ impl Chooser {
     /// Gives `None` if the call is to be native throughout.
     #[inline]
     pub(crate) fn new(key: TypeId, rows: Rows<'_>) -> Option<Chooser> {
-        let is_native =
-            rows.code == Code::Native || rows.code == Code::Fastest && rows.len < FEWEST_ROWS;
+        let is_native = matches!(rows.code, Code::Native | Code::Fused)
+            || rows.code == Code::Fastest && rows.len < FEWEST_ROWS;
         (!is_native).then(|| Chooser::of(key, rows.code))
     }
 
     fn of(key: TypeId, code: Code) -> Chooser {
-        let record = Record::of((key, code));
+        let record = RECORDS.of((key, code));
         let calls = record.compiled.get().map_or(0, |_| record.calls.fetch_add(1, Relaxed) + 1);
         Chooser { record, code, races: RACES * (1 + (calls + 1).ilog2()), words: OnceLock::new() }
     }

@@ -2,10 +2,11 @@
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use zipwise_core::element::Typed;
 use zipwise_core::element::row::{self, Row, Shapes};
 use zipwise_core::error::fault::{Cause, Fault};
 use zipwise_core::error::{Error, ErrorKind, Result, error};
@@ -14,6 +15,7 @@ use zipwise_core::plan::{Columns, Steps};
 
 use super::Work;
 use super::elements::{Starts, new_columns};
+use super::squeeze::squeeze;
 use crate::block::Block;
 use crate::schedule::{Failure, Rows, lock};
 use crate::source::Source;
@@ -23,14 +25,20 @@ const PIECE_BYTES: usize = 64 << 10;
 /// Copying less than this is not worth waking threads for.
 const PARALLEL_BYTES: usize = 512 << 10;
 
-/// Every so many pieces, this many bytes must be left for each thread. The small allocations of a
-/// call end the process if they fail, so the pieces have to be the first to lack memory.
-const MARGIN: (usize, usize) = (16, 1 << 20);
+/// Pieces lie in *slabs*, which are large enough for huge pages. Each is this many times as large as
+/// the one before, up to this many bytes.
+const SLABS: (usize, usize) = (8, 32 << 20);
+/// Beside the slabs, this many bytes must be left for each thread. The small allocations of a call end
+/// the process if they fail, so the slabs have to be the first to lack memory.
+const MARGIN: usize = 1 << 20;
 
 /// Rows in order, in many allocations.
 pub(super) struct Pieces {
     pub(super) shapes: Shapes,
     pub(super) list: Vec<Piece>,
+    slabs: Vec<HostBuffer>,
+    /// The bytes of the last slab that pieces have.
+    used: usize,
 }
 
 pub(super) struct Piece {
@@ -39,11 +47,31 @@ pub(super) struct Piece {
     pub(super) len: usize,
     /// The rows in `bytes` before those that count.
     dropped: usize,
-    /// The elements of each column in turn, not aligned.
-    bytes: Vec<MaybeUninit<u8>>,
+    /// The slab, and the bytes in it: the elements of each column in turn, not aligned.
+    bytes: (usize, Range<usize>),
 }
 
 impl Pieces {
+    fn new(shapes: Shapes) -> Pieces {
+        Pieces { shapes, list: Vec::new(), slabs: Vec::new(), used: 0 }
+    }
+
+    /// Adds a piece of `len` rows, and gives the place of its `bytes`.
+    fn add(&mut self, origin: usize, len: usize, bytes: usize) -> Result<*mut u8> {
+        let last = self.slabs.last().map(HostBuffer::bytes);
+        if last.is_none_or(|last| self.used + bytes > last) {
+            let size = (last.unwrap_or(0) * SLABS.0).min(SLABS.1).max(bytes);
+            self.slabs.push(HostBuffer::new(u8::SHAPE, size).map_err(|_| no_room())?);
+            self.used = 0;
+            (size < MARGIN || has_margin()).then_some(()).ok_or_else(no_room)?;
+        }
+        self.list.try_reserve(1).map_err(|_| no_room())?;
+        let (slab, start) = (self.slabs.len() - 1, self.used);
+        self.used += bytes;
+        self.list.push(Piece { origin, len, dropped: 0, bytes: (slab, start..self.used) });
+        Ok(self.slabs[slab].start().wrapping_add(start))
+    }
+
     /// How many rows there are.
     pub(super) fn rows(&self) -> usize {
         self.list.iter().map(|piece| piece.len).sum()
@@ -61,7 +89,12 @@ impl Pieces {
         &'a self,
         piece: &'a Piece,
     ) -> impl Iterator<Item = (usize, &'a [MaybeUninit<u8>])> {
-        let mut rest = &piece.bytes[..];
+        let (slab, bytes) = (&self.slabs[piece.bytes.0], piece.bytes.1.clone());
+        assert!(bytes.end <= slab.bytes());
+        // SAFETY: the bytes are within the slab, which stays borrowed, and their writer has finished.
+        let mut rest = unsafe {
+            std::slice::from_raw_parts(slab.start().add(bytes.start).cast(), bytes.len())
+        };
         let sizes = self.shapes.iter().map(|shape| shape.size());
         sizes.map(move |size| {
             let column;
@@ -108,7 +141,7 @@ impl Pieces {
                 unsafe { from.copy_to_nonoverlapping(start.add(place.start * size), len) };
             }
         };
-        if self.list.iter().map(|piece| piece.bytes.len()).sum::<usize>() < PARALLEL_BYTES {
+        if self.list.iter().map(|piece| piece.bytes.1.len()).sum::<usize>() < PARALLEL_BYTES {
             self.list.iter().zip(&places).for_each(copy);
         } else {
             self.list.par_iter().zip(&places).for_each(copy);
@@ -119,13 +152,18 @@ impl Pieces {
 /// Takes pieces from many threads.
 pub(super) struct Collector {
     shapes: Shapes,
-    /// An error once memory has run out.
-    list: Mutex<Result<Vec<Piece>>>,
+    pieces: Mutex<Pieces>,
+    /// The error, once memory has run out.
+    error: OnceLock<Error>,
 }
 
 impl Collector {
     pub(super) fn new(shapes: Shapes) -> Collector {
-        Collector { shapes, list: Mutex::new(Ok(Vec::new())) }
+        Collector {
+            pieces: Mutex::new(Pieces::new(shapes.clone())),
+            error: OnceLock::new(),
+            shapes,
+        }
     }
 
     /// Has `fill` write the rows that come from the source rows `range`. Once memory has run out, it
@@ -153,19 +191,20 @@ impl Collector {
 
     /// A failure in the first row, if memory has run out.
     pub(super) fn has_room(&self) -> Result<(), Failure> {
-        lock(&self.list).as_ref().map(drop).map_err(|_| Failure(0, Fault::here(Cause::FOUND)))
+        self.error.get().map_or(Ok(()), |_| Err(Failure(0, Fault::here(Cause::FOUND))))
     }
 
     fn fail(&self, error: Error) {
-        *lock(&self.list) = Err(error);
+        _ = self.error.set(error);
     }
 
     /// The rows, unless memory ran out or else `outcome` is a failure.
     pub(super) fn finish(self, outcome: Result<(), Failure>) -> Result<Pieces> {
-        let mut list = std::mem::replace(&mut *lock(&self.list), Ok(Vec::new()))?;
+        self.error.into_inner().map_or(Ok(()), Err)?;
         outcome?;
-        list.sort_by_key(|piece| piece.origin);
-        Ok(Pieces { shapes: self.shapes, list })
+        let mut pieces = std::mem::replace(&mut *lock(&self.pieces), Pieces::new(self.shapes));
+        pieces.list.sort_by_key(|piece| piece.origin);
+        Ok(pieces)
     }
 }
 
@@ -235,20 +274,15 @@ impl Writer<'_> {
     fn flush(self) {
         let Writer { collector, origin, starts, len, .. } = self;
         let sizes = || collector.shapes.iter().map(|shape| shape.size() * len);
-        let mut bytes = Vec::new();
-        if bytes.try_reserve_exact(sizes().sum()).is_err() {
-            return collector.fail(no_room());
+        if len == 0 || collector.has_room().is_err() {
+            return;
         }
-        for (size, start) in sizes().zip(starts) {
-            // SAFETY: the column has room for `len` elements, and the type allows padding.
-            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), size) });
-        }
-        let mut guard = lock(&collector.list);
-        let (Ok(list), 1..) = (&mut *guard, len) else { return };
-        if list.try_reserve(1).is_err() || (list.len() + 1) % MARGIN.0 == 0 && !has_margin() {
-            *guard = Err(no_room());
-        } else {
-            list.push(Piece { origin, len, dropped: 0, bytes });
+        let place = lock(&collector.pieces).add(origin, len, sizes().sum());
+        let Ok(mut place) = place.map_err(|error| collector.fail(error)) else { return };
+        for (size, &start) in sizes().zip(starts) {
+            // SAFETY: the column has `len` elements. The place is ours, and lives as long as the collector.
+            unsafe { place.copy_from_nonoverlapping(start, size) };
+            place = place.wrapping_add(size);
         }
     }
 }
@@ -259,39 +293,13 @@ fn no_room() -> Error {
 
 fn has_margin() -> bool {
     let mut probe = Vec::<u8>::new();
-    let fits = probe.try_reserve_exact(MARGIN.1 * (rayon::current_num_threads() + 1)).is_ok();
+    let fits = probe.try_reserve_exact(MARGIN * (rayon::current_num_threads() + 1)).is_ok();
     std::hint::black_box(probe);
     fits
 }
 
 fn count(flags: &[bool]) -> usize {
     flags.iter().filter(|&&flag| flag).count()
-}
-
-/// Copies the elements of `size` bytes whose flags are set, and gives their number. It takes no
-/// branch, which could not be predicted.
-///
-/// # Safety
-///
-/// Both ends must have room for an element for each flag, and must not overlap.
-unsafe fn squeeze(size: usize, from: *const u8, to: *mut u8, kept: &[bool]) -> usize {
-    let run = |size: usize| {
-        let mut next = 0;
-        for (at, &kept) in kept.iter().enumerate() {
-            // SAFETY: `next` is at most `at`, which is the place of a flag.
-            unsafe { to.add(next * size).copy_from_nonoverlapping(from.add(at * size), size) };
-            next += usize::from(kept);
-        }
-        next
-    };
-    // A constant size makes each copy one instruction.
-    match size {
-        1 => run(1),
-        2 => run(2),
-        4 => run(4),
-        8 => run(8),
-        _ => run(size),
-    }
 }
 
 impl<P: Steps> Work<'_, P> {

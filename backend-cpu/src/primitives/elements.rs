@@ -33,6 +33,19 @@ pub(super) unsafe fn new_columns<R: Row>(
     unsafe { Columns::written((arrays, len), false, |targets| write(Starts(&targets.starts()))) }
 }
 
+/// Writes `rows` to `columns`, from element `first` on. As parameters, the two are known not to alias.
+///
+/// # Safety
+///
+/// Those elements must be valid to write, in a column of each of the row's types.
+#[inline(never)]
+pub(super) unsafe fn store_rows<R: Row>(rows: &[R], columns: &[*mut u8], first: usize) {
+    for (at, &row) in rows.iter().enumerate() {
+        // SAFETY: the caller vouches for the element.
+        unsafe { R::store(row, columns, first + at) };
+    }
+}
+
 /// For each pair of `moves`, copies the element at the first position in one column to the second
 /// position in another. Elements have `size` bytes.
 ///

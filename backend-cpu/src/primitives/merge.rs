@@ -5,6 +5,7 @@
 //! cuts contradict each other, the comparison is no order, and those rows stay as they lie. The GPU
 //! takes the same steps.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -18,11 +19,13 @@ use zipwise_core::plan::comparing::{Comparing, SHARE, TILE};
 use zipwise_core::plan::{Columns, Gather, Steps, View, partition_point};
 
 use super::Work;
-use super::elements::{Starts, new_columns};
+use super::elements::{Starts, new_columns, store_rows};
 use crate::schedule::lock;
 
 /// The shares that are merged side by side, so that the processor need not wait for each comparison.
 const LANES: usize = 4;
+/// Where the comparison is an order, shares of any length give the same rows. Long ones need few searches.
+const LONG_SHARE: usize = TILE / LANES;
 
 /// Whether the first row belongs strictly before the second.
 trait Precedes<R>: Fn(R, R) -> Result<bool, Fault> + Sync {}
@@ -56,7 +59,7 @@ impl<R: Row> Work<'_, View<'_, R>> {
                         if !buffers.are_in_order(runs, parts, precedes)? {
                             is_sorted.store(false, Relaxed);
                         }
-                        let own = buffers.merge(parts[0].len(), TILE, precedes)?;
+                        let own = buffers.merge::<LONG_SHARE>(parts[0].len(), TILE, precedes)?;
                         let first = masks.get()[0].cast::<u16>().add(tile * TILE / SHARE);
                         first.copy_from_nonoverlapping(
                             own.as_ptr(),
@@ -129,7 +132,9 @@ fn sort<R: Row>(mut rows: Columns<R>, precedes: &impl Precedes<R>) -> Result<Col
                     buffers.load(runs, &tiles[tile]);
                     match width < TILE {
                         true => buffers.sort(precedes)?,
-                        false => _ = buffers.merge(tiles[tile][0].len(), TILE, precedes)?,
+                        false => {
+                            _ = buffers.merge::<SHARE>(tiles[tile][0].len(), TILE, precedes)?
+                        }
                     }
                     // SAFETY: the outputs have `len` rows, and each tile has its own.
                     unsafe { buffers.store(outputs, tile) };
@@ -218,12 +223,8 @@ impl<R: Row> Buffers<R> {
     ///
     /// `outputs` must be columns of `R` that have the rows of `tile`, which nothing else accesses.
     unsafe fn store(&self, outputs: Starts<'_>, tile: usize) {
-        let starts = outputs.get();
         // SAFETY: the tile's rows start there, and it has no more than these.
-        self.rows
-            .iter()
-            .zip(tile * TILE..)
-            .for_each(|(&row, at)| unsafe { R::store(row, starts, at) });
+        unsafe { store_rows(&self.rows, outputs.get(), tile * TILE) };
     }
 
     /// Whether none of the rows that were loaded belongs before the one in front of it in its run.
@@ -261,11 +262,12 @@ impl<R: Row> Buffers<R> {
         let len = self.rows.len();
         widths
             .take_while(|&width| width < len)
-            .try_for_each(|width| self.merge(width, 2 * width, precedes).map(drop))
+            .try_for_each(|width| self.merge::<SHARE>(width, 2 * width, precedes).map(drop))
     }
 
-    /// Merges each `pair` rows, of which the first `width` are one run. Gives the mask of each share.
-    fn merge(
+    /// Merges each `pair` rows, of which the first `width` are one run. A share has `LEN` rows.
+    /// Gives a mask for each [`SHARE`].
+    fn merge<const LEN: usize>(
         &mut self,
         width: usize,
         pair: usize,
@@ -274,10 +276,10 @@ impl<R: Row> Buffers<R> {
         let (rows, merged, len) = (&self.rows[..], &mut self.spare[..], self.rows.len());
         // The ends of both runs of the pair that a share is in.
         let ends = |share: usize| {
-            let start = (share * SHARE) & !(pair - 1);
+            let start = (share * LEN) & !(pair - 1);
             [start, len.min(start + width), len.min(start + pair)]
         };
-        let (shares, mut masks) = (len.div_ceil(SHARE), [0; TILE / SHARE]);
+        let (shares, mut masks) = (len.div_ceil(LEN), [0; TILE / SHARE]);
         // For each share, where it starts and ends in the first run.
         let mut taken = [[0; 2]; TILE / SHARE];
         for first in (0..shares).step_by(LANES) {
@@ -285,7 +287,7 @@ impl<R: Row> Buffers<R> {
             let own: [_; LANES] = std::array::from_fn(|lane| (first + lane).min(shares - 1));
             let ends = own.map(ends);
             let mut bounds: [_; LANES] = std::array::from_fn(|lane| {
-                let ([start, middle, end], at) = (ends[lane], own[lane] * SHARE);
+                let ([start, middle, end], at) = (ends[lane], own[lane] * LEN);
                 (start.max((at + middle).saturating_sub(end)), at.min(middle))
             });
             while bounds.iter().any(|(low, high)| low < high) {
@@ -294,42 +296,92 @@ impl<R: Row> Buffers<R> {
                     if low < high {
                         let at = low + (high - low) / 2;
                         let passes =
-                            precedes(rows[ends[lane][1] + own[lane] * SHARE - 1 - at], rows[at])?;
-                        bounds[lane] =
-                            std::hint::select_unpredictable(passes, (low, at), (at + 1, high));
+                            precedes(rows[ends[lane][1] + own[lane] * LEN - 1 - at], rows[at])?;
+                        bounds[lane] = select_unpredictable(passes, (low, at), (at + 1, high));
                     }
                 }
             }
             let mut heads: [_; LANES] = std::array::from_fn(|lane| {
-                [bounds[lane].0, ends[lane][1] + own[lane] * SHARE - bounds[lane].0]
+                [bounds[lane].0, ends[lane][1] + own[lane] * LEN - bounds[lane].0]
             });
-            let mut own_masks = [0_u16; LANES];
-            for step in 0..SHARE {
+            for done in (0..LEN).step_by(SHARE) {
+                let places = own.map(|share| share * LEN + done);
+                let own_masks = advance(rows, merged, (&mut heads, &ends, places), precedes)?;
                 for lane in 0..LANES {
-                    let ([a, b], [_, middle, end]) = (heads[lane], ends[lane]);
-                    let from_b = match (a < middle, b < end) {
-                        (true, true) => precedes(rows[b], rows[a])?,
-                        (false, false) => continue,
-                        (_, has_b) => has_b,
-                    };
-                    merged[own[lane] * SHARE + step] =
-                        rows[std::hint::select_unpredictable(from_b, b, a)];
-                    heads[lane] = [a + usize::from(!from_b), b + usize::from(from_b)];
-                    own_masks[lane] |= u16::from(from_b) << step;
+                    masks[places[lane] / SHARE] = own_masks[lane];
                 }
             }
             for lane in 0..LANES {
-                (masks[own[lane]], taken[own[lane]]) =
-                    (own_masks[lane], [bounds[lane].0, heads[lane][0]]);
+                taken[own[lane]] = [bounds[lane].0, heads[lane][0]];
             }
         }
         let agrees = |share: usize| {
             let [_, middle, end] = ends(share);
-            taken[share][1] == if (share + 1) * SHARE < end { taken[share + 1][0] } else { middle }
+            taken[share][1] == if (share + 1) * LEN < end { taken[share + 1][0] } else { middle }
         };
         if (0..shares).all(agrees) {
             std::mem::swap(&mut self.rows, &mut self.spare);
         }
         Ok(masks)
     }
+}
+
+/// Has each lane merge the next [`SHARE`] rows, from its `heads` in the two runs to its place. `ends` are
+/// the start of its first run, and the ends of both. Gives its mask.
+#[inline(always)]
+fn advance<R: Row>(
+    rows: &[R],
+    merged: &mut [R],
+    (heads, ends, places): (&mut [[usize; 2]; LANES], &[[usize; 3]; LANES], [usize; LANES]),
+    precedes: &impl Precedes<R>,
+) -> Result<[u16; LANES], Fault> {
+    let mut masks = [0_u16; LANES];
+    let has_plenty = |lane: usize| {
+        let ([a, b], [_, middle, end]) = (heads[lane], ends[lane]);
+        a + SHARE <= middle && b + SHARE <= end
+    };
+    if (0..LANES).all(has_plenty) {
+        // No run can end, so each lane works in windows that need no checks.
+        let window = |at: usize| rows[at..].first_chunk::<SHARE>().expect("the run has them");
+        let (runs, mut taken) = (heads.map(|heads| heads.map(window)), [0; LANES]);
+        assert!(places.iter().all(|place| place + SHARE <= merged.len()));
+        for step in 0..SHARE {
+            for lane in 0..LANES {
+                // SAFETY: a lane has taken at most `step` rows, which is less than a window's.
+                let [a, b] = unsafe {
+                    [
+                        runs[lane][0].get_unchecked(step - taken[lane]),
+                        runs[lane][1].get_unchecked(taken[lane]),
+                    ]
+                };
+                let from_b = precedes(*b, *a)?;
+                let row = match size_of::<R>() {
+                    ..=8 => select_unpredictable(from_b, *b, *a),
+                    _ => *select_unpredictable(from_b, b, a),
+                };
+                // SAFETY: the assertion covers it.
+                unsafe { *merged.get_unchecked_mut(places[lane] + step) = row };
+                taken[lane] += usize::from(from_b);
+                masks[lane] = masks[lane] << 1 | u16::from(from_b);
+            }
+        }
+        for (heads, taken) in heads.iter_mut().zip(taken) {
+            *heads = [heads[0] + SHARE - taken, heads[1] + taken];
+        }
+        return Ok(masks.map(u16::reverse_bits));
+    }
+    for step in 0..SHARE {
+        for lane in 0..LANES {
+            let ([a, b], [_, middle, end]) = (heads[lane], ends[lane]);
+            let from_b = match (a < middle, b < end) {
+                (true, true) => precedes(rows[b], rows[a])?,
+                (false, false) => continue,
+                (_, has_b) => has_b,
+            };
+            merged[places[lane] + step] = rows[select_unpredictable(from_b, b, a)];
+            heads[lane] = [a + usize::from(!from_b), b + usize::from(from_b)];
+            masks[lane] |= u16::from(from_b) << step;
+        }
+    }
+    Ok(masks)
 }

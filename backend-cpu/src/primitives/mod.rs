@@ -3,15 +3,18 @@
 //! A [`Work`] exists only for a call that has been checked and prepared for the CPU. That is the one
 //! fact on which all the `unsafe` here rests.
 
+mod cells;
 mod compact;
 mod elements;
 mod merge;
 mod prefix;
 mod replay;
 mod scan;
+mod scan_all;
 mod scatter;
 mod sort;
 mod spans;
+mod squeeze;
 mod tally;
 mod unique;
 
@@ -80,7 +83,7 @@ impl<'a, P: Steps> Work<'a, P> {
 impl<T: Reducible, P: Steps<Columns = HList![T]>> Work<'_, P> {
     /// [`Work::reduce`] with a built-in operation.
     pub fn operate<const OP: usize>(&self) -> Result<Option<HList![T]>> {
-        let (neutral, operation) = (Operation::<T, OP>::NEUTRAL, Operation::<T, OP>::of);
+        let (neutral, operation) = (|| Operation::<T, OP>::NEUTRAL, Operation::<T, OP>::of);
         // SAFETY: the plan is prepared, its one column is a `T`, and zero bytes are a number.
         let root =
             unsafe { crate::reduce::reduce_with_neutral(self.plan, self.rows, neutral, operation) };

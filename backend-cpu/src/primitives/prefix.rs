@@ -25,6 +25,14 @@ pub(super) trait Nodes: Sync {
 
     fn merge(&self, left: Self::Node, right: Self::Node) -> Result<Self::Node, Fault>;
 
+    /// The tree of a whole chunk.
+    fn root(&self, chunk: Range<usize>) -> Result<Self::Node, Failure>
+    where
+        Self: Sized,
+    {
+        tree(self, chunk)
+    }
+
     /// Faults wherever making the output of a row does, given its leaf and the prefix that ends at it.
     fn finish(&self, leaf: Self::Node, prefix: Self::Node) -> Result<(), Fault>;
 }
@@ -92,7 +100,7 @@ pub(super) fn scan<S: Nodes>(
     let mut outcome =
         Rows { len: rows.len / chunk * chunk, progress: None, ..rows }.run(chunk, &|range| {
             pieces(range, chunk).try_for_each(|range| {
-                let root = tree(nodes, range.clone())?;
+                let root = nodes.root(range.clone())?;
                 lock(&roots)[range.start / chunk] = Some(root);
                 Ok(())
             })
@@ -115,6 +123,19 @@ pub(super) fn scan<S: Nodes>(
 }
 
 impl<N: Copy + Send + Sync> Chunks<N> {
+    /// The chunks of `range`, each with the prefix before it and, if it is whole, the one that ends at it.
+    pub(super) fn within(
+        &self,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, [Option<N>; 2])> {
+        pieces(range, self.chunk).map(|range| {
+            let at = range.start / self.chunk;
+            let before = at.checked_sub(1).map(|at| self.prefixes[at]).or(self.carry);
+            let after = self.prefixes.get(at).copied().filter(|_| range.len() == self.chunk);
+            (range, [before, after])
+        })
+    }
+
     /// Visits each row of `range` with its leaf, the prefix before it and the one that ends at it.
     pub(super) fn visit(
         &self,
@@ -123,10 +144,7 @@ impl<N: Copy + Send + Sync> Chunks<N> {
         mut visit: impl FnMut(usize, N, Option<N>, N) -> Result<(), Fault>,
     ) -> Result<(), Failure> {
         let mut levels = Vec::new();
-        for range in pieces(range, self.chunk) {
-            let at = range.start / self.chunk;
-            let before = at.checked_sub(1).map(|at| self.prefixes[at]).or(self.carry);
-            let after = self.prefixes.get(at).copied().filter(|_| range.len() == self.chunk);
+        for (range, [before, after]) in self.within(range) {
             let mut stack = Stack::new(before);
             let scanned = pieces(range.clone(), batch_rows::<N>()).try_for_each(|batch| {
                 let (before, root) = (stack.prefix(), build(nodes, batch.clone(), &mut levels)?);
@@ -149,8 +167,8 @@ fn batch_rows<N>() -> usize {
     (BATCH_BYTES / size_of::<N>().max(8)).next_power_of_two().max(2)
 }
 
-/// The tree of a whole chunk.
-fn tree<S: Nodes>(nodes: &S, chunk: Range<usize>) -> Result<S::Node, Failure> {
+/// The tree of a whole chunk, through a buffer.
+pub(super) fn tree<S: Nodes>(nodes: &S, chunk: Range<usize>) -> Result<S::Node, Failure> {
     let (mut stack, mut levels) = (Stack::new(None), Vec::new());
     let built = pieces(chunk.clone(), batch_rows::<S::Node>()).try_for_each(|batch| {
         let root = build(nodes, batch, &mut levels)?;

@@ -13,13 +13,12 @@ use zipwise_core::plan::{Columns, Combining, Computed, Keying, Steps};
 
 use super::Work;
 use super::compact::Collector;
-use super::elements::new_columns;
 use super::prefix::{self, Nodes};
 use crate::schedule::Failure;
 use crate::source::Source;
 
 /// The rows of a plan, which a scan asks for twice.
-enum Twice<'a, R> {
+pub(super) enum Twice<'a, R> {
     Computed(Source<'a>),
     /// Those of a plan that updates its inputs, and so may compute each only once.
     Recorded(Vec<Computed<R>>),
@@ -41,7 +40,7 @@ impl<'a, R: Row> Twice<'a, R> {
 
     /// Appends the `leaf` of each of `rows`, which it has.
     #[inline(always)]
-    fn leaves<N>(
+    pub(super) fn leaves<N>(
         &self,
         rows: Range<usize>,
         leaves: &mut Vec<N>,
@@ -87,37 +86,6 @@ unsafe fn load_leaves<R: Row, N>(
         slot.write(leaf(row).map_err(|fault| (at, fault))?);
     }
     Ok(())
-}
-
-/// Nodes that are rows, of a plan without a filter.
-struct Plain<'a, R, C> {
-    rows: Twice<'a, R>,
-    combining: &'a C,
-    init: R,
-}
-
-impl<R: Row, C: Combining<R>> Nodes for Plain<'_, R, C> {
-    type Node = R;
-
-    #[inline(always)]
-    fn leaves(&self, rows: Range<usize>, leaves: &mut Vec<R>) -> Result<(), Fault> {
-        match &self.rows {
-            Twice::Computed(source) => {
-                // SAFETY: the source has these rows, which are of `R`, and no filter or update.
-                unsafe { source.append(rows, leaves) }.map_err(|Failure(_, fault)| fault)
-            }
-            recorded => recorded.leaves(rows, leaves, |row| Ok(row.unwrap_or(self.init))),
-        }
-    }
-
-    #[inline(always)]
-    fn merge(&self, left: R, right: R) -> Result<R, Fault> {
-        self.combining.combine(left, right)
-    }
-
-    fn finish(&self, _: R, prefix: R) -> Result<(), Fault> {
-        self.merge(self.init, prefix).map(drop)
-    }
 }
 
 /// The summary of some rows, of which at least one was kept.
@@ -213,24 +181,7 @@ impl<R: Row, P: Steps<Columns = R>> Work<'_, P> {
             let carry = carry.map(|value| Some(Runs { keys: [(); 2], count: Count::One, value }));
             return self.runs(&nodes, carry, PerRun::Scan, first);
         }
-        let (nodes, len, skipped) =
-            (Plain { rows, combining, init }, self.rows.len, usize::from(is_exclusive));
-        // SAFETY: each position gets one row: the first value, or the output of one source row.
-        unsafe {
-            new_columns(len, |outputs| {
-                first.filter(|_| len > 0).inspect(|&row| R::store(row, outputs.get(), 0));
-                Ok(prefix::scan(&nodes, (self.rows, carry), &|chunks, range| {
-                    let (starts, len, skipped) = (outputs.get(), len, skipped);
-                    chunks.visit(&nodes, range, move |at, _, _, prefix| {
-                        let output = combining.combine(init, prefix)?;
-                        if at + skipped < len {
-                            R::store(output, starts, at + skipped);
-                        }
-                        Ok(())
-                    })
-                })?)
-            })
-        }
+        self.scan_all(rows, combining, (init, carry), is_exclusive)
     }
 
     /// Combines the kept rows within each run of equal keys.

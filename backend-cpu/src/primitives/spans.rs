@@ -2,6 +2,7 @@
 //!
 //! Which row faults first is not found here: see [`replay`](super::replay).
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use zipwise_core::call::Spans;
@@ -9,10 +10,12 @@ use zipwise_core::element::array::{ArraySlice, data_of};
 use zipwise_core::element::row::Row;
 use zipwise_core::error::Result;
 use zipwise_core::error::fault::Fault;
-use zipwise_core::plan::{Columns, Combining, Steps};
+use zipwise_core::plan::{Columns, Combining, Steps, partition_point};
 
 use super::Work;
-use super::elements::new_columns;
+use super::elements::{new_columns, store_rows};
+use crate::eights::{LARGEST_FUSED, fused_tree, tree};
+use crate::fusing::Fusing;
 use crate::schedule::{Failure, Rows, pieces};
 use crate::source::Source;
 
@@ -31,7 +34,13 @@ impl<R: Row, P: Steps<Columns = R>> Work<'_, P> {
     ) -> Result<Columns<R>> {
         assert!(!P::FILTERED && !P::IN_PLACE);
         let (source, count, len) = (self.source(), spans.count(), self.rows.len);
-        let reducer = Reducer { source: &source, len, combining, identity };
+        let plan = self.plan;
+        // SAFETY: the plan is prepared, and the reducer passes only rows that it has.
+        let fused = &|first, ends: &[usize], room: &mut [_], totals: &mut [R]| unsafe {
+            fused_trees(plan, (first, ends), room, totals, (combining, identity))
+        };
+        let fusing = Fusing::of(fused, size_of::<R>() <= LARGEST_FUSED, self.rows);
+        let reducer = Reducer { source: &source, len, combining, identity, fused, fusing };
         let bounds = match spans {
             Spans::Listed { bounds, .. } => on_host(bounds),
             Spans::Lines { .. } => &[],
@@ -43,14 +52,23 @@ impl<R: Row, P: Steps<Columns = R>> Work<'_, P> {
         // SAFETY: every span is in one task, which stores its row once, at its own position.
         let totals = unsafe {
             new_columns(count, |outputs| {
-                let store = |at, total| R::store(total, outputs.get(), at);
+                let store = &|first, totals: &[R]| store_rows(totals, outputs.get(), first);
                 Ok(match spans {
-                    Spans::Listed { .. } => tasks
-                        .run(chunk, &|range| reducer.consecutive(range, |at| bounds[at], store)),
+                    Spans::Listed { .. } => {
+                        // Tasks are even in the sum of their rows and their spans.
+                        let steps = Rows { len: len + count, ..tasks };
+                        let span =
+                            |step| partition_point([0, count], |at| Ok(bounds[at] + at < step));
+                        steps.run(steps.chunk(), &|range| {
+                            let [start, end] =
+                                [range.start, range.end].map(|step| span(step).unwrap_or(0));
+                            reducer.consecutive(start..end, |at| bounds[at], store)
+                        })
+                    }
                     Spans::Lines { len, inner: 1, most, .. } => tasks.run(chunk, &|range| {
                         let cuts = len.div_ceil(most).max(1);
                         match cuts {
-                            1 => reducer.consecutive(range, |at| at * len, store),
+                            1 => reducer.consecutive(range, move |at| at * len, store),
                             _ => reducer.consecutive(
                                 range,
                                 |at| at / cuts * len + at % cuts * most,
@@ -85,7 +103,13 @@ struct Reducer<'a, R, C> {
     len: usize,
     combining: &'a C,
     identity: R,
+    fused: &'a Fused<'a, R>,
+    fusing: Fusing,
 }
+
+/// [`fused_trees`] of its plan.
+type Fused<'a, R> =
+    dyn Fn(usize, &[usize], &mut [MaybeUninit<R>], &mut [R]) -> Result<(), Fault> + Sync + 'a;
 
 impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
     /// Appends `rows` to `buffer`.
@@ -99,24 +123,44 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
     /// Reduces `spans`, each of which starts at its `bound` and ends at the next one's.
     fn consecutive(
         &self,
-        mut spans: Range<usize>,
+        spans: Range<usize>,
         bound: impl Fn(usize) -> usize,
-        store: impl Fn(usize, R),
+        store: &dyn Fn(usize, &[R]),
+    ) -> Result<(), Failure> {
+        let rows = bound(spans.end) - bound(spans.start);
+        self.fusing
+            .run(rows, &mut |is_fused| self.in_batches(spans.clone(), is_fused, &bound, store))
+    }
+
+    fn in_batches(
+        &self,
+        mut spans: Range<usize>,
+        is_fused: bool,
+        bound: impl Fn(usize) -> usize,
+        store: &dyn Fn(usize, &[R]),
     ) -> Result<(), Failure> {
         let (mut rows, mut ends, mut totals) = (Vec::new(), Vec::new(), Vec::new());
         let batch = BATCH_BYTES.div_ceil(size_of::<R>().max(1));
         while !spans.is_empty() {
             let first = bound(spans.start);
-            let limit = bound(spans.start + 1).max(first + batch);
-            let all = spans.clone().take(batch).map(|at| bound(at + 1));
+            let candidates = [spans.start + 1, spans.end.min(spans.start + batch)];
+            let end = partition_point(candidates, |at| Ok(bound(at + 1) <= first + batch));
             ends.clear();
-            ends.extend(all.take_while(|&end| end <= limit).map(|end| end - first));
+            ends.extend((spans.start..end.unwrap_or(0)).map(|at| bound(at + 1) - first));
+            let len = ends[ends.len() - 1];
             rows.clear();
-            self.compute(first..first + ends[ends.len() - 1], &mut rows)?;
             totals.resize(ends.len(), self.identity);
-            trees(&mut rows, &ends, &mut totals, self.combining, self.identity)
-                .map_err(|fault| Failure(first, fault))?;
-            spans.by_ref().take(ends.len()).zip(&totals).for_each(|(at, &total)| store(at, total));
+            let outcome = if is_fused {
+                assert!(first + len <= self.len);
+                rows.reserve(len / 8);
+                (self.fused)(first, &ends, rows.spare_capacity_mut(), &mut totals)
+            } else {
+                self.compute(first..first + len, &mut rows)?;
+                trees(&mut rows, &ends, &mut totals, self.combining, self.identity)
+            };
+            outcome.map_err(|fault| Failure(first, fault))?;
+            store(spans.start, &totals);
+            spans.start += totals.len();
         }
         Ok(())
     }
@@ -126,7 +170,7 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
         &self,
         mut spans: Range<usize>,
         [len, inner, most, strip]: [usize; 4],
-        store: impl Fn(usize, R),
+        store: &dyn Fn(usize, &[R]),
     ) -> Result<(), Failure> {
         let cuts = len.div_ceil(most).max(1);
         // The roots of the whole subtrees so far, largest first, each with a row for each line.
@@ -158,7 +202,8 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
                 }
             }
             roots.resize(width, self.identity);
-            spans.by_ref().take(width).zip(&roots).for_each(|(at, &total)| store(at, total));
+            store(spans.start, &roots);
+            spans.start += width;
         }
         Ok(())
     }
@@ -169,40 +214,40 @@ vectorized! {
     fn trees<R: Copy, C: Combining<R>>(rows: &mut [R], ends: &[usize], totals: &mut [R], combining: &C, identity: R) -> Result<(), Fault> {
         let mut start = 0;
         for (total, &end) in totals.iter_mut().zip(ends) {
-            *total = tree(&mut rows[start..end], combining)?.unwrap_or(identity);
+            *total = tree(&mut rows[start..end], None, &|left, right| combining.combine(left, right))?.unwrap_or(identity);
             start = end;
         }
         Ok(())
     }
 }
 
-/// The tree of `level`, which it overwrites. Each round turns eight nodes into one.
-#[inline(always)]
-fn tree<R: Copy>(mut level: &mut [R], combining: &impl Combining<R>) -> Result<Option<R>, Fault> {
-    let join = |left, right| combining.combine(left, right);
-    let four = |nodes: &[R]| join(join(nodes[0], nodes[1])?, join(nodes[2], nodes[3])?);
-    // The tree of the rows after those of `level`.
-    let mut tail = None;
-    while !level.is_empty() {
-        let mut put_before =
-            |node| tail.map_or(Ok(node), |tail| join(node, tail)).map(|all| tail = Some(all));
-        let len = level.len();
-        if len & 1 != 0 {
-            put_before(level[len - 1])?;
-        }
-        if len & 2 != 0 {
-            put_before(join(level[len & !3], level[(len & !3) + 1])?)?;
-        }
-        if len & 4 != 0 {
-            put_before(four(&level[len & !7..][..4])?)?;
-        }
-        for at in 0..len / 8 {
-            let nodes = &level[8 * at..][..8];
-            level[at] = join(four(&nodes[..4])?, four(&nodes[4..])?)?;
-        }
-        level = &mut level[..len / 8];
+/// Like [`trees`], for the rows of `plan` from `first` on. `room` takes an eighth of a span.
+///
+/// # Safety
+///
+/// The plan must be prepared with these rows, and have no filter and no update.
+#[inline(never)]
+unsafe fn fused_trees<R: Row, P: Steps<Columns = R>>(
+    plan: &P,
+    (first, ends): (usize, &[usize]),
+    room: &mut [MaybeUninit<R>],
+    totals: &mut [R],
+    (combining, identity): (&impl Combining<R>, R),
+) -> Result<(), Fault> {
+    let (mut start, last) = (first, ends.last().copied().unwrap_or(0));
+    for (total, &end) in totals.iter_mut().zip(ends) {
+        assert!(start <= first + end && end <= last);
+        let root = fused_tree(
+            start..first + end,
+            room,
+            // SAFETY: the plan has this row, and only reads.
+            #[inline(always)]
+            |at| Ok(unsafe { plan.row(at) }?.unwrap_or(identity)),
+            &|left, right| combining.combine(left, right),
+        );
+        (*total, start) = (root?.unwrap_or(identity), first + end);
     }
-    Ok(tail)
+    Ok(())
 }
 
 vectorized! {

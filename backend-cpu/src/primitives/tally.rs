@@ -1,21 +1,22 @@
 //! Tallies: each row adds a number to the cell that it names. The order does not matter, so each
 //! thread has a table of its own, if filling that takes longer than adding it up.
 
+use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use frunk::HList;
 use rayon::prelude::*;
-use zipwise_core::element::Typed;
+use zipwise_core::element::row::Row;
 use zipwise_core::error::Result;
-use zipwise_core::memory::HostBuffer;
 use zipwise_core::plan::{Columns, Steps};
 
 use super::Work;
+use super::cells::{Room, Sums, Table, Word, add};
 use super::elements::new_columns;
-use crate::block::{Block, prefetch_line};
-use crate::schedule::{Failure, Rows, lock};
-use crate::source::Source;
+use crate::block::Block;
+use crate::fusing::Fusing;
+use crate::schedule::{Failure, Rows, lock, pieces};
+use crate::source::{ROWS_BETWEEN_LOOKS, Source};
 
 /// Tables of up to this many cells fit the second cache. Larger ones are worth having only if each
 /// thread has a row for each cell.
@@ -26,169 +27,200 @@ const TASK: usize = 1 << 14;
 impl<P: Steps<Columns = HList![u64]>> Work<'_, P> {
     /// For each of `cells` cells, the number of kept rows that name it.
     pub fn count_cells(&self, cells: usize) -> Result<Columns<HList![u64]>> {
-        // SAFETY: the one column of the plan is a cell, and `tally` writes every count.
-        unsafe {
-            new_columns(cells, |counts| {
-                tally::<false>(&self.source(), self.rows, counts.get(), cells)
-            })
-        }
+        self.tally::<i32>(cells)
     }
 }
 
 impl<P: Steps<Columns = HList![u64, [u64; 2]]>> Work<'_, P> {
     /// For each of `cells` cells, the low and the high half of the sum of the 128-bit numbers of the
-    /// kept rows that name it.
-    pub fn add_cells(&self, cells: usize) -> Result<Columns<HList![u64, u64]>> {
-        // SAFETY: the columns of the plan are a cell and a number, and `tally` writes every half.
-        unsafe {
-            new_columns(cells, |sums| tally::<true>(&self.source(), self.rows, sums.get(), cells))
+    /// kept rows that name it. Most sums are expected to fit a `T`.
+    pub fn add_cells<T>(&self, cells: usize) -> Result<Columns<HList![u64, u64]>> {
+        if const { size_of::<T>() <= 4 } {
+            self.tally::<i32>(cells)
+        } else {
+            self.tally::<i64>(cells)
         }
     }
 }
 
-/// Adds a number's halves to a cell's. The high one seldom changes, even for negative numbers.
-#[inline(always)]
-fn add(number: [u64; 2], add_low: impl FnOnce(u64) -> u64, add_high: impl FnOnce(u64)) {
-    let carry = add_low(number[0]).overflowing_add(number[0]).1;
-    let high = number[1].wrapping_add(carry.into());
-    if high != 0 {
-        add_high(high);
+impl<P: Steps> Work<'_, P> {
+    fn tally<W: Word>(&self, cells: usize) -> Result<Columns<<P::Columns as Term>::Sum>>
+    where
+        P::Columns: Term,
+    {
+        let plan = self.plan;
+        // SAFETY: the plan is prepared, and `tally` passes each of its rows once.
+        let fused = &|rows, table: &mut Table<'_, W>| unsafe {
+            add_rows(plan, rows, table.words, &table.rest)
+        };
+        let fusing = Fusing::of(fused, true, self.rows);
+        // SAFETY: the source's columns are terms, those of a sum are `u64`s, and `tally` writes them all.
+        unsafe {
+            new_columns(cells, |sums| {
+                tally::<P::Columns, W>(
+                    (&self.source(), self.rows),
+                    (fusing, fused),
+                    sums.get(),
+                    cells,
+                )
+            })
+        }
+    }
+}
+
+/// A row that names a cell.
+trait Term: Row {
+    /// The words of a cell, low to high.
+    type Sum: Row;
+
+    /// The cell, and the number to add.
+    fn split(self) -> (usize, i128);
+}
+
+impl Term for HList![u64] {
+    type Sum = HList![u64];
+
+    #[inline(always)]
+    fn split(self) -> (usize, i128) {
+        (self.head as usize, 1)
+    }
+}
+
+impl Term for HList![u64, [u64; 2]] {
+    type Sum = HList![u64, u64];
+
+    #[inline(always)]
+    fn split(self) -> (usize, i128) {
+        let [low, high] = self.tail.head;
+        (self.head as usize, i128::from(high) << 64 | i128::from(low))
     }
 }
 
 /// # Safety
 ///
-/// The source must have `rows`, with a column of cells, and if it is `WIDE` one of numbers. `planes`
-/// must be as many columns, of `cells` `u64`s each, that nothing else accesses.
-unsafe fn tally<const WIDE: bool>(
-    source: &Source<'_>,
-    rows: Rows<'_>,
+/// The plan must be prepared with these rows, which nothing else computes.
+#[inline(never)]
+unsafe fn add_rows<P: Steps<Columns: Term>, W: Word>(
+    plan: &P,
+    rows: Range<usize>,
+    words: &mut [W],
+    rest: &Sums<'_>,
+) -> Result<(), Failure> {
+    in_fours(
+        rows,
+        #[inline(always)]
+        |at| {
+            // SAFETY: the caller gave this row to this thread alone.
+            let term = unsafe { plan.row(at) }.map_err(|fault| Failure(at, fault))?;
+            term.inspect(|term| add(term.split(), words, rest));
+            Ok(())
+        },
+    )
+}
+
+/// Visits `rows` in a loop that the compiler can unroll, as it does not one with several exits.
+#[inline(always)]
+fn in_fours(
+    rows: Range<usize>,
+    mut visit: impl FnMut(usize) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    for group in 0..rows.len() / 4 {
+        for step in 0..4 {
+            visit(rows.start + 4 * group + step)?;
+        }
+    }
+    (rows.end - rows.len() % 4..rows.end).try_for_each(visit)
+}
+
+/// Visits the kept rows of `block`.
+///
+/// # Safety
+///
+/// They must be of `T`.
+#[inline(always)]
+unsafe fn each<T: Term>(block: &Block<'_>, mut visit: impl FnMut(T)) -> Result<(), Failure> {
+    let (len, columns) = (block.rows.len(), block.columns());
+    let columns = [columns[0], columns[columns.len() - 1]];
+    let mut one = |at: usize| {
+        // SAFETY: the block has this row, and it is kept.
+        visit(unsafe { T::load(&columns, at) });
+        Ok(())
+    };
+    match block.kept() {
+        Some(kept) => (0..len).filter(|&at| kept[at]).try_for_each(one),
+        None => in_fours(0..len, &mut one),
+    }
+}
+
+#[inline(never)]
+unsafe fn add_block<T: Term, W: Word>(
+    block: &Block<'_>,
+    words: &mut [W],
+    rest: &Sums<'_>,
+) -> Result<(), Failure> {
+    // SAFETY: the caller's block has rows of `T`.
+    unsafe { each::<T>(block, |term| add(term.split(), words, rest)) }
+}
+
+/// [`add_rows`] of a plan.
+type Fused<'a, W> = dyn Fn(Range<usize>, &mut Table<'_, W>) -> Result<(), Failure> + Sync + 'a;
+
+/// # Safety
+///
+/// The source must have `rows`, which are of `T`. `planes` must be columns of a sum, of `cells` elements
+/// each, that nothing else accesses.
+unsafe fn tally<T: Term, W: Word>(
+    (source, rows): (&Source<'_>, Rows<'_>),
+    (fusing, fused): (Fusing, &Fused<'_, W>),
     planes: &[*mut u8],
     cells: usize,
 ) -> Result<()> {
-    // SAFETY: each plane is ours and has this many `u64`s, aligned by the allocator.
-    let plane = |start: &*mut u8| unsafe {
-        start.cast::<u64>().write_bytes(0, cells);
-        std::slice::from_raw_parts(start.cast::<AtomicU64>(), cells)
-    };
-    let (low, high) = (plane(&planes[0]), planes.get(1).map_or(&[][..], plane));
-    let planes = planes.len();
-    let add_shared = |cell: usize, number| {
-        add(number, |x| low[cell].fetch_add(x, Relaxed), |x| _ = high[cell].fetch_add(x, Relaxed));
-    };
-    let share = if cells <= FEW_CELLS { 1 } else { rayon::current_num_threads() };
-    let has_tables = cells <= rows.len / share;
-    let count = if has_tables {
-        rayon::current_num_threads().min(rows.len.div_ceil(rows.chunk()))
-    } else {
-        0
-    };
-    let buffers = (0..count).map(|_| HostBuffer::new(u64::SHAPE, planes * cells));
-    let mut buffers = buffers.collect::<Result<Vec<_>>>()?;
-    let (unused, tables) = (Mutex::new(buffers.iter_mut()), Mutex::new(Vec::new()));
+    // SAFETY: each plane is ours and has this many `u64`s.
+    let sums = unsafe { Sums::zeroed(planes, cells) };
+    let (threads, is_small) = (rayon::current_num_threads(), cells <= FEW_CELLS);
+    let has_tables = cells <= rows.len / if is_small { 1 } else { threads };
+    let count = if has_tables { threads.min(rows.len.div_ceil(rows.chunk())) } else { 0 };
+    // Threads would fight over the few sums of a small table.
+    let own_planes = if is_small { planes.len() } else { 0 };
+    let mut rooms =
+        (0..count).map(|_| Room::<W>::new(cells, own_planes)).collect::<Result<Vec<_>>>()?;
+    let (unused, tables) = (Mutex::new(rooms.iter_mut()), Mutex::new(Vec::new()));
     rows.run(rows.chunk(), &|range| {
         let table = lock(&tables).pop();
-        let Some(table) = table.or_else(|| {
+        let Some(mut table) = table.or_else(|| {
             let fresh = lock(&unused).next();
-            fresh.map(zeroed)
+            fresh.map(|room| room.table(sums))
         }) else {
-            // SAFETY: the ranges are disjoint and within the source's rows, whose columns these are.
+            // SAFETY: the ranges are disjoint and within the source's rows, which are of `T`.
             return unsafe {
-                source.blocks(range, &mut |block| each::<WIDE, _>(block, add_shared))
+                source.blocks(range, &mut |block| each::<T>(block, |term| sums.add(term.split())))
             };
         };
-        // SAFETY: the ranges are disjoint and within the source's rows, whose columns these are.
-        unsafe { source.blocks(range, &mut |block| add_to_own::<WIDE>(block, table)) }?;
+        for range in pieces(range, ROWS_BETWEEN_LOOKS) {
+            source.either_way(fusing, &range, &mut |is_fused| match is_fused {
+                true => fused(range.clone(), &mut table),
+                // SAFETY: the ranges are disjoint and within the source's rows, which are of `T`.
+                false => unsafe {
+                    source.blocks(range.clone(), &mut |block| {
+                        add_block::<T, W>(block, table.words, &table.rest)
+                    })
+                },
+            })?;
+        }
         lock(&tables).push(table);
         Ok(())
     })?;
     let tables = &*lock(&tables);
     let add_up = |cell: usize| {
-        let own = |table: &&mut [u64]| {
-            u128::from(table[cell]) | u128::from(if WIDE { table[cells + cell] } else { 0 }) << 64
+        let own = |table: &Table<'_, W>| {
+            table.words[cell].into().wrapping_add(if is_small { table.rest.get(cell) } else { 0 })
         };
-        let sum = tables.iter().map(own).fold(0, u128::wrapping_add);
-        // No other thread has this cell now.
-        let add_to = |own: &AtomicU64, x| {
-            let before = own.load(Relaxed);
-            own.store(before.wrapping_add(x), Relaxed);
-            before
-        };
-        add(
-            [sum as u64, (sum >> 64) as u64],
-            |x| add_to(&low[cell], x),
-            |x| _ = add_to(&high[cell], x),
-        );
+        sums.set(cell, tables.iter().map(own).fold(sums.get(cell), i128::wrapping_add));
     };
     match cells > TASK {
         _ if tables.is_empty() => {}
         true => (0..cells).into_par_iter().with_min_len(TASK).for_each(add_up),
         false => (0..cells).for_each(add_up),
-    }
-    Ok(())
-}
-
-/// A buffer of `u64`s, as zeros.
-fn zeroed(buffer: &mut HostBuffer) -> &mut [u64] {
-    let (start, len) = (buffer.start().cast::<u64>(), buffer.bytes() / size_of::<u64>());
-    // SAFETY: the buffer has room for this many `u64`s, and stays borrowed.
-    unsafe {
-        start.write_bytes(0, len);
-        std::slice::from_raw_parts_mut(start, len)
-    }
-}
-
-/// Adds a block to a thread's own `table`, in which any high halves follow the low ones.
-///
-/// # Safety
-///
-/// As for [`each`].
-#[inline(never)]
-unsafe fn add_to_own<const WIDE: bool>(
-    block: &Block<'_>,
-    table: &mut [u64],
-) -> Result<(), Failure> {
-    let (low, high) = table.split_at_mut(table.len() >> u32::from(WIDE));
-    if low.len() > FEW_CELLS {
-        // SAFETY: the caller vouches for the block's columns.
-        unsafe {
-            each::<false, _>(block, |cell, _| prefetch_line(low.as_ptr().wrapping_add(cell)))
-        }?;
-    }
-    let add_own = |cell: usize, number| {
-        let own = &mut low[cell];
-        let add_low = |x| std::mem::replace(own, own.wrapping_add(x));
-        add(number, add_low, |x| {
-            if WIDE {
-                high[cell] = high[cell].wrapping_add(x);
-            }
-        });
-    };
-    // SAFETY: the caller vouches for the block's columns.
-    unsafe { each::<WIDE, _>(block, add_own) }
-}
-
-/// Visits the cell and the number of each kept row. It cannot fail.
-///
-/// # Safety
-///
-/// The block must have a column of `u64`s, and if it is `WIDE` one of `[u64; 2]`s.
-#[inline(always)]
-unsafe fn each<const WIDE: bool, E>(
-    block: &Block<'_>,
-    mut visit: impl FnMut(usize, [u64; 2]),
-) -> Result<(), E> {
-    let (len, columns) = (block.rows.len(), block.columns());
-    // SAFETY: each column has an element of its type for each row, and any bytes are integers.
-    let (cells, numbers) = unsafe {
-        let numbers = WIDE.then(|| std::slice::from_raw_parts(columns[1].cast::<[u64; 2]>(), len));
-        (std::slice::from_raw_parts(columns[0].cast::<u64>(), len), numbers)
-    };
-    let mut one =
-        |at: usize| visit(cells[at] as usize, numbers.map_or([1, 0], |numbers| numbers[at]));
-    match block.kept() {
-        Some(kept) => (0..len).filter(|&at| kept[at]).for_each(one),
-        None => (0..len).for_each(&mut one),
     }
     Ok(())
 }
