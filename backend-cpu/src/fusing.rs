@@ -12,6 +12,8 @@ use crate::schedule::{Code, Failure, Rows};
 
 /// Fewer rows are not worth timing.
 const FEWEST_ROWS: usize = 2048;
+/// A row that takes more picoseconds than this in a buffer is not worth fusing.
+const CHEAP: u64 = 8000;
 /// The two take turns at first, for this many runs.
 const TURNS: u64 = 8;
 
@@ -32,8 +34,11 @@ impl Record {
 
     /// Whether the next run that is timed is to be fused.
     fn next(&self) -> bool {
+        if !(1..CHEAP).contains(&self.paces[0].load(Relaxed)) {
+            return self.prefers_fusing();
+        }
         match self.runs.fetch_add(1, Relaxed) {
-            run @ ..TURNS => run % 2 == 1,
+            run @ ..TURNS => run % 2 == 0,
             run => self.prefers_fusing() != (run >> run.trailing_zeros() <= 3),
         }
     }
@@ -106,8 +111,13 @@ mod tests {
     }
 
     #[test]
+    fn costly_rows_are_never_fused() {
+        assert_eq!(fused_runs(|_, _| CHEAP), 0);
+    }
+
+    #[test]
     fn a_slow_start_and_a_stall_are_forgotten() {
-        let stalls = |run| run < TURNS || run % 100 == 50;
+        let stalls = |run| run <= TURNS || run % 100 == 50;
         let pace = |run, is_fused| match is_fused {
             true if stalls(run) => 90_000,
             true => 300,

@@ -17,6 +17,8 @@ use crate::source::{AnyPlan, Sink};
 const MOST_STATEMENTS: usize = 20_000;
 const MOST_ITEMS: u64 = 1 << 15;
 const DEEPEST: usize = 96;
+/// The most statements of an unrolled loop. Most of a stencil's are for its edges, and never run.
+const UNROLLED_STATEMENTS: u32 = 8000;
 /// The most bytes of registers and arrays.
 const LARGEST_FRAME: usize = 4 << 20;
 /// After this many rows without a run, short runs are no longer taken for the edges of long ones.
@@ -75,7 +77,7 @@ impl Compiled {
     pub(crate) fn new(plan: &dyn AnyPlan, interpret: bool) -> Option<Compiled> {
         let mut program = plan.program().ok()?;
         is_modest(&program.row).then_some(())?;
-        for pass in [passes::hoist_copies, passes::unroll] {
+        for pass in [passes::hoist_copies, passes::unroll::<UNROLLED_STATEMENTS>] {
             program.row = pass(&program.row).unwrap_or(program.row);
         }
         let inputs = Inputs::of(&program);

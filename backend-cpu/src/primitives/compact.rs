@@ -26,7 +26,7 @@ const PIECE_BYTES: usize = 64 << 10;
 const PARALLEL_BYTES: usize = 512 << 10;
 
 /// Pieces lie in *slabs*, which are large enough for huge pages. Each is this many times as large as
-/// the one before, up to this many bytes.
+/// the one before, up to this many bytes. If memory is short, one is as large as its piece.
 const SLABS: (usize, usize) = (8, 32 << 20);
 /// Beside the slabs, this many bytes must be left for each thread. The small allocations of a call end
 /// the process if they fail, so the slabs have to be the first to lack memory.
@@ -61,9 +61,11 @@ impl Pieces {
         let last = self.slabs.last().map(HostBuffer::bytes);
         if last.is_none_or(|last| self.used + bytes > last) {
             let size = (last.unwrap_or(0) * SLABS.0).min(SLABS.1).max(bytes);
-            self.slabs.push(HostBuffer::new(u8::SHAPE, size).map_err(|_| no_room())?);
+            let slab = |size| {
+                HostBuffer::new(u8::SHAPE, size).ok().filter(|_| last.is_none() || has_margin())
+            };
+            self.slabs.push(slab(size).or_else(|| slab(bytes)).ok_or_else(no_room)?);
             self.used = 0;
-            (size < MARGIN || has_margin()).then_some(()).ok_or_else(no_room)?;
         }
         self.list.try_reserve(1).map_err(|_| no_room())?;
         let (slab, start) = (self.slabs.len() - 1, self.used);

@@ -19,7 +19,7 @@ use crate::fusing::Fusing;
 use crate::schedule::{Failure, Rows, pieces};
 use crate::source::Source;
 
-/// The bytes of the rows that a task holds at once, unless one span is more. They fit the first cache.
+/// The bytes of the rows that a task holds at once. They fit the first cache.
 const BATCH_BYTES: usize = 16 << 10;
 /// The bytes of a strip of neighbouring lines that are reduced side by side.
 const STRIP_BYTES: usize = 4 << 10;
@@ -140,27 +140,60 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
         store: &dyn Fn(usize, &[R]),
     ) -> Result<(), Failure> {
         let (mut rows, mut ends, mut totals) = (Vec::new(), Vec::new(), Vec::new());
-        let batch = BATCH_BYTES.div_ceil(size_of::<R>().max(1));
-        while !spans.is_empty() {
-            let first = bound(spans.start);
-            let candidates = [spans.start + 1, spans.end.min(spans.start + batch)];
-            let end = partition_point(candidates, |at| Ok(bound(at + 1) <= first + batch));
-            ends.clear();
-            ends.extend((spans.start..end.unwrap_or(0)).map(|at| bound(at + 1) - first));
+        let batch = BATCH_BYTES.div_ceil(size_of::<R>().max(1)).next_power_of_two();
+        let mut reduce = |first: usize, ends: &[usize], totals: &mut Vec<R>| {
             let len = ends[ends.len() - 1];
             rows.clear();
             totals.resize(ends.len(), self.identity);
             let outcome = if is_fused {
                 assert!(first + len <= self.len);
                 rows.reserve(len / 8);
-                (self.fused)(first, &ends, rows.spare_capacity_mut(), &mut totals)
+                (self.fused)(first, ends, rows.spare_capacity_mut(), totals)
             } else {
                 self.compute(first..first + len, &mut rows)?;
-                trees(&mut rows, &ends, &mut totals, self.combining, self.identity)
+                trees(&mut rows, ends, totals, self.combining, self.identity)
             };
-            outcome.map_err(|fault| Failure(first, fault))?;
+            outcome.map_err(|fault| Failure(first, fault))
+        };
+        while !spans.is_empty() {
+            let first = bound(spans.start);
+            let candidates = [spans.start + 1, spans.end.min(spans.start + batch)];
+            let end = partition_point(candidates, |at| Ok(bound(at + 1) <= first + batch));
+            ends.clear();
+            ends.extend((spans.start..end.unwrap_or(0)).map(|at| bound(at + 1) - first));
+            match ends[..] {
+                [len] if len > batch => {
+                    self.in_pieces(first..first + len, batch, &mut reduce, &mut totals)
+                }
+                _ => reduce(first, &ends, &mut totals),
+            }?;
             store(spans.start, &totals);
             spans.start += totals.len();
+        }
+        Ok(())
+    }
+
+    /// Has `reduce` take a long span `batch` rows at a time, and leaves its tree in `totals`.
+    fn in_pieces(
+        &self,
+        span: Range<usize>,
+        batch: usize,
+        reduce: &mut impl FnMut(usize, &[usize], &mut Vec<R>) -> Result<(), Failure>,
+        totals: &mut Vec<R>,
+    ) -> Result<(), Failure> {
+        // The roots of the whole subtrees so far, largest first.
+        let mut roots = Vec::new();
+        for (at, piece) in pieces(span.clone(), batch).enumerate() {
+            reduce(piece.start, &[piece.len()], totals)?;
+            let merges =
+                if piece.end < span.end { at.trailing_ones() as usize } else { roots.len() };
+            for left in roots.drain(roots.len() - merges..).rev() {
+                totals[0] = self
+                    .combining
+                    .combine(left, totals[0])
+                    .map_err(|fault| Failure(piece.start, fault))?;
+            }
+            roots.push(totals[0]);
         }
         Ok(())
     }

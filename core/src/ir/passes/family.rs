@@ -19,6 +19,8 @@ use crate::ir::{Function, Op, Program, TableData, Ty};
 
 /// A longer function keeps its checks: the proof would take a call longer than they do.
 const MAX_PROVED_OPERATIONS: u32 = 4096;
+/// The most statements of an unrolled loop.
+const UNROLLED_STATEMENTS: u32 = 3000;
 /// From this many rows on, a [`Lookup`] saves more than the dispatch that fills its table takes.
 const MANY_ROWS: u64 = 1 << 22;
 /// How many calls' proofs are remembered.
@@ -89,7 +91,7 @@ impl Family {
     pub fn new(mut program: Program) -> Family {
         for function in program.all_functions_mut() {
             apply(function, hoist_copies);
-            apply(function, unroll);
+            apply(function, unroll::<UNROLLED_STATEMENTS>);
             apply(function, eager);
         }
         apply(&mut program.row, |row| in_place(row, &program.columns));

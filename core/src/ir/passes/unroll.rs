@@ -4,14 +4,12 @@
 use super::copy::{Copier, Rewrite};
 use crate::ir::{Function, Label, Stmt, Value};
 
-/// The most rounds of a loop that is unrolled,
+/// The most rounds of a loop that is unrolled.
 const MAX_ROUNDS: u32 = 32;
-/// and the most statements that they may have together.
-const MAX_STATEMENTS: u32 = 3000;
 
-/// `function` with each loop unrolled that is short and ends after a constant number of rounds.
-/// Gives `None` if there is none.
-pub fn unroll(function: &Function) -> Option<Function> {
+/// `function` with each loop unrolled that ends after a constant number of rounds, which have at most
+/// `MOST` statements together. Gives `None` if there is none.
+pub fn unroll<const MOST: u32>(function: &Function) -> Option<Function> {
     let mut loops = 0;
     function.any_stmt(|stmt| {
         loops += usize::from(matches!(stmt, Stmt::Loop(_)));
@@ -19,7 +17,8 @@ pub fn unroll(function: &Function) -> Option<Function> {
     });
     let mut kept = Vec::new();
     while kept.len() < loops {
-        let mut unroller = Unroller { copier: Copier::new(function), kept: &kept, statements: 0 };
+        let mut unroller =
+            Unroller { copier: Copier::new(function), kept: &kept, statements: 0, most: MOST };
         match unroller.block(&function.body, Within::Function) {
             Ok(_) => return Some(unroller.copier.finish()),
             Err(stays) => kept.push(stays),
@@ -47,6 +46,7 @@ struct Unroller<'a> {
     copier: Copier<'a>,
     kept: &'a [LoopId],
     statements: u32,
+    most: u32,
 }
 
 /// An error is a loop that has to be kept.
@@ -109,7 +109,7 @@ impl Unroller<'_> {
         let start = self.statements;
         for _ in 0..=MAX_ROUNDS {
             let ended = self.block(body, Within::Unrolled { id, surely: true })?;
-            if self.statements - start > MAX_STATEMENTS {
+            if self.statements - start > self.most {
                 break;
             } else if ended {
                 return Ok(());
