@@ -51,6 +51,7 @@ pub mod methods {
     pub use crate::lang::intrinsics::methods::*;
     pub use crate::lang::iter::methods::*;
     pub use crate::lang::kernel::KernelMethods as _;
+    pub use crate::lang::native::Whole as _;
 }
 
 /// Panics that show values.

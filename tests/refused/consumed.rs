@@ -21,4 +21,11 @@ fn main() {
         }
         first.map_or(0, |rest| rest())
     });
+    kernel!(|x: u32| {
+        let summing = |steps: std::ops::Range<u32>| move || steps.sum::<u32>();
+        let mut sum = summing(0..x);
+        let later = || sum();
+        sum = summing(5..9);
+        later() + sum()
+    });
 }

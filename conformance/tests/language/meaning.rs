@@ -412,6 +412,64 @@ fn a_closure_keeps_a_long_array_that_it_consumes() {
 }
 
 #[test]
+fn a_move_closure_within_a_closure_changes_what_that_consumed() {
+    agree!(|x: u8| {
+        let mut steps = x..200;
+        let first = || (move || steps.nth(2))();
+        steps = 3..9;
+        (first(), steps.start)
+    });
+}
+
+#[test]
+fn a_closure_that_indexes_through_a_reference_borrows_its_target() {
+    agree!(|x: u8| {
+        let items = [x, 1, 2, 3];
+        let mut rest = &items[..];
+        let item = |at: usize| rest[at];
+        rest = &rest[1..];
+        let all = items.chunks(2).flat_map(|pair| (0..2).map(|at| pair[1 - at]));
+        (item(0), rest[0], all.fold(0_u32, |all, item| all * 7 + u32::from(item)))
+    });
+}
+
+#[test]
+fn a_raw_name_is_the_plain_one() {
+    agree!(|x: u8| {
+        let y = 5_u8;
+        let before = r#y;
+        let r#y = x;
+        (before, y)
+    });
+}
+
+#[test]
+fn a_struct_literal_may_start_the_receiver_of_expect() {
+    let tally = agree!(|x: u8| Owned { items: [x; 20] }.items[1].checked_add(9).expect("room"));
+    assert!(tally.faults > 0);
+}
+
+#[test]
+fn a_char_changes_its_case_in_place() {
+    agree!(|x: u8| {
+        let (mut upper, mut lower) = (x as char, x as char);
+        upper.make_ascii_uppercase();
+        lower.make_ascii_lowercase();
+        (upper, lower)
+    });
+}
+
+#[kernel_fn]
+fn between<T: Integer>(x: T, low: T, high: T) -> [T; 3] {
+    [x.max(low).min(high), x.clamp(T::ONE, T::MAX), [x, low].into_iter().max().unwrap_or(T::MIN)]
+}
+
+#[test]
+fn a_generic_integer_has_one_min_and_max() {
+    agree!(|x: i8| between(x, -3, 40));
+}
+
+#[test]
 fn a_closure_may_change_and_consume_what_is_assigned_after_its_call() {
     agree!(|x: u8| {
         let (mut steps, mut total) = (0..u32::from(x), 0);

@@ -226,6 +226,17 @@ impl<I: Items + ?Sized, P: Subscript> Indexed<P> for I {
     }
 }
 
+/// Borrows a place, or the target of a shared reference in it.
+pub trait Whole {
+    /// Does so.
+    #[inline(always)]
+    fn __whole(&self) -> &Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Whole for T {}
+
 /// `at`, if it is in bounds.
 #[inline]
 #[track_caller]

@@ -18,7 +18,7 @@ use super::reducible::Reducible;
 /// Such a kernel can use `+ - * / %`, comparisons, `min`, `max`, `clamp` and these constants. In
 /// place of `as` it has `T::from_f64`, `T::from_i64`, `to_f64` and their like. The trait is sealed.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer or a float")]
-pub trait Number: Arithmetic + Reducible + number::plain::Plain {
+pub trait Number: Arithmetic + Reducible + number::plain::Plain + number::plain::Apart {
     /// 0.
     const ZERO: Self;
     /// 1.
@@ -83,11 +83,14 @@ float_trait! {
 
 /// An integer of up to 64 bits: the bound for kernels that are generic over one.
 ///
-/// Beyond what [`Number`] gives, such a kernel has the bit operators, shifts by a `u32`, and the
+/// Each is a [`Number`] too. That is no supertrait, or `a.min(b)` could mean its method as well as `Ord`'s.
+/// Beyond what a number has, such a kernel has the bit operators, shifts by a `u32`, and the
 /// methods that signed and unsigned integers share. The trait is sealed.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer")]
 pub trait Integer:
-    Number
+    Arithmetic
+    + Reducible
+    + number::plain::Plain
     + Ord
     + Hash
     + basic::plain::Plain
@@ -121,10 +124,17 @@ macro_rules! numbers {
 }
 
 macro_rules! integers {
-    ($($ty:ident)*) => {
-        numbers!($($ty)*);
-        $(impl Integer for $ty {})*
-    };
+    ($($ty:ident)*) => {$(
+        impl Integer for $ty {}
+    )*};
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Integer> Number for T {
+    const ZERO: T = T::NIL;
+    const ONE: T = T::UNIT;
+    const MIN: T = T::LEAST;
+    const MAX: T = T::GREATEST;
 }
 
 integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);

@@ -28,11 +28,11 @@ pub(crate) struct Leases {
     pub(crate) ended: HashMap<usize, Vec<Ident>>,
 }
 
-/// A variable, and the fields that lead to a part of it.
-type Part = (usize, Vec<String>);
+/// The variables that a name may mean, and the fields that lead to a part of one.
+type Part = (Vec<usize>, Vec<String>);
 
 fn overlap(a: &Part, b: &Part) -> bool {
-    a.0 == b.0 && a.1.iter().zip(&b.1).all(|(a, b)| a == b)
+    a.0.iter().any(|variable| b.0.contains(variable)) && a.1.iter().zip(&b.1).all(|(a, b)| a == b)
 }
 
 /// Code that may run many times: the body of a loop, of a closure, or of the whole function.
@@ -75,7 +75,7 @@ impl Finder<'_> {
     fn part(&self, place: &Expr) -> Option<Part> {
         match (bare(place), self.names.meanings.get(&address(bare(place)))) {
             (Expr::Path(_), Some(&Meaning::Local(at))) => {
-                Some((self.names.uses[at].candidates.last()?.1, Vec::new()))
+                Some((self.names.uses[at].candidates.iter().map(|it| it.1).collect(), Vec::new()))
             }
             (Expr::Field(field), _) => {
                 let (variable, path) = self.part(&field.base)?;
@@ -90,7 +90,13 @@ impl Finder<'_> {
         self.uses.iter_mut().for_each(|uses| uses.changed.extend(part.clone()));
     }
 
-    /// A pattern with `ref mut` changes its subject. If it also binds a value, that is a second mention.
+    /// Counts a place twice, for a use that may both change and consume it.
+    fn mention_again(&mut self, place: &Expr) {
+        let part = self.part(place);
+        self.uses.iter_mut().for_each(|uses| uses.parts.extend(part.clone()));
+    }
+
+    /// A pattern with `ref mut` changes its subject, and one that binds a value may consume it.
     fn matched(&mut self, subject: &Expr, patterns: &[&Pat]) {
         let binds = |test: fn(&syn::PatIdent) -> bool| {
             let is_one = |part: &Pat| matches!(part, Pat::Ident(name) if test(name));
@@ -98,10 +104,9 @@ impl Finder<'_> {
         };
         if binds(|name| name.by_ref.is_some() && name.mutability.is_some()) {
             self.may_change(subject);
-            let part = self
-                .part(subject)
-                .filter(|_| binds(|name| name.by_ref.is_none() && !is_constant(name)));
-            self.uses.iter_mut().for_each(|uses| uses.parts.extend(part.clone()));
+            if binds(|name| name.by_ref.is_none() && !is_constant(name)) {
+                self.mention_again(subject);
+            }
         }
     }
 
@@ -134,7 +139,8 @@ impl Finder<'_> {
 
     /// Leaves `closure` with the innermost round that declares a variable that it may have moved.
     fn close(&mut self, closure: &syn::ExprClosure, uses: Uses) {
-        let declares = |round: &Round, part: &Part| round.mutable.contains(&part.0);
+        let declares =
+            |round: &Round, part: &Part| part.0.iter().any(|it| round.mutable.contains(it));
         // One mention changes the part, so only another can consume it.
         let around = |changed: &Part| {
             let mentions =
@@ -173,34 +179,35 @@ impl<'a> Visit<'a> for Finder<'_> {
             }
             Expr::Reference(borrow) if borrow.mutability.is_some() => self.may_change(&borrow.expr),
             Expr::MethodCall(call) => self.may_change(&call.receiver),
-            Expr::Call(call) => self.may_change(&call.func),
+            Expr::Call(call) => {
+                self.may_change(&call.func);
+                self.mention_again(&call.func);
+            }
             Expr::Let(test) => self.matched(&test.expr, &[&test.pat]),
             Expr::Match(choice) => {
                 self.matched(&choice.expr, &Vec::from_iter(choice.arms.iter().map(|arm| &arm.pat)))
             }
             _ => {}
         }
-        let (pattern, head, body) = match expr {
+        match expr {
             Expr::Closure(closure) => {
                 self.uses.push(Uses::default());
                 self.round(address(&*closure.body), true, |this| visit::visit_expr(this, expr));
                 let uses = self.uses.pop().expect("it was pushed");
-                return self.close(closure, uses);
+                self.close(closure, uses);
             }
-            Expr::Loop(repeat) => (None, None, &repeat.body),
-            Expr::While(repeat) => (None, Some(&repeat.cond), &repeat.body),
-            Expr::ForLoop(repeat) => (Some(&repeat.pat), Some(&repeat.expr), &repeat.body),
-            _ => return visit::visit_expr(self, expr),
-        };
-        // What the head binds belongs to the round.
-        let before = self.innermost().mutable.clone();
-        head.into_iter().for_each(|head| self.visit_expr(head));
-        let bound = &std::mem::replace(&mut self.innermost().mutable, before.clone()) - &before;
-        self.round(address(body), false, |this| {
-            this.innermost().mutable = bound;
-            pattern.into_iter().for_each(|pattern| this.visit_pat(pattern));
-            this.visit_block(body);
-        });
+            Expr::Loop(syn::ExprLoop { body, .. }) | Expr::While(syn::ExprWhile { body, .. }) => {
+                self.round(address(body), false, |this| visit::visit_expr(this, expr));
+            }
+            Expr::ForLoop(repeat) => {
+                self.visit_expr(&repeat.expr);
+                self.round(address(&repeat.body), false, |this| {
+                    this.visit_pat(&repeat.pat);
+                    this.visit_block(&repeat.body);
+                });
+            }
+            _ => visit::visit_expr(self, expr),
+        }
     }
 
     fn visit_pat_ident(&mut self, name: &'a syn::PatIdent) {

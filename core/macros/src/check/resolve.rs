@@ -7,12 +7,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use quote::format_ident;
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Item, ItemUse, Pat, UseTree};
 
 use crate::keys::label;
 use crate::parse::hints::{is_constant, is_unit_variant};
-use crate::parse::syntax::{bare, operator, root, subpatterns};
+use crate::parse::syntax::{bare, is_same, operator, root, subpatterns};
 use crate::tokens::Errors;
 
 /// What identifies a piece of syntax, while its body stays as it is.
@@ -108,7 +109,7 @@ impl<'a> Resolver<'a> {
 
     /// The variables that `name` may mean. An item hides those outside its block.
     fn candidates(&self, name: &Ident) -> Vec<Declaration> {
-        let spelled = self.scope.iter().rev().filter(|known| known.0 == *name);
+        let spelled = self.scope.iter().rev().filter(|known| is_same(&known.0, name));
         let mut found =
             Vec::from_iter(spelled.map_while(|known| Some((known.0.clone(), known.1?))));
         found.reverse();
@@ -133,8 +134,8 @@ impl<'a> Resolver<'a> {
         match bare(expr) {
             whole @ Expr::Path(path) if self.is_kernel && !is_unit_variant(&path.path) => {
                 let root = path.path.get_ident().filter(|_| path.qself.is_none())?;
-                let is_free = self.scope.iter().all(|known| known.0 != *root);
-                is_free.then(|| (root, vec![(whole, root.to_string())]))
+                let is_free = self.scope.iter().all(|known| !is_same(&known.0, root));
+                is_free.then(|| (root, vec![(whole, root.unraw().to_string())]))
             }
             whole @ Expr::Field(field) => {
                 let (root, mut places) = self.free_path(&field.base)?;
@@ -243,7 +244,7 @@ impl<'a> Resolver<'a> {
         if let Pat::Ident(name) = pattern
             && !is_constant(name)
         {
-            let variable = match first.iter().position(|known| known.0 == name.ident) {
+            let variable = match first.iter().position(|known| is_same(&known.0, &name.ident)) {
                 Some(at) => first.remove(at).1,
                 None => self.declare(),
             };

@@ -78,7 +78,8 @@ pub(crate) fn arity(method: &Ident, argument: &Path) -> Option<usize> {
          skip_while sort_by_key sort_unstable_by_key take_while",
         "fold max_by min_by reduce rfold sort_by sort_unstable_by try_fold",
     ];
-    let is_function = last(argument).to_string().contains(char::is_lowercase);
+    let name = last(argument).to_string();
+    let is_function = name.contains(char::is_lowercase) && name != "None";
     BY_ARITY.iter().position(|names| is_function && is_among(method, names))
 }
 

@@ -159,7 +159,7 @@ impl Sugar<'_> {
             {
                 let (span, receiver) = (call.method.span(), &call.receiver);
                 let fault = macros::fault(span, &text);
-                parse_quote_spanned!(span=> (match #receiver._present() {
+                parse_quote_spanned!(span=> (match (#receiver._present()) {
                     ::core::option::Option::Some(#value) => #value,
                     _ => #fault,
                 }))

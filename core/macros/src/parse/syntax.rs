@@ -1,5 +1,6 @@
 //! Questions about syntax that several passes ask.
 
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Ident, Lit, Pat, Type, UnOp};
 
@@ -12,6 +13,11 @@ pub(crate) const CHECKS_OVERFLOW: &str = "checks_overflow";
 /// The last name of a path.
 pub(crate) fn last(path: &syn::Path) -> &Ident {
     &path.segments.last().expect("a path has a segment").ident
+}
+
+/// Whether two names are one, with or without `r#`.
+pub(crate) fn is_same(a: &Ident, b: &Ident) -> bool {
+    a.unraw() == b.unraw()
 }
 
 /// `path` as a `use` can name it.

@@ -12,6 +12,7 @@ pub trait NumberMethods: Arithmetic {
     /// The lesser. A NaN is ignored, and -0 is below +0.
     #[primitive]
     #[native(Self::__lesser(self, other))]
+    #[apart]
     fn min(self, other: Self) -> Self {
         Binary::Min
     }
@@ -19,11 +20,13 @@ pub trait NumberMethods: Arithmetic {
     /// The greater. A NaN is ignored, and +0 is above -0.
     #[primitive]
     #[native(Self::__greater(self, other))]
+    #[apart]
     fn max(self, other: Self) -> Self {
         Binary::Max
     }
 
     /// The nearest value in `min..=max`. A NaN stays one.
+    #[apart]
     fn clamp(self, min: Self, max: Self) -> Self {
         if Self::IS_WHOLE {
             if min > max {

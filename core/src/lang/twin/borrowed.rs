@@ -88,7 +88,8 @@ impl Frame {
                 changes.extend(consumed.filter(|_| is_moved || !is_borrowed));
                 continue;
             }
-            changes.extend(self.changed_by(expr));
+            // A `move` closure changes only its own copy.
+            changes.extend(self.changed_by(expr).into_iter().filter(|_| !is_moved));
             let borrowed = match *expr {
                 Expr::Index(..) | Expr::Deref(..) | Expr::Borrow(..) | Expr::Assign(..) => 1,
                 Expr::Method(note, _) => self.callee(note).0.receiver().depth().min(1),
@@ -139,6 +140,16 @@ impl Frame {
             Expr::Index(base, ..) => self.change(base, Vec::new(), 1),
             _ => None,
         }
+    }
+
+    /// Whether a `move` closure that makes these `changes` may change its copy of `variable`.
+    pub(super) fn can_change(&self, variable: usize, changes: &[Change]) -> bool {
+        let place = &self.variables[variable];
+        let reaches = |change: &Change| match change.path.is_empty() {
+            true => place.depth() < change.depth,
+            false => place.depth() == 0 && change.depth != CONSUMED,
+        };
+        place.has_variables() || changes.iter().filter(|it| it.variable == variable).any(reaches)
     }
 
     /// What a closure that makes these `changes` holds of `variable`.

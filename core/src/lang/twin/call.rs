@@ -179,8 +179,8 @@ impl Frame {
         captured.retain(|variable| !closure.variables.contains(variable));
         captured.sort_unstable();
         captured.dedup();
-        let can_change = |variable: &usize| self.variables[*variable].has_variables();
         let changes = self.changes(closure);
+        let can_change = |&variable: &usize| self.can_change(variable, &changes);
         let values =
             captured.iter().map(|variable| match (closure.moves, &self.variables[*variable]) {
                 (true, place) => place.read().indexable(),

@@ -12,24 +12,24 @@ use std::marker::PhantomData;
 use super::function::{Raised, Twin};
 use super::note::Witness;
 
-/// The [`Twin::Rival`] of a type's own method that takes `self`.
-pub struct TakesSelf;
+/// The [`Twin::Rival`] of a method of `T` that takes `self`.
+pub struct TakesSelf<T: ?Sized>(PhantomData<T>);
 /// The same for `&self`.
-pub struct TakesRef;
+pub struct TakesRef<T: ?Sized>(PhantomData<T>);
 /// The same for `&mut self`.
-pub struct TakesMut;
+pub struct TakesMut<T: ?Sized>(PhantomData<T>);
 
 /// What the methods of the macros' traits give.
 pub struct PutKernelFnOnYourTraitOrRenameItsMethod;
 
-/// A call of a method of `Owner` on a `Receiver`.
-pub struct Call<Takes, Owner: ?Sized, Receiver: ?Sized>(PhantomData<fn(Takes, &Owner, &Receiver)>);
+/// A call on a `Receiver`.
+pub struct Call<Rival, Receiver: ?Sized>(PhantomData<fn(Rival, &Receiver)>);
 
 /// The call that two witnesses stand for.
 pub fn call<O: Twin<M> + ?Sized, M, R: ?Sized>(
     _: Witness<Raised<O, M>>,
     _: Witness<R>,
-) -> Call<O::Rival, O, R> {
+) -> Call<O::Rival, R> {
     loop {}
 }
 
@@ -46,39 +46,43 @@ pub trait WhenAdjusted: Sized {
 
 /// Rust tried nothing else.
 pub trait WhenDirect {
-    /// Twice a value whose own methods come before any other.
-    fn __tried<D>(&self, _: D) -> (D, D) {
+    /// Values whose own methods come before any other.
+    fn __tried<D>(&self, _: D) -> (D, D, D) {
         loop {}
     }
 }
 
-impl<Takes, O: ?Sized, R: ?Sized> WhenDirect for Call<Takes, O, R> {}
+impl<Rival, R: ?Sized> WhenDirect for Call<Rival, R> {}
 
+/// For each kind of `self`, the receivers that Rust adjusts to it, and what it tries on the way. Behind
+/// several references, those are the last types before the method's own.
 macro_rules! adjusted {
-    ($($takes:ident $(?$sized:ident)?: $receiver:ty => $first:ty, $second:ty;)*) => {$(
-        impl<'a, O: 'a $(+ ?$sized)?> WhenAdjusted for Call<$takes, O, $receiver> {
-            type Tried = ($first, $second);
+    ($($bound:tt $takes:ty: $($receiver:ty),* => $tried:ty;)*) => {
+        $($(adjusted!($bound, $takes, $receiver, $tried);)*)*
+    };
+    ([$($bound:tt)*], $takes:ty, $receiver:ty, $tried:ty) => {
+        impl<'a, T: 'a + $($bound)*> WhenAdjusted for Call<$takes, $receiver> {
+            type Tried = $tried;
         }
-    )*};
+    };
 }
 
 adjusted! {
-    TakesSelf: &'a O => &'a O, &'a &'a O;
-    TakesSelf: &'a &'a O => &'a O, &'a &'a O;
-    TakesSelf: &'a &'a &'a O => &'a O, &'a &'a O;
-    TakesSelf: &'a mut &'a O => &'a O, &'a &'a O;
-    TakesSelf: &'a mut O => &'a mut O, &'a &'a mut O;
-    TakesSelf: &'a &'a mut O => &'a mut O, &'a &'a mut O;
-    TakesSelf: &'a mut &'a mut O => &'a mut O, &'a &'a mut O;
-    TakesRef ?Sized: &'a &'a O => &'a &'a O, &'a &'a &'a O;
-    TakesRef ?Sized: &'a &'a &'a O => &'a &'a O, &'a &'a &'a O;
-    TakesRef: &'a mut O => &'a mut O, O;
+    [Sized] TakesSelf<T>: &'a T, &'a &'a T, &'a mut &'a T, &'a &'a &'a T, &'a &'a &'a &'a T
+        => (&'a T, &'a &'a T, &'a mut &'a T);
+    [Sized] TakesSelf<T>: &'a mut T, &'a &'a mut T, &'a mut &'a mut T
+        => (&'a mut T, &'a &'a mut T, &'a mut &'a mut T);
+    [Sized] TakesSelf<&'a T>: T => (T, T, T);
+    [?Sized] TakesRef<T>: &'a &'a T, &'a &'a &'a T, &'a &'a &'a &'a T
+        => (&'a &'a T, &'a &'a &'a T, &'a mut &'a &'a T);
+    [Sized] TakesRef<T>: &'a mut T, &'a &'a mut T, &'a mut &'a mut T => (&'a mut T, &'a &'a mut T, T);
+    [Sized] TakesMut<T>: &'a mut &'a mut T => (&'a mut &'a mut T, &'a &'a mut &'a mut T, &'a mut &'a mut &'a mut T);
 }
 
-impl<O> WhenAdjusted for Call<TakesRef, O, O> {
-    type Tried = (O, O);
+impl<T> WhenAdjusted for Call<TakesRef<T>, T> {
+    type Tried = (T, T, T);
 }
 
-impl<O: 'static> WhenAdjusted for Call<TakesMut, O, O> {
-    type Tried = (O, &'static O);
+impl<T: 'static> WhenAdjusted for Call<TakesMut<T>, T> {
+    type Tried = (T, &'static T, T);
 }

@@ -109,8 +109,8 @@ impl Writer<'_> {
         let syn::ExprMethodCall { method, turbofish, .. } = call;
         let (span, name) = (method.span(), native_name(method));
         let is_checked = self.is_typed() && self.body.is_verified;
-        let (rt, [given, value, first, second]) =
-            (runtime(span), ["receiver", "value", "first", "second"].map(hidden));
+        let (rt, [given, value, first, second, third]) =
+            (runtime(span), ["receiver", "value", "first", "second", "third"].map(hidden));
         let copy = self.using(&call.receiver, false, |this, mut receiver| {
             if is_checked {
                 receiver = quote_spanned!(span=> (*#rt::learn::target(#given, &#receiver)));
@@ -135,10 +135,11 @@ impl Writer<'_> {
             {
                 use #rt::rival::methods::*;
                 use __zipwise_rivals::PutKernelFnOnYourTraitOrRenameItsMethod as _;
-                let (#first, #second) =
+                let (#first, #second, #third) =
                     #rt::rival::call(#witness, #given).__tried(__zipwise_rivals::Direct);
                 let #advice = #first.#method();
                 let #advice = #second.#method();
+                let #advice = #third.#method();
             }
             #of_owner
             #value

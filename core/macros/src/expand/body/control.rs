@@ -57,8 +57,12 @@ impl Writer<'_> {
                 quote!(#label #loop_token #body)
             }
             Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) => {
-                let (cond, body) = (self.condition(cond), self.round(body));
-                quote!(#label #while_token #cond #body)
+                let leases = self.leases(body);
+                let (cond, body) = (self.condition(cond), self.block(body, false));
+                match leases.is_empty() {
+                    true => quote!(#label #while_token #cond #body),
+                    false => quote!(#label loop { #leases if #cond #body else { break } }),
+                }
             }
             Expr::ForLoop(repeat) => self.iterate(expr, repeat),
             Expr::Break(syn::ExprBreak { break_token, label, expr, .. }) => {

@@ -235,8 +235,9 @@ impl Writer<'_> {
     fn closure(&mut self, closure: &syn::ExprClosure) -> TokenStream {
         let syn::ExprClosure { capture, or1_token, inputs, or2_token, output, .. } = closure;
         let returns_slice = std::mem::replace(&mut self.returns_slice, false);
+        let is_in_closure = std::mem::replace(&mut self.is_in_closure, true);
         let (rt, anchor, result) = (rt(), hidden("anchor"), self.result(Some(&closure.body)));
-        self.returns_slice = returns_slice;
+        (self.returns_slice, self.is_in_closure) = (returns_slice, is_in_closure);
         let output = match output {
             ReturnType::Type(_, ty) => quote!(#ty),
             ReturnType::Default => quote!(_),

@@ -63,6 +63,7 @@ struct Writer<'a> {
     notes: Option<&'a mut Notes>,
     /// Whether the function being written returns `&[T]`.
     returns_slice: bool,
+    is_in_closure: bool,
     temporaries: usize,
 }
 
@@ -70,7 +71,8 @@ impl<'a> Writer<'a> {
     /// Statements that compute a `Result` from the parameters.
     fn write(body: &'a Body, notes: Option<&'a mut Notes>) -> TokenStream {
         let returns_slice = body.output.as_ref().and_then(shared_slice).is_some();
-        let mut writer = Writer { body, notes, returns_slice, temporaries: 0 };
+        let mut writer =
+            Writer { body, notes, returns_slice, is_in_closure: false, temporaries: 0 };
         let (rt, leases) = (rt(), writer.leases(&*body.expr));
         let result = writer.result(Some(&body.expr));
         quote!({ use #rt::methods::*; #leases #result })

@@ -102,10 +102,15 @@ impl Writer<'_> {
     ) -> TokenStream {
         let (span, at) = (index.bracket_token.span.join(), self.value(&index.index));
         let rt = runtime(span);
+        // Like an index, a method makes a closure capture the target of a reference.
+        let whole = match self.is_in_closure && !self.is_typed() {
+            true => quote_spanned!(span=> #base.__whole()),
+            false => quote_spanned!(span=> &#base),
+        };
         let Some(setup) = setup else {
             let name = if self.is_named(expr) { "checked_index" } else { "checked_pair" };
             let name = Ident::new(name, span);
-            let checked = quote_spanned!(span=> #rt::#name(&#base, #at));
+            let checked = quote_spanned!(span=> #rt::#name(#whole, #at));
             let Some(notes) = &mut self.notes else {
                 let pair = self.attempt(checked, None);
                 return quote_spanned!(span=> (*#rt::select(#pair)));
@@ -115,7 +120,7 @@ impl Writer<'_> {
         };
         let at = self.temporary(at, setup);
         let checked = match self.body.checks.bounds {
-            true => self.attempt(quote_spanned!(span=> #rt::checked_index(&#base, #at)), None),
+            true => self.attempt(quote_spanned!(span=> #rt::checked_index(#whole, #at)), None),
             false => quote_spanned!(span=> #rt::trusted_index(&#base, #at)),
         };
         let at = self.temporary(checked, setup);

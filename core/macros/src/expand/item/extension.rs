@@ -27,8 +27,6 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
         block.self_ty = parse_quote!(ZipwiseSelf);
     }
     let (name, owner) = (last(path), &*block.self_ty);
-    // The methods of a parameter stand for those of std's traits.
-    let is_inherent = block.generics.type_params().all(|it| it.ident != quote!(#owner).to_string());
     let (mut declared, mut natives, mut links) =
         (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for item in &block.items {
@@ -72,7 +70,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
             original: option(&item.attrs, "is"),
             rival: option(&item.attrs, "rival")
                 .or(of_slices.then(|| quote!(<Self as #rt::Sequence>::Rival)))
-                .or(signature.takes().filter(|_| is_inherent)),
+                .or(signature.takes(quote!(Self))),
         };
         links.extend(quote!(#link));
     }

@@ -201,13 +201,15 @@ impl Signature {
 }
 
 impl Signature {
-    /// The `Twin::Rival` of a type's own method.
-    pub(super) fn takes(&self) -> Option<TokenStream> {
-        let rt = rt();
-        Some(match bare_type(&self.receiver.as_ref()?.ty) {
-            Type::Reference(borrow) if borrow.mutability.is_some() => quote!(#rt::rival::TakesMut),
-            Type::Reference(_) => quote!(#rt::rival::TakesRef),
-            _ => quote!(#rt::rival::TakesSelf),
+    /// The `Twin::Rival` of a method of `owner`.
+    pub(super) fn takes(&self, owner: TokenStream) -> Option<TokenStream> {
+        let (rt, receiver) = (rt(), self.receiver.as_ref()?);
+        Some(match bare_type(&receiver.ty) {
+            Type::Reference(borrow) if borrow.mutability.is_some() => {
+                quote!(#rt::rival::TakesMut<#owner>)
+            }
+            Type::Reference(_) => quote!(#rt::rival::TakesRef<#owner>),
+            _ => quote!(#rt::rival::TakesSelf<#owner>),
         })
     }
 }

@@ -82,7 +82,7 @@ fn method(
         marker: &marker,
         twin: signature.twin(&body),
         original,
-        rival: signature.takes().filter(|_| implemented.is_none()),
+        rival: signature.takes(quote!(Self)),
     };
     let evaluated = evaluated(&generics, owner, &marker);
     let shared = quote!(#errors #declaration #link #evaluated);

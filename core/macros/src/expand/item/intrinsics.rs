@@ -18,6 +18,7 @@
 //! - `#[twin]`: the body is plain Rust over `&Sym`s, with `this` for `self`, and with `caller`. It
 //!   implies `#[native]`.
 //! - `#[is(path)]`: a call by path must name this function. A free one is found by its name.
+//! - `#[apart]`: its plain method is in the trait `plain::Apart`, which a bound may go without.
 //! - `#[rival(Type)]`: see `Twin::Rival`.
 
 use proc_macro2::TokenStream;
@@ -171,10 +172,8 @@ fn declare(
     plain: bool,
 ) -> syn::Result<TokenStream> {
     let syn::ItemTrait { attrs, vis, ident: name, supertraits, .. } = item;
-    let [mut declared, mut implemented, mut links, mut plains] =
-        [(); 4].map(|()| TokenStream::new());
-    // The others stand for std's traits.
-    let is_inherent = concrete || plain || !types.is_empty();
+    let [mut declared, mut implemented, mut links, mut plains, mut apart] =
+        [(); 5].map(|()| TokenStream::new());
     for item in &item.items {
         let TraitItem::Fn(syn::TraitItemFn { attrs, sig, default, .. }) = item else {
             item.to_tokens(&mut declared);
@@ -187,11 +186,12 @@ fn declare(
             marker: &key(name, &sig.ident),
             twin: quote!(&#rt::Definition::Lazy(<Self as #name>::#twin)),
             original: None,
-            rival: option(attrs, "rival").or(signature.takes().filter(|_| is_inherent)),
+            rival: option(attrs, "rival").or(signature.takes(quote!(Self))),
         };
         link.to_tokens(&mut links);
         if plain && !sig.ident.to_string().starts_with('_') {
-            plains.extend(plain_method(sig, &signature, attrs));
+            let methods = if option(attrs, "apart").is_some() { &mut apart } else { &mut plains };
+            methods.extend(plain_method(sig, &signature, attrs));
         }
         let copies =
             default.as_ref().map(|block| copies(attrs, &signature, block, None)).transpose()?;
@@ -217,6 +217,8 @@ fn declare(
             use super::*;
             pub trait Plain: #name { #plains }
             impl<T: #name> Plain for T {}
+            pub trait Apart: #name { #apart }
+            impl<T: #name> Apart for T {}
         })
     });
     Ok(quote!(

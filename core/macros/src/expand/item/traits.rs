@@ -96,7 +96,7 @@ pub(super) fn declare(mut item: ItemTrait, options: &Options) -> syn::Result<Tok
             marker: &quote!(()),
             twin: quote!(&#rt::Definition::Lazy(<ZipwiseSelf as #path>::#twin::<#(#own),*>)),
             original: Some(outside(signature.original(quote!(<Self as #path>::#method), false))),
-            rival: None,
+            rival: signature.takes(quote!(ZipwiseSelf)),
         };
         beside.extend(quote!(#allow #[doc(hidden)] #declaration #link));
     }
