@@ -139,6 +139,15 @@ fn lines_end_where_they_wrap_or_bend() {
 }
 
 #[test]
+fn a_zip_with_the_rest_of_a_slice_ends_where_that_does() {
+    let (signal, taps) = (Vec::from_iter((0..700).map(|at| at as f32 * 0.3)), vec![0.7_f32; 15]);
+    let filter =
+        kernel!(|at: usize| taps.iter().zip(&signal[at..]).map(|(a, b)| a * b).sum::<f32>());
+    agree(600, |dev| indices(701).map(filter).to_vec(dev));
+    agree(0, |dev| indices(900).map(filter).to_vec(dev));
+}
+
+#[test]
 fn stencils_are_in_lanes_at_every_width_and_edge() {
     let cells = Vec::from_iter((0..6000_u32).map(|at| (at * at % 251) as f32));
     for (width, reach) in [(3, 1), (20, 1), (150, 2), (600, 5)] {

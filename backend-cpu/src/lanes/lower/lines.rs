@@ -142,6 +142,11 @@ impl Builder<'_> {
         }
         let (line, other) = if a.stride == 0 { (b, a) } else { (a, b) };
         let period = match op {
+            // A line that falls is as a rule what is left of a slice, which `zip` or `take` cuts short.
+            Binary::Min if line.stride < 0 && self.outlook == Outlook::Interior => {
+                self.require_less(line, other, false);
+                return Some(other);
+            }
             Binary::Min | Binary::Max => {
                 let (high, low) = if op == Binary::Min { (other, line) } else { (line, other) };
                 self.require_less(high, low, false);

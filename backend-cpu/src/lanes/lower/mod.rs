@@ -30,7 +30,7 @@ pub(crate) enum Outlook {
     General,
     /// Lines stay lines through `%`, `min` and the like, and lie within the grids that they index.
     Lines,
-    /// So do a grid's other coordinates.
+    /// So do a grid's other coordinates, and the end of a slice is far.
     Interior,
 }
 
