@@ -5,6 +5,7 @@
 
 mod captures;
 mod chains;
+mod closures;
 mod complex;
 mod control;
 mod elements;

@@ -100,37 +100,6 @@ fn a_guard_runs_for_each_case_that_matches() {
     });
 }
 
-#[test]
-fn a_closures_type_reaches_its_literals() {
-    agree!(|n: u8| {
-        let n = n % 40;
-        let mapped = [n].map(|n| -> u64 { 1 << n })[0] as f64;
-        let made = std::array::from_fn::<u64, 1, _>(|_| 1 << n)[0] as f64;
-        (mapped, made, std::cmp::max::<u64>(1 << n, 0) as f64, !0 as u64, -1 as i64 as u64)
-    });
-}
-
-#[test]
-fn a_move_closure_changes_its_own_copy() {
-    agree!(|a: u8| {
-        let (mut acc, mut shared) = (a as u32, 1);
-        let moved = [1, 2, 3].map(move |v| {
-            acc += v;
-            acc
-        });
-        let borrowed = [1, 2, 3].map(|v| {
-            shared += v;
-            shared
-        });
-        let mut counter = move || {
-            shared *= 2;
-            shared
-        };
-        let (first, mut copy) = (counter(), counter);
-        (moved, acc, borrowed, shared, [first, counter(), counter(), copy()])
-    });
-}
-
 #[kernel_fn]
 fn generic_update<T: Number>(items: &mut [T; 3], values: [T; 3]) {
     let mut at = 0;
@@ -364,73 +333,81 @@ fn letter_case_decides_nothing() {
     }
 }
 
-#[test]
-fn a_closure_keeps_what_it_did_not_borrow() {
-    agree!(|x: u8| {
-        let items = [x, 1, 2, 3];
-        let mut rest = &items[..];
-        let len = || rest.len();
-        rest = &rest[1..];
-
-        let (mut a, mut b) = (u32::from(x), 9);
-        let mut pointer = &mut a;
-        let mut bump = || *pointer += 1;
-        pointer = &mut b;
-        bump();
-        *pointer += 20;
-
-        let mut range = 0..u32::from(x);
-        let sum = || range.sum::<u32>();
-        range = 5..9;
-
-        let mut pair = (0, &items[..]);
-        let mut add = || pair.0 += pair.1.len() as u32;
-        pair.1 = &items[2..];
-        add();
-        ([len(), rest.len()], [a, b], [sum(), range.start], [pair.0, pair.1[0].into()])
-    });
-}
-
 #[kernel_fn]
-struct Owned {
-    items: [u8; 20],
+fn advance(rest: &mut &[u8]) -> u8 {
+    let first = rest[0];
+    *rest = &rest[1..];
+    first
 }
 
 #[test]
-fn a_closure_keeps_a_long_array_that_it_consumes() {
+fn a_borrowed_temporary_reference_can_be_changed() {
     agree!(|x: u8| {
-        let mut owned = Owned { items: [x; 20] };
-        let pick = || {
-            let taken = owned;
-            taken.items[usize::from(x % 20)]
+        let (items, two) = ([x, 11, 22], |rest: &mut &[u8]| [advance(rest), advance(rest)]);
+        let mut both = [&items[0], &items[1]];
+        for &mut ref mut item in &mut both {
+            *item = &items[2];
+        }
+        (two(&mut &items[..]), two(&mut items.as_slice()), *both[0])
+    });
+}
+
+#[test]
+fn the_rest_of_a_borrowed_array_is_an_array() {
+    agree!(|x: u8| {
+        let (mut items, mut other) = ([x, 1, 2], [7, 8, x]);
+        let ([_, first @ ..], [second @ .., _]) = (&mut items, &mut other);
+        let mut rest = first;
+        let mut before = *rest;
+        before[0] = 50;
+        if x % 2 == 0 {
+            rest = second;
+        }
+        let old = std::mem::replace(rest, [x, 9]);
+        (before, old, items, other)
+    });
+}
+
+#[test]
+fn a_folded_zip_takes_no_more_of_a_borrowed_iterator_than_it_gives() {
+    agree!(|x: u8| {
+        let mut steps = 0..200_u8;
+        (steps.by_ref().zip(0..x % 9).count(), steps.next())
+    });
+}
+
+#[test]
+fn the_only_possible_variant_need_not_be_the_first() {
+    agree!(|x: u8| {
+        let Err(error) = Result::<std::convert::Infallible, u8>::Err(x);
+        error
+    });
+}
+
+#[test]
+fn a_fragment_of_a_macro_keeps_its_precedence() {
+    macro_rules! check {
+        ($sum:expr, $negative:expr, $cases:pat, $function:path) => {
+            #[kernel_fn]
+            fn scaled(x: i32) -> [i32; 2] {
+                [x * $sum, $negative.abs()]
+            }
+            assert_eq!(scaled(10), [30, 7]);
+            agree!(|x: u8| {
+                const TWICE: usize = $sum * 2;
+                let found = if let found @ $cases = x { found } else { 0 };
+                let ranged = matches!(x as i32 - 9, $negative..=3);
+                (
+                    scaled(x.into()),
+                    [[x; $sum * 2].len(), TWICE],
+                    found,
+                    ranged,
+                    Some(x).map($function),
+                )
+            });
         };
-        owned = Owned { items: [!x; 20] };
-        let nested = || (move || { owned }.items[3])();
-        owned = Owned { items: [x / 2; 20] };
-        [pick(), nested(), owned.items[7]]
-    });
-}
-
-#[test]
-fn a_move_closure_within_a_closure_changes_what_that_consumed() {
-    agree!(|x: u8| {
-        let mut steps = x..200;
-        let first = || (move || steps.nth(2))();
-        steps = 3..9;
-        (first(), steps.start)
-    });
-}
-
-#[test]
-fn a_closure_that_indexes_through_a_reference_borrows_its_target() {
-    agree!(|x: u8| {
-        let items = [x, 1, 2, 3];
-        let mut rest = &items[..];
-        let item = |at: usize| rest[at];
-        rest = &rest[1..];
-        let all = items.chunks(2).flat_map(|pair| (0..2).map(|at| pair[1 - at]));
-        (item(0), rest[0], all.fold(0_u32, |all, item| all * 7 + u32::from(item)))
-    });
+    }
+    check!(1 + 2, -7_i32, 1 | 2 | 5, u8::count_ones);
 }
 
 #[test]
@@ -445,7 +422,7 @@ fn a_raw_name_is_the_plain_one() {
 
 #[test]
 fn a_struct_literal_may_start_the_receiver_of_expect() {
-    let tally = agree!(|x: u8| Owned { items: [x; 20] }.items[1].checked_add(9).expect("room"));
+    let tally = agree!(|x: u8| V { 0: u32::MAX - u32::from(x) }.0.checked_add(9).expect("room"));
     assert!(tally.faults > 0);
 }
 
@@ -467,43 +444,6 @@ fn between<T: Integer>(x: T, low: T, high: T) -> [T; 3] {
 #[test]
 fn a_generic_integer_has_one_min_and_max() {
     agree!(|x: i8| between(x, -3, 40));
-}
-
-#[test]
-fn a_closure_may_change_and_consume_what_is_assigned_after_its_call() {
-    agree!(|x: u8| {
-        let (mut steps, mut total) = (0..u32::from(x), 0);
-        for round in 0..3 {
-            let mut own = round..9;
-            let rest = || {
-                steps.next();
-                own.next();
-                steps.sum::<u32>() + own.sum::<u32>()
-            };
-            total += rest();
-            steps = round..7;
-        }
-        total
-    });
-}
-
-#[test]
-fn a_closure_changes_what_it_borrows_and_gives_copies() {
-    agree!(|x: u8| {
-        let items = [x, 1, 2, 3];
-        let (mut rest, mut state, mut steps) = (&items[..], ([x; 20], Some(x)), 0..9);
-        let mut advance = || {
-            rest = &rest[1..];
-            if let Some(ref mut value) = state.1 {
-                *value ^= 5;
-            }
-            steps.next()
-        };
-        let seen = [advance(), advance(), advance()];
-        let copy = (|| state)();
-        state.0[3] = 7;
-        (seen, rest[0], state.1, [copy.0[3], state.0[3]], steps.start)
-    });
 }
 
 #[test]
@@ -530,25 +470,6 @@ fn a_place_is_called_and_indexed_where_it_is() {
 fn the_arguments_of_any_message_are_evaluated() {
     let tally = agree!(|x: u8| if x == 0 { panic!("{:1$}", 10 / x, 4) } else { x });
     assert!(tally.faults > 5);
-}
-
-#[test]
-fn a_closure_borrows_only_what_its_patterns_name() {
-    agree!(|x: u8| {
-        let (mut first, mut second, mut level) = ((x, 0), (50, 0), Some((x, 1)));
-        let mut pointer = &mut first;
-        let mut raise = || {
-            let &mut (ref mut a, _) = pointer;
-            *a ^= 1;
-            if let Some((_, ref mut b)) = level {
-                *b += 2;
-            }
-        };
-        pointer = &mut second;
-        raise();
-        pointer.1 = 1;
-        [first.0, second.0, second.1, level.map_or(0, |it| it.1)]
-    });
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn output(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
 #[proc_macro]
 pub fn kernel(input: TokenStream) -> TokenStream {
     // Several errors are several statements, so they need a block to be an expression.
-    expand::kernel(parse::with_bare_lifetimes(input.into()))
+    expand::kernel(parse::with_visible_groups(input.into()))
         .unwrap_or_else(|error| {
             let errors = error.into_compile_error();
             quote::quote!({ #errors })
@@ -49,7 +49,7 @@ pub fn kernel(input: TokenStream) -> TokenStream {
 /// `PartialEq`, `PartialOrd`, `Ord` and `Default`, and make its values even if it is no element.
 #[proc_macro_attribute]
 pub fn kernel_fn(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand::item::kernel_fn(options.into(), parse::with_bare_lifetimes(item.into())).into()
+    expand::item::kernel_fn(options.into(), parse::with_visible_groups(item.into())).into()
 }
 
 /// Makes a `Copy` struct or enum of elements an element.

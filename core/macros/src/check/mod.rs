@@ -74,6 +74,7 @@ impl Body {
         expr: Expr,
         checks: Checks,
     ) -> syn::Result<Body> {
+        refuse::conditions(&expr)?;
         let (mut expr, mut errors) = (Box::new(expr), Errors::default());
         let macros = sugar::simplify(&mut params, &mut expr, name.is_some(), &mut errors);
         refuse::check(&params, &expr, &mut errors);

@@ -12,6 +12,25 @@ pub(super) fn check(params: &[Pat], body: &Expr, errors: &mut Errors) {
     refuser.visit_expr(body);
 }
 
+/// Refuses `#[cfg]` in a body as it was written, since its sugar has no place for one.
+pub(super) fn conditions(body: &Expr) -> syn::Result<()> {
+    let mut errors = Errors::default();
+    Conditions(&mut errors).visit_expr(body);
+    errors.finish()
+}
+
+struct Conditions<'a>(&'a mut Errors);
+
+impl Visit<'_> for Conditions<'_> {
+    fn visit_attribute(&mut self, attr: &syn::Attribute) {
+        if attr.path().is_ident("cfg") || attr.path().is_ident("cfg_attr") {
+            self.0.at(attr, "a kernel cannot hold `#[cfg]`: use `if cfg!(..)`");
+        }
+    }
+
+    fn visit_item(&mut self, _: &Item) {}
+}
+
 struct Refuser<'a>(&'a mut Errors);
 
 impl Refuser<'_> {
@@ -67,9 +86,7 @@ impl Visit<'_> for Refuser<'_> {
     }
 
     fn visit_attribute(&mut self, attr: &syn::Attribute) {
-        if attr.path().is_ident("cfg") || attr.path().is_ident("cfg_attr") {
-            self.0.at(attr, "a kernel cannot hold `#[cfg]`: use `if cfg!(..)`");
-        }
+        Conditions(self.0).visit_attribute(attr);
     }
 
     fn visit_lit(&mut self, literal: &Lit) {

@@ -73,10 +73,10 @@ impl Callee {
 pub(crate) fn arity(method: &Ident, argument: &Path) -> Option<usize> {
     const BY_ARITY: [&str; 3] = [
         "fill_with get_or_insert_with ok_or_else or_else then then_with unwrap_or_else",
-        "all and_then any filter filter_map find find_map flat_map for_each from_fn is_none_or \
+        "all and_then any binary_search_by binary_search_by_key partition_point filter filter_map find find_map flat_map for_each from_fn is_none_or \
          is_err_and is_ok_and next_if rfind rposition split is_some_and map map_err map_or map_or_else map_while max_by_key min_by_key position \
          skip_while sort_by_key sort_unstable_by_key take_while",
-        "fold max_by min_by reduce rfold sort_by sort_unstable_by try_fold",
+        "fold max_by min_by reduce rfold scan sort_by sort_unstable_by try_fold",
     ];
     let name = last(argument).to_string();
     let is_function = name.contains(char::is_lowercase) && name != "None";

@@ -130,7 +130,7 @@ impl Sugar<'_> {
     fn rewrite(&mut self, expr: &Expr) -> syn::Result<Option<Expr>> {
         let (span, value) = (Span::call_site(), hidden("value"));
         Ok(Some(match expr {
-            // rustc forgets the invisible groups of `macro_rules!`, and their precedence with them.
+            // The copies put a fragment of a `macro_rules!` in new places.
             Expr::Group(group) => match &*group.expr {
                 inner @ (Expr::Lit(_) | Expr::Path(_) | Expr::Block(_)) => inner.clone(),
                 inner => parse_quote_spanned!(span=> (#inner)),
@@ -172,7 +172,7 @@ impl Sugar<'_> {
     /// Turns `f` into `|x| f(x)`, if it is a function that `method` takes.
     fn wrap_function(&self, method: &Ident, argument: Option<&mut Expr>) {
         if let Some(argument) = argument
-            && let Expr::Path(function) = &*argument
+            && let Expr::Path(function) = bare(argument)
             && function.path.get_ident().is_none_or(|name| !self.variables.contains(name))
             && !function.path.is_ident("self")
             && let Some(arity) = hints::arity(method, &function.path)

@@ -116,6 +116,7 @@ impl<I: Iterate> IntoIterate for I {
 #[intrinsics]
 impl<I: Iterate> Iterate for &mut I {
     type Item = I::Item;
+    const TRUSTED: bool = I::TRUSTED;
 
     fn next(&mut self) -> Option<I::Item> {
         (**self).next()

@@ -17,7 +17,7 @@ pub(super) enum Route {
     Local(Rc<Store>),
     Memory(Origin, &'static Shape),
     Stretch(Origin, &'static Shape),
-    Run(Rc<Route>),
+    Run(Rc<Route>, Option<usize>),
 }
 
 impl PartialEq for Route {
@@ -27,7 +27,7 @@ impl PartialEq for Route {
             (Route::Local(a), Route::Local(b)) => Rc::ptr_eq(a, b),
             (Route::Memory(a, x), Route::Memory(b, y))
             | (Route::Stretch(a, x), Route::Stretch(b, y)) => a == b && x == y,
-            (Route::Run(a), Route::Run(b)) => a == b,
+            (Route::Run(a, x), Route::Run(b, y)) => a == b && x == y,
             _ => false,
         }
     }
@@ -47,9 +47,12 @@ impl Route {
                 let rest = Sym::tuple([address.offset.into(), (*len).into()]);
                 (Route::Stretch(address.origin.clone(), item), rest)
             }
-            Sym::Run(array, start, len) => {
+            Sym::Run(array, start, len, count) => {
                 let (route, rest) = Route::to(array);
-                (Route::Run(route.into()), Sym::tuple([rest, (*start).into(), (*len).into()]))
+                (
+                    Route::Run(route.into(), *count),
+                    Sym::tuple([rest, (*start).into(), (*len).into()]),
+                )
             }
             value => (Route::Copied(value.outline()), value.clone()),
         }
@@ -75,8 +78,8 @@ impl Route {
             Route::Stretch(origin, item) => {
                 Sym::Stretch(at(origin, scalar("0")?, item), item, scalar("1")?)
             }
-            Route::Run(array) => {
-                Sym::Run(array.place(rest.field("0")?)?.into(), scalar("1")?, scalar("2")?)
+            Route::Run(array, count) => {
+                Sym::Run(array.place(rest.field("0")?)?.into(), scalar("1")?, scalar("2")?, *count)
             }
         })
     }
@@ -85,7 +88,7 @@ impl Route {
     pub(super) fn born(&self) -> u32 {
         match self {
             Route::Local(store) => store.born,
-            Route::Run(array) => array.born(),
+            Route::Run(array, _) => array.born(),
             _ => 0,
         }
     }

@@ -14,7 +14,7 @@ impl Sym {
     pub(crate) fn len(&self) -> Value {
         match (self, self.outline()) {
             (_, super::sym::Outline::Array(len)) => constant(Ty::U64, len as u64),
-            (Sym::Stretch(.., len) | Sym::Run(.., len), _) => *len,
+            (Sym::Stretch(.., len) | Sym::Run(_, _, len, _), _) => *len,
             (Sym::Either(cond, both), _) => {
                 select(*cond, both[0].target().len(), both[1].target().len())
             }
@@ -28,15 +28,44 @@ impl Sym {
             Sym::Stretch(address, item, _) | Sym::Memory(address, Shape::Array(item, _)) => {
                 Sym::Stretch(address.item(item, start), item, len)
             }
-            Sym::Run(array, first, _) => {
-                Sym::Run(array.clone(), binary(Binary::Add, *first, start), len)
+            Sym::Run(array, first, ..) => {
+                Sym::Run(array.clone(), binary(Binary::Add, *first, start), len, None)
             }
             Sym::Either(cond, both) => {
                 let [first, second] = [0, 1].map(|at| both[at].target().run(start, len));
                 Sym::either(*cond, first, second)
             }
             Sym::Absent => Sym::Absent,
-            _ => Sym::Run(self.clone().into(), start, len),
+            _ => Sym::Run(self.clone().into(), start, len, None),
+        }
+    }
+
+    /// The place of all items but `before` and `after` many. It is an array if this is one.
+    pub(crate) fn rest(&self, before: usize, after: usize) -> Sym {
+        let (start, others) = (constant(Ty::U64, before as u64), before + after);
+        let len = binary_const(Binary::Sub, self.len(), others as u64);
+        match (self, self.array_len().and_then(|all| all.checked_sub(others))) {
+            (Sym::Either(cond, both), Some(_)) => {
+                let [first, second] = [0, 1].map(|at| both[at].target().rest(before, after));
+                Sym::either(*cond, first, second)
+            }
+            (Sym::Run(array, first, ..), count @ Some(_)) => {
+                Sym::Run(array.clone(), binary(Binary::Add, *first, start), len, count)
+            }
+            (_, count @ Some(_)) => Sym::Run(self.clone().into(), start, len, count),
+            _ => self.run(start, len),
+        }
+    }
+
+    /// Its length, if it is an array.
+    pub(super) fn array_len(&self) -> Option<usize> {
+        match (self, self.outline()) {
+            (_, super::sym::Outline::Array(len)) => Some(len),
+            (Sym::Run(.., len), _) => *len,
+            (Sym::Either(_, both), _) => {
+                both[0].array_len().filter(|&len| both[1].array_len() == Some(len))
+            }
+            _ => None,
         }
     }
 
@@ -54,7 +83,7 @@ impl Sym {
             Sym::Stretch(address, item, _) | Sym::Memory(address, Shape::Array(item, _)) => {
                 Sym::Memory(address.item(item, at), item)
             }
-            Sym::Run(array, start, _) => array.item(binary(Binary::Add, *start, at)),
+            Sym::Run(array, start, ..) => array.item(binary(Binary::Add, *start, at)),
             Sym::Either(cond, both) => {
                 Sym::either(*cond, both[0].target().item(at), both[1].target().item(at))
             }

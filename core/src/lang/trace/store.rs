@@ -162,7 +162,10 @@ impl Local {
                 self.write_pointer(&targets, mutable, &place);
             }
             (Form::Pointer(targets), value) => self.write_pointer(&targets, false, &value),
-            (_, Sym::Pointer(_, place)) => self.write(&place.read()),
+            (_, Sym::Pointer(_, place)) => match place.read() {
+                slice if slice.outline() == Outline::Unsized => _ = slice.misfit(),
+                value => self.write(&value),
+            },
             (Form::Scalar(var), Sym::Scalar(value)) => build(|b| b.store(var, self.index, value)),
             (Form::Record(_, stores), Sym::Record(_, fields)) => {
                 let pairs = stores.iter().zip(fields.iter());

@@ -31,8 +31,9 @@ pub enum Sym {
     Memory(Address, &'static Shape),
     /// A run of elements in a table, and its length.
     Stretch(Address, &'static Shape, Value),
-    /// A run of items in any other array: the first, and their number.
-    Run(Rc<Sym>, Value, Value),
+    /// A run of items in any other array: the first, and their number. The rest of an array in a
+    /// pattern is an array itself, and has that number as a constant too.
+    Run(Rc<Sym>, Value, Value, Option<usize>),
     /// The first place if the condition holds, and else the second.
     Either(Value, Rc<[Sym; 2]>),
 }
@@ -201,7 +202,10 @@ impl Sym {
     /// The value in a place.
     pub(crate) fn read(&self) -> Sym {
         match (self, self.outline()) {
-            (_, Outline::Unsized) => self.clone(),
+            (_, Outline::Unsized) => match self.array_len() {
+                Some(len) => Sym::array((0..len).map(|at| self.nth(at).read())),
+                None => self.clone(),
+            },
             (Sym::Either(cond, both), _) => {
                 let read = branch(*cond, &mut |first| both[usize::from(!first)].read().present());
                 read.unwrap_or(Sym::Absent)
@@ -232,6 +236,9 @@ impl Sym {
     pub(crate) fn write(&self, value: &Sym) {
         match self {
             Sym::Local(local) => local.write(value),
+            Sym::Run(.., Some(len)) => {
+                (0..*len).for_each(|at| self.nth(at).write(&value.target().nth(at).read()))
+            }
             Sym::Either(cond, both) => {
                 _ = branch(*cond, &mut |first| {
                     both[usize::from(!first)].write(value);

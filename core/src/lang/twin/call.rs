@@ -164,7 +164,8 @@ impl Frame {
     pub(super) fn method(&mut self, note: usize, args: &'static [Expr]) -> Flow {
         let (function, caller) = self.callee(note);
         let wanted = function.receiver();
-        let mut values = vec![adjusted(self.place(&args[0], wanted.is_mutable())?, wanted)?];
+        let depth = if wanted.is_mutable() { wanted.depth() } else { 0 };
+        let mut values = vec![adjusted(self.place_within(&args[0], depth)?, wanted)?];
         values.extend(self.values(&args[1..])?);
         function.apply(caller, &values)
     }

@@ -7,7 +7,7 @@ use crate::lang::trace::compare::relate;
 use crate::lang::trace::flow::{Flow, and_then, branch};
 use crate::lang::trace::number::Numeric;
 use crate::lang::trace::sym::{Kind, Outline};
-use crate::lang::trace::{Sym, binary, binary_const, constant, known, not};
+use crate::lang::trace::{Sym, binary, binary_const, constant, not};
 
 /// The case that is chosen for some of the `|` within a pattern.
 pub(super) type Cases = Vec<(*const Pattern, &'static Pattern)>;
@@ -62,12 +62,11 @@ impl Pattern {
 }
 
 /// What `&pattern` sees. A coercion may have left a pointer too many, which nothing but an array
-/// needs to keep.
-fn behind_reference(subject: &Sym) -> Sym {
-    match subject.target().outline() {
-        Outline::Array(_) | Outline::Unsized => subject.pointee().map_or(subject.clone(), |p| p.1),
-        _ => subject.target(),
-    }
+/// or a `ref mut` needs to keep.
+fn behind_reference(subject: &Sym, pattern: &Pattern) -> Sym {
+    let is_kept = matches!(subject.target().outline(), Outline::Array(_) | Outline::Unsized)
+        || matches!(pattern, Pattern::Bind(_, Mode::RefMut, _) | Pattern::Reference(_));
+    if is_kept { subject.pointee().map_or(subject.clone(), |p| p.1) } else { subject.target() }
 }
 
 fn position(at: usize) -> Value {
@@ -169,8 +168,15 @@ impl Frame {
             Pattern::Positional(note, before, after) => {
                 let (kind, fields) = subject.record()?;
                 let own = match (note.map(|note| self.variant(note).1), kind) {
-                    (variant, Kind::Shaped(shape)) => {
-                        shape.variants().get(variant.unwrap_or(0)).cloned()
+                    (Some(variant), Kind::Shaped(shape)) => shape.variants().get(variant).cloned(),
+                    // A pattern that cannot fail names the only variant that has values.
+                    (None, Kind::Shaped(shape)) => {
+                        let is_there = |field: &Sym| field.outline() != Outline::Absent;
+                        shape
+                            .variants()
+                            .iter()
+                            .find(|&own| fields[own.clone()].iter().all(is_there))
+                            .cloned()
                     }
                     _ => None,
                 };
@@ -179,8 +185,7 @@ impl Frame {
             }
             Pattern::Slice(before, rest, after) => {
                 let end = binary_const(Binary::Sub, subject.len(), after.len() as u64);
-                let between = binary_const(Binary::Sub, end, before.len() as u64);
-                let rest = rest.map(|_| subject.run(position(before.len()), between));
+                let rest = rest.map(|_| subject.rest(before.len(), after.len()));
                 let last =
                     (0..after.len()).map(|at| subject.item(binary(Binary::Add, end, position(at))));
                 (0..before.len()).map(|at| subject.nth(at)).chain(rest).chain(last).collect()
@@ -237,7 +242,7 @@ impl Frame {
                 self.gather(inner, subject, borrowed, cases, values)
             }
             Pattern::Reference(inner) => {
-                self.gather(inner, &behind_reference(subject), None, cases, values)
+                self.gather(inner, &behind_reference(subject, inner), None, cases, values)
             }
             Pattern::Or(each) => {
                 let joined = self.first_case(each, subject, borrowed)?.record()?.1;
@@ -253,15 +258,6 @@ impl Frame {
                     (borrowed, subject) = (Some(mutable && borrowed != Some(false)), target);
                 }
                 for (part, place) in self.parts(pattern, &subject)? {
-                    // The rest of an array is an array.
-                    let len =
-                        (place.outline() == Outline::Unsized).then(|| known(place.len())).flatten();
-                    let place = match (part, borrowed, len) {
-                        (Pattern::Bind(_, Mode::Default | Mode::Mut, _), None, Some(len)) => {
-                            Sym::array((0..len as usize).map(|at| place.nth(at).read()))
-                        }
-                        _ => place,
-                    };
                     self.gather(part, &place, borrowed, cases, values)?;
                 }
                 Ok(())

@@ -14,14 +14,19 @@ use crate::lang::trace::{Sym, binary, binary_const, cast, constant, not};
 impl Frame {
     /// The place of `expr`. If that is a temporary, it has variables only if it is to be `changed`.
     pub(super) fn place(&mut self, expr: &'static Expr, changed: bool) -> Flow {
+        self.place_within(expr, if changed { usize::MAX } else { 0 })
+    }
+
+    /// The same, where a temporary is changed only if it has fewer references than `depth`.
+    pub(super) fn place_within(&mut self, expr: &'static Expr, depth: usize) -> Flow {
         match *expr {
             Expr::Variable(at) => Ok(self.variables[self.code.uses[at].0].clone()),
-            Expr::Field(base, name) => self.place(base, changed)?.field(name),
+            Expr::Field(base, name) => self.place_within(base, depth.min(1))?.field(name),
             Expr::Index(base, at, note) => {
                 let Note::Location(location) = self.notes[note] else {
                     unreachable!("it is an index")
                 };
-                let (sequence, at) = (self.place(base, changed)?, self.value(at)?);
+                let (sequence, at) = (self.place_within(base, depth.min(1))?, self.value(at)?);
                 indexed(&sequence.target(), &at, self.code.checks_bounds.then(|| self.at(location)))
             }
             Expr::Deref(base, note) => {
@@ -30,12 +35,10 @@ impl Frame {
                 };
                 Ok(dereferenced(self.place(base, false)?, result.depth()))
             }
-            _ => {
-                self.value(expr).map(|value| match changed && value.outline() != Outline::Pointer {
-                    true => value.spilled(),
-                    false => value,
-                })
-            }
+            _ => self.value(expr).map(|value| match depth > 0 && value.depth() < depth {
+                true => value.spilled(),
+                false => value,
+            }),
         }
     }
 }
