@@ -82,10 +82,10 @@ unsafe fn fused_root<R: Row, P: Steps<Columns = R>>(
     combining: &impl Combining<R>,
 ) -> Option<R> {
     let (mut room, join) = (Box::new_uninit_slice(rows.len() / 8), |a, b| combining.combine(a, b));
-    // SAFETY: the caller vouches for each row.
     fused_tree(
         rows,
         &mut room,
+        // SAFETY: the caller vouches for each row.
         #[inline(always)]
         |at| unsafe { leaf(plan, at) },
         &join,
@@ -113,11 +113,11 @@ unsafe fn fused_outputs<R: Row, P: Steps<Columns = R>>(
         #[inline(always)]
         |at| unsafe { leaf(plan, at) },
         &|a, b| combining.combine(a, b),
-        // SAFETY: the caller vouches for the place.
         |at, prefix| {
-            combining
-                .combine(init, prefix)
-                .map(|row| unsafe { R::store(row, outputs, at + skipped) })
+            let output = combining.combine(init, prefix)?;
+            // SAFETY: the caller vouches for the place.
+            unsafe { R::store(output, outputs, at + skipped) };
+            Ok(())
         },
     )
 }

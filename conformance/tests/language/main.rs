@@ -3,6 +3,7 @@
 // These tests write things the long way on purpose.
 #![allow(clippy::all)]
 
+mod aliasing;
 mod captures;
 mod chains;
 mod closures;

@@ -3,7 +3,7 @@
 //! A `macro_rules!` and its caller may each have a variable of one name. Only rustc can tell them
 //! apart, so a name gets every candidate of its spelling, and the expansion lets rustc choose.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use quote::format_ident;
@@ -55,6 +55,8 @@ pub(crate) struct Names {
     pub(crate) meanings: HashMap<usize, Meaning>,
     /// The variable of each binding in a pattern.
     pub(crate) bindings: HashMap<usize, usize>,
+    /// The variables that are `mut`, or are bound behind a `&`. The twin needs their types.
+    pub(crate) typed: HashSet<usize>,
     /// The label of each loop and labelled block.
     pub(crate) labels: HashMap<usize, usize>,
     /// The variables that each import with a `*` must not hide.
@@ -249,6 +251,7 @@ impl<'a> Resolver<'a> {
                 None => self.declare(),
             };
             self.names.bindings.insert(address(name), variable);
+            self.names.typed.extend(name.mutability.map(|_| variable));
             new.push((name.ident.clone(), variable));
         }
         let (before, mut parts) = (new.len(), subpatterns(pattern).into_iter());
@@ -257,6 +260,9 @@ impl<'a> Resolver<'a> {
             parts.for_each(|case| self.bind(case, &mut new[before..].to_vec(), &mut Vec::new()));
         } else {
             parts.for_each(|part| self.bind(part, first, new));
+        }
+        if let Pat::Reference(_) = pattern {
+            self.names.typed.extend(new[before..].iter().map(|bound| bound.1));
         }
     }
 }

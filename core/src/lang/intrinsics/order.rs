@@ -7,6 +7,7 @@ use zipwise_macros::extension;
 use crate::element::{Compound, Ordered, Total};
 use crate::lang::trace::Sym;
 use crate::lang::trace::flow::Flow;
+use crate::lang::twin::function::Indirection;
 
 /// The value behind one reference.
 pub(crate) fn copy_of(reference: &Sym) -> Flow {
@@ -28,7 +29,7 @@ impl<T: Clone> CloneMethods for T {
     where
         T: Duplicable,
     {
-        copy_of(this)
+        copy_of(this).map(|value| Indirection::of::<T>().fit(value))
     }
 }
 

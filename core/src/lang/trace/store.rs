@@ -71,6 +71,13 @@ impl Store {
         });
     }
 
+    /// Whether it was declared outside an open loop that something declared at the time `born` is in.
+    fn outlives_round_of(&self, born: u32) -> bool {
+        with(|recorder| {
+            recorder.loops.iter().any(|open| (self.born + 1..=born).contains(&open.opened))
+        })
+    }
+
     /// Its form, which `value` gives it if it has none.
     fn form_for(&self, value: &Sym) -> Form {
         if let Form::Unknown = *self.form.borrow() {
@@ -192,7 +199,13 @@ impl Local {
             });
             return;
         }
-        let (route, rest) = Route::to(place);
+        let place = if mutable { place.clone() } else { place.indexable() };
+        let (mut route, mut rest) = Route::to(&place);
+        // The copy that makes a long array indexable is made again in each round of its loop, though
+        // a reference to that array may last. Nothing changes behind a shared one, so it takes the value.
+        if !mutable && self.store.outlives_round_of(route.born()) {
+            (route, rest) = Route::to(&snapshot(&place));
+        }
         let mut routes = targets.routes.borrow_mut();
         let known = routes.iter().position(|old| old.mutable == mutable && old.route == route);
         let at = known.unwrap_or_else(|| {
@@ -208,6 +221,17 @@ impl Local {
         drop(routes);
         build(|b| b.store(targets.selector, self.index, selector));
         self.beside(&store).write(&rest);
+    }
+}
+
+/// What is in `place` now, apart from any variable.
+fn snapshot(place: &Sym) -> Sym {
+    match place {
+        Sym::Run(array, start, len, count) => {
+            Sym::Run(snapshot(array).into(), *start, *len, *count)
+        }
+        Sym::Array(items, _) => Sym::Array(items.clone(), None),
+        _ => place.read(),
     }
 }
 

@@ -21,6 +21,9 @@ pub struct Code {
     pub uses: &'static [Variable],
     /// The variable and the use for each place where a kernel names something that it captures.
     pub captures: &'static [(usize, usize)],
+    /// A use and the note of its type, for each variable that is `mut` or is bound behind a `&`. The
+    /// library's own code has none.
+    pub typed: &'static [(usize, usize)],
     /// Whether integer overflow is a fault, unless that is the caller's choice.
     pub checks_overflow: Option<bool>,
     pub checks_bounds: bool,

@@ -73,6 +73,10 @@ impl Frame {
             })?,
             Expr::Assign(target, value) => {
                 let value = self.value(value)?;
+                let value = match *target {
+                    Expr::Variable(at) => self.fitted(self.code.uses[at].0, value),
+                    _ => value,
+                };
                 self.place(target, false)?.write(&value);
                 Sym::unit()
             }

@@ -1,9 +1,11 @@
 //! How a call's type leads to the twin of the function that it calls.
 
+use std::any::type_name;
 use std::marker::PhantomData;
 
 use super::code::Code;
 use super::note::Note;
+use crate::element::array::{ArraySlice, ArraySliceMut};
 use crate::error::fault::{Cause, Fault};
 use crate::lang::trace::Sym;
 use crate::lang::trace::flow::Flow;
@@ -31,13 +33,34 @@ pub struct Indirection(fn() -> &'static str);
 impl Indirection {
     /// Those of `T`.
     pub const fn of<T: ?Sized>() -> Indirection {
-        Indirection(std::any::type_name::<T>)
+        Indirection(type_name::<T>)
+    }
+
+    /// The name of the type, and of what is behind each.
+    fn layers(self) -> impl Iterator<Item = &'static str> {
+        let inner = |name: &&'static str| name.strip_prefix("&mut ").or(name.strip_prefix('&'));
+        std::iter::successors(Some(self.0()), inner)
     }
 
     /// How many there are.
     pub(super) fn depth(self) -> usize {
-        let inner = |name: &&'static str| name.strip_prefix("&mut ").or(name.strip_prefix('&'));
-        std::iter::successors(Some(self.0()), inner).count() - 1
+        self.layers().count() - 1
+    }
+
+    /// How many pointers a variable of the type holds: a view is one too.
+    pub(super) fn pointers(self) -> usize {
+        let views = [type_name::<ArraySlice<'_, u8>>(), type_name::<ArraySliceMut<'_, u8>>()];
+        let path = |name: &'static str| name.split('<').next();
+        self.depth() + usize::from(views.map(path).contains(&self.layers().last().and_then(path)))
+    }
+
+    /// A value of the type, without the pointers that a coercion has left before its own.
+    pub(crate) fn fit(self, mut value: Sym) -> Sym {
+        let pointers = self.pointers();
+        while let Some((_, target)) = value.pointee().filter(|_| value.depth() > pointers) {
+            value = target.read();
+        }
+        value
     }
 
     /// Whether the first is mutable.

@@ -2,6 +2,7 @@
 
 use super::Frame;
 use super::code::{Literal, Mode, Pattern};
+use super::note::Note;
 use crate::ir::{Binary, Ty, Value};
 use crate::lang::trace::compare::relate;
 use crate::lang::trace::flow::{Flow, and_then, branch};
@@ -59,14 +60,6 @@ impl Pattern {
                 | Pattern::Positional(None, ..)
         ) && self.parts().into_iter().all(Pattern::always_matches)
     }
-}
-
-/// What `&pattern` sees. A coercion may have left a pointer too many, which nothing but an array
-/// or a `ref mut` needs to keep.
-fn behind_reference(subject: &Sym, pattern: &Pattern) -> Sym {
-    let is_kept = matches!(subject.target().outline(), Outline::Array(_) | Outline::Unsized)
-        || matches!(pattern, Pattern::Bind(_, Mode::RefMut, _) | Pattern::Reference(_));
-    if is_kept { subject.pointee().map_or(subject.clone(), |p| p.1) } else { subject.target() }
 }
 
 fn position(at: usize) -> Value {
@@ -195,6 +188,25 @@ impl Frame {
         Ok(pattern.parts().into_iter().zip(places).collect())
     }
 
+    /// What `&pattern` sees. A coercion may have left a pointer too many. Each binding drops that if its
+    /// type is noted, and otherwise nothing but an array needs to keep one.
+    fn behind_reference(&self, subject: &Sym) -> Sym {
+        let is_array = matches!(subject.target().outline(), Outline::Array(_) | Outline::Unsized);
+        match is_array || !self.code.typed.is_empty() {
+            true => subject.pointee().map_or(subject.clone(), |pointer| pointer.1),
+            false => subject.target(),
+        }
+    }
+
+    /// `value` as the type of `variable` has it, if that is noted.
+    pub(super) fn fitted(&self, variable: usize, value: Sym) -> Sym {
+        let typed = self.code.typed.iter().find(|typed| self.code.uses[typed.0].0 == variable);
+        match typed.map(|typed| self.notes[typed.1]) {
+            Some(Note::Indirection(ty)) => ty.fit(value),
+            _ => value,
+        }
+    }
+
     /// Binds the names of a pattern that matches.
     pub(super) fn bind(&mut self, pattern: &'static Pattern, subject: &Sym) -> Flow<()> {
         self.bind_cases(pattern, subject, &[])
@@ -212,6 +224,11 @@ impl Frame {
         bindings.sort_by_key(|binding| binding.0);
         values.sort_by_key(|value| value.0);
         for ((variable, mode), (_, value)) in bindings.into_iter().zip(values) {
+            let value = if let Mode::Ref | Mode::RefMut = mode {
+                value
+            } else {
+                self.fitted(variable, value)
+            };
             self.variables[variable] =
                 if mode == Mode::Mut { value.spilled() } else { value.indexable() };
         }
@@ -242,7 +259,7 @@ impl Frame {
                 self.gather(inner, subject, borrowed, cases, values)
             }
             Pattern::Reference(inner) => {
-                self.gather(inner, &behind_reference(subject, inner), None, cases, values)
+                self.gather(inner, &self.behind_reference(subject), None, cases, values)
             }
             Pattern::Or(each) => {
                 let joined = self.first_case(each, subject, borrowed)?.record()?.1;

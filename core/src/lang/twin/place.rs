@@ -33,7 +33,7 @@ impl Frame {
                 let Note::Indirection(result) = self.notes[note] else {
                     unreachable!("it is a `*`")
                 };
-                Ok(dereferenced(self.place(base, false)?, result.depth()))
+                Ok(dereferenced(self.place(base, false)?, result.pointers()))
             }
             _ => self.value(expr).map(|value| match depth > 0 && value.depth() < depth {
                 true => value.spilled(),

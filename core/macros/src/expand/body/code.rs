@@ -23,6 +23,7 @@ pub(super) fn write(body: &Body, notes: &Notes) -> TokenStream {
     let name = body.name.as_ref().map_or("a kernel".into(), ToString::to_string);
     let mentions = names.captures.iter().flat_map(|capture| &capture.mentions);
     let captures = mentions.map(|(_, variable, at)| quote!((#variable, #at)));
+    let typed = notes.typed.iter().map(|(at, note)| quote!((#at, #note)));
     let overflow = optional(body.checks.overflow.clone());
     let (uses, bounds, at_caller) = (uses(body), body.checks.bounds, body.checks.at_caller);
     quote!({
@@ -32,6 +33,7 @@ pub(super) fn write(body: &Body, notes: &Notes) -> TokenStream {
             root: #root,
             uses: &#uses,
             captures: &[#(#captures),*],
+            typed: &[#(#typed),*],
             checks_overflow: #overflow,
             checks_bounds: #bounds,
             faults_at_caller: #at_caller,
@@ -262,8 +264,12 @@ impl Code<'_> {
         let label = self.body.names.labels.get(&address(expr));
         match expr {
             Expr::Block(syn::ExprBlock { block, .. }) => {
+                // Even a block of one place gives a value.
                 let block = self.block(block);
-                label.map_or(block.clone(), |label| quote!(E::Labelled(#label, &#block)))
+                label.map_or(
+                    quote!(E::Block(&[], &#block)),
+                    |label| quote!(E::Labelled(#label, &#block)),
+                )
             }
             Expr::If(branch) => {
                 let (conditions, then) =

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Lit, ReturnType, UnOp};
 
-use super::{About, Writer};
+use super::{About, Notes, Writer};
 use crate::check::{Meaning, address};
 use crate::parse::hints::is_unit_variant;
 use crate::parse::syntax::{
@@ -51,8 +51,10 @@ impl Writer<'_> {
             return self.typed(expr, "shape", quote_spanned!(span=> (#expr)));
         }
         let inner = match expr {
-            Expr::Path(_) if self.body.names.meanings.contains_key(&address(expr)) => {
-                return quote!(#expr);
+            Expr::Path(_)
+                if let Some(&Meaning::Local(at)) = self.body.names.meanings.get(&address(expr)) =>
+            {
+                return self.variable(expr, at);
             }
             Expr::Lit(syn::ExprLit { lit: Lit::Bool(_), .. }) => return quote!(#expr),
             Expr::Path(path) if is_unit_variant(&path.path) => {
@@ -123,6 +125,24 @@ impl Writer<'_> {
             _ => self.control(expr),
         };
         quote_spanned!(span=> (#inner))
+    }
+
+    /// The use `at` of a variable. The typed copy notes its type, if the twin needs that and may lack it.
+    fn variable(&mut self, expr: &Expr, at: usize) -> TokenStream {
+        let (names, span) = (&self.body.names, expr.span());
+        let candidates = |at: usize| names.uses[at].candidates.iter().map(|it| it.1);
+        let is_needed = self.body.is_verified && candidates(at).any(|it| names.typed.contains(&it));
+        let is_known = |notes: &Notes| {
+            candidates(at).len() == 1
+                && notes.typed.iter().any(|it| candidates(it.0).eq(candidates(at)))
+        };
+        let Some(notes) = self.notes.as_mut().filter(|notes| is_needed && !is_known(notes)) else {
+            return quote!(#expr);
+        };
+        notes.typed.push((at, notes.makers.len()));
+        let (rt, witness) =
+            (runtime(span), notes.witness(expr, About::Expression, "indirection", span));
+        quote_spanned!(span=> (*#rt::learn::target(#witness, &#expr)))
     }
 
     /// `value`, whose type the typed copy notes.

@@ -34,6 +34,8 @@ struct Notes {
     /// The expression that makes each.
     makers: Vec<TokenStream>,
     witnesses: Vec<Ident>,
+    /// A use and the note of its type, for the variables that need one.
+    typed: Vec<(usize, usize)>,
     /// The name of each method that it calls.
     methods: BTreeSet<Ident>,
 }
