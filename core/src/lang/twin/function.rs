@@ -107,7 +107,7 @@ pub trait Twin<Marker> {
     const RECURSION_IS_NOT_POSSIBLE_IN_KERNELS_SO_USE_A_LOOP: &'static Definition;
 
     /// A type on which Rust must find no method of this name. If it did, that one would be called.
-    /// For most methods it is one of the markers in [`rival`](super::rival).
+    /// For most methods it is one of the markers in `rival.rs`.
     type Rival;
 
     /// Something that is `Unpin` only if `named` is the function that the twin was made from.
