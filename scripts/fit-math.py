@@ -166,10 +166,10 @@ def two_over_pi(form):
     last = (form.max_exponent - form.precision - 1 + form.bits) // form.bits
     with mp.workprec((last + 5) * form.bits):
         words = [int(mp.ldexp(2 / mp.pi, i * form.bits)) % 2**form.bits for i in range(last + 4)]
-    window = lambda i: "{ [" + ", ".join(f"{word:#x}" for word in words[i : i + 4]) + "] }"
+    window = lambda i: "{ (" + ", ".join(f"{word:#x}" for word in words[i : i + 4]) + ") }"
     body = "".join(f"if first < {i + 1} {window(i)} else " for i in range(last)) + window(last)
     doc = "Four words of 2/π in binary. Word 0 is its integer part."
-    return function(doc, f"two_over_pi_words(first: u32) -> [{form.word}; 4]", body)
+    return function(doc, f"two_over_pi_words(first: u32) -> ({', '.join([form.word] * 4)})", body)
 
 
 HEADER = """//! Polynomials and constants. `scripts/fit-math.py` writes this file: change that instead.

@@ -48,11 +48,9 @@ impl Display for Explanation<'_> {
         for at in 0..program.outputs.len() {
             writeln!(f, "output {at}: {}", binding())?;
         }
-        for (at, bound) in self.call.bound_tables().enumerate() {
-            match bound {
-                true => writeln!(f, "table {at}: {}", binding())?,
-                false => writeln!(f, "table {at}: device address, or a page table of them")?,
-            }
+        for (at, is_near) in self.call.near_tables().enumerate() {
+            let way = if is_near { "device address" } else { "a page table of device addresses" };
+            writeln!(f, "table {at}: {way}")?;
         }
         match self.can_fail {
             true => writeln!(f, "faults: {}", binding())?,

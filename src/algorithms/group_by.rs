@@ -6,7 +6,8 @@ use zipwise_core::element::row::{self, Row};
 use zipwise_core::error::fault::Fault;
 use zipwise_core::error::{Error, Result};
 use zipwise_core::plan::{
-    Columns, Combining, Compose, Keying, OnRest, Probe, Rest, Steps, View, indices,
+    Columns, Combining, Compose, Descending, Falls, Keying, OnRest, Probe, Rest, Steps, View,
+    indices,
 };
 
 use super::reduce_segments::by_levels;
@@ -14,7 +15,7 @@ use super::segments::Segments;
 use super::store::{collect, column};
 use crate::device::Device;
 use crate::kernel;
-use crate::primitives::{Replay, first_fault, sort, unique};
+use crate::primitives::{Replay, first_fault, sort};
 
 pub(crate) fn group_by<P: Steps>(
     dev: &Device,
@@ -57,8 +58,11 @@ impl Groups {
         sorted: View<'_, R>,
         keying: impl Keying<R>,
     ) -> Result<Groups> {
-        let rows = sorted.len();
-        Groups::starting_at(dev, unique(dev, sorted.numbered(), OnRest(keying))?.split().0, rows)
+        let rises = indices(sorted.len())
+            .numbered()
+            .apply(OnRest(Falls(sorted.gather(), Descending(keying))));
+        let starts = rises.through(kernel!(|at: usize, rises: bool| (rises | (at == 0), at)));
+        Groups::starting_at(dev, column(dev, starts.flagged::<true>())?, sorted.len())
     }
 
     fn starting_at(dev: &Device, starts: Array<usize>, rows: usize) -> Result<Groups> {

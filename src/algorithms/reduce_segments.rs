@@ -28,6 +28,9 @@ const CONSECUTIVE: [usize; 2] = [1 << 12, 1 << 13];
 const SPACED: [usize; 2] = [1 << 6, 1 << 8];
 /// On a GPU, every listed span takes threads for this many rows at least.
 const SHORTEST_LISTED: usize = 16;
+/// Above the first level most segments have one row, and take a thread each. Long spans then cost
+/// nothing, and save levels.
+const ABOVE_LISTED: usize = 1 << 8;
 /// On the CPU listed spans may be this long, since each further level goes through all segments.
 const LONGEST_LISTED: usize = 1 << 20;
 
@@ -153,6 +156,8 @@ fn cut(
     loop {
         let most = match dev.id() {
             0 => (rows / 128).clamp(CONSECUTIVE[1], LONGEST_LISTED).next_power_of_two(),
+            _ if !levels.is_empty() && rows < 4 * count => ABOVE_LISTED,
+            _ if longest.next_power_of_two() <= (2 * (rows / count)).min(CONSECUTIVE[0]) => longest,
             _ => (rows / count).clamp(SHORTEST_LISTED, CONSECUTIVE[0]).next_power_of_two(),
         };
         if longest <= most {

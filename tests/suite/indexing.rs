@@ -200,3 +200,34 @@ fn a_costly_function_of_halves_is_looked_up_with_the_same_bits() {
         assert!(got == zip((&every, indices(every.len()))).map(gated).to_vec(&cpu()).unwrap());
     }
 }
+
+#[test]
+fn constants_in_an_index_may_take_the_rest_of_it_out_of_bounds() {
+    let (bytes, words) = (Vec::from_iter(0..=255_u8), Vec::from_iter((0..256).map(noise)));
+    let places = Vec::from_iter(0..200_u32);
+    let far = kernel!(|at: u32, i: usize| {
+        let below = at.wrapping_sub(1 << 29).wrapping_mul(2);
+        let above = at.wrapping_add(3 << 30);
+        let beside = if i > 0 && words[i] > 1 << 63 { words[i - 1] } else { words[255 - i] };
+        let bit = (words[i].wrapping_add(beside) & 1) as usize;
+        (
+            bytes[below.wrapping_add(1 << 30) as usize / 2],
+            bytes[above.wrapping_add(1 << 30) as usize],
+            beside,
+            words[bit],
+        )
+    });
+    let near = kernel!(|i: usize| {
+        let before = i as i32 - 9;
+        (
+            bytes[(before + 9) as usize],
+            words[(before + 12) as usize],
+            words[(200 - before) as usize],
+        )
+    });
+    for dev in devices() {
+        assert!(zip((&places, indices(200))).map(far).cross_check(&dev).unwrap().passed());
+        assert!(indices(200).map(near).cross_check(&dev).unwrap().passed());
+    }
+    assert!(indices(200).map(near).explain(&gpu()).unwrap().contains("faults: none possible"));
+}

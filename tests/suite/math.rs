@@ -213,3 +213,35 @@ fn fast_math_keeps_the_meaning_of_sums_of_products() {
     }));
     assert_gives!(plan.fast_math(), [-21.0, 234.0]);
 }
+
+macro_rules! settled {
+    ($($name:ident: $ty:ident;)*) => {$(
+        /// The quotient makes each of these costly enough to go to the host.
+        #[test]
+        fn $name() {
+            let sizes = [0.0, 0.3, 1.0, 2.5, 1e9, $ty::MIN_POSITIVE / 8.0, $ty::MAX, $ty::INFINITY, $ty::NAN];
+            let numbers = Vec::from_iter(sizes.into_iter().flat_map(|size: $ty| [size, -size]));
+            let (dev, rows) = (gpu(), [1.0 as $ty, -0.0]);
+            for (&a, &b) in numbers.iter().flat_map(|a| numbers.iter().map(move |b| (a, b))) {
+                let plan = zip((&rows,)).map(kernel!(|x: $ty| {
+                    let q = a / b;
+                    let rounded = [q.floor(), q.ceil(), q.trunc(), q.round(), -q.abs(), q as f32 as $ty, q as f64 as $ty];
+                    let mixed = [q.min(a), q.max(b), q.mul_add(a, b), a % b, a.sqrt(), a.cos(), a.exp(), a.powf(b)];
+                    let whole = [q as i8 as u64, q as u64, (q as i64).leading_zeros() as u64, (q as u16).reverse_bits() as u64];
+                    (rounded.map(|y| y * x), mixed.map(|y| y * x), whole, (q as i64) as $ty * x, q <= a, a.powf(x))
+                }));
+                let report = plan.cross_check(&dev).unwrap();
+                assert!(report.passed(), "{a:e} and {b:e}: {report}");
+            }
+            let a = numbers[2];
+            let turned = zip((&rows,)).map(kernel!(|x: $ty| x * (a.cos() / a)));
+            let text = turned.explain(&dev).unwrap();
+            assert!(text.lines().count() < 25, "{text}");
+        }
+    )*};
+}
+
+settled! {
+    the_host_computes_with_captured_singles_as_a_row_would: f32;
+    the_host_computes_with_captured_doubles_as_a_row_would: f64;
+}

@@ -145,6 +145,19 @@ impl<'s> Argument<'s> for bool {
     }
 }
 
+impl<'s> Argument<'s> for u64 {
+    type InShader = Val<'s>;
+
+    fn send(&self, packet: &mut Packet) -> Result<()> {
+        packet.wide_word(*self);
+        Ok(())
+    }
+
+    fn receive(from: &mut Receiver<'s>) -> Val<'s> {
+        from.words(2).wide(0)
+    }
+}
+
 /// A `U64` in the shader.
 impl<'s> Argument<'s> for usize {
     type InShader = Val<'s>;

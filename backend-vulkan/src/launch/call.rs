@@ -92,9 +92,9 @@ impl<'a> Call<'a> {
         self.program().outputs.iter().map(|layout| layout.size).collect()
     }
 
-    /// For each table, whether it takes a slot.
-    pub(crate) fn bound_tables(&self) -> impl Iterator<Item = bool> {
-        self.tables.iter().map(PlacedTable::is_bound)
+    /// For each table, whether one address reaches it.
+    pub(crate) fn near_tables(&self) -> impl Iterator<Item = bool> {
+        self.tables.iter().map(|table| table.bytes().is_ok())
     }
 
     /// What launches `pass`. If that computes rows, it has the columns and reports progress.

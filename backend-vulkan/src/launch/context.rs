@@ -51,6 +51,8 @@ arguments! {
 arguments! {
     pub(super) struct RecordArgs<'a> => RecordVals {
         buffer: Slot<'a>,
+        /// The address of the alarm.
+        alarm: u64,
         /// The number of the dispatch.
         dispatch: u32,
         /// How far the loop that detects cut loops counts.
@@ -164,15 +166,18 @@ impl<'s> Context<'s> {
 
     /// Ends the shader. Of the threads that fault, the lowest in rank must have the lowest item.
     pub(super) fn report_faults(&self) {
-        let Some(RecordVals { buffer, dispatch, canary_trips }) = self.frame.record else { return };
+        let Some(RecordVals { buffer, alarm, dispatch, canary_trips }) = self.frame.record else {
+            return;
+        };
+        let buffers = [buffer, self.shader.memory_at(alarm)];
         if let Some(fault) = &self.fault {
             if self.replays() {
                 fault.replay(|item| Run::load(self, item, 1, &[]).replay());
             }
-            fault.report(buffer, dispatch, self.first());
+            fault.report(buffers, dispatch, self.first());
         }
         if self.loops_may_be_cut {
-            detect_cut_loops(buffer, canary_trips);
+            detect_cut_loops(buffers, canary_trips);
         }
     }
 }
@@ -184,8 +189,8 @@ impl<'s> Environment<'s> for Context<'s> {
         if ty.bytes() == 8 { params.wide(word) } else { params.get(word) }.read_as(ty)
     }
 
-    fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
-        self.frame.tables[table as usize].load(unit, index, self.fault.is_some())
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
+        self.frame.tables[table as usize].load(unit, index, may_stray || self.fault.is_some())
     }
 
     fn item(&self, _: Ty, _: u32, _: Val<'s>) -> Val<'s> {

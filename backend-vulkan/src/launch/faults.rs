@@ -1,11 +1,14 @@
 //! How the first fault of the lowest failing row gets from a shader to the host.
 //!
-//! A thread keeps its first fault in variables, without branching. Where rows check indices, it keeps
+//! A thread keeps its first fault in variables, without branching. Where checks have details, it keeps
 //! only the row, and at its end *replays* that to learn the rest. A thread that has a fault then
 //! offers it to a *record* in device memory. Each byte of the fault goes to a word of its own by
 //! `atomicMin`, below the thread's *rank*, so the lowest rank wins every word, and 32-bit atomics
 //! suffice. A rank is the thread's index, or else that of the run that faulted. Dispatches that
 //! share a record run in order, and the first one that faults keeps it.
+//!
+//! That one also raises an *alarm* in host memory. Without one the host copies no record, and
+//! keeps it for the next call, so that a call without a fault is its dispatches and nothing else.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -14,8 +17,9 @@ use zipwise_core::error::fault::{DETAILS, Fault, Site};
 use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::ir::passes::Cost;
 use zipwise_core::ir::{Function, Op, Stmt, Ty, Value};
+use zipwise_core::memory::Storage;
 
-use crate::runtime::{self, Gpu};
+use crate::runtime::{self, Gpu, Kept, as_bytes};
 use crate::spirv::{Buffer, Opcode, Place, Shader, Val};
 
 /// The most ranks in a dispatch that can fault: a rank and a byte have to fit one word.
@@ -40,9 +44,7 @@ const MAX_REPLAYED_OPERATIONS: u32 = 1000;
 pub(super) fn is_worth_replaying(row: &Function) -> bool {
     let is_computed = |&detail: &Value| !matches!(row.op(detail), Op::Const(_));
     let has_details = |stmt: &Stmt| matches!(stmt, Stmt::Check { details, .. } if details.iter().any(is_computed));
-    row.fetches()
-        && row.any_stmt(has_details)
-        && Cost::of(row).operations <= MAX_REPLAYED_OPERATIONS
+    row.any_stmt(has_details) && Cost::of(row).operations <= MAX_REPLAYED_OPERATIONS
 }
 
 /// A series of dispatches whose threads, taken in order, cover ascending rows.
@@ -57,29 +59,45 @@ pub(crate) struct Stage {
 /// The records of one call, one for each stage.
 #[derive(Default)]
 pub(super) struct Records {
-    stages: RefCell<Vec<(Stage, Rc<runtime::Buffer>)>>,
+    stages: RefCell<Vec<(Stage, Rc<Kept>)>>,
+    alarm: RefCell<Option<Rc<runtime::Buffer>>>,
     dispatches: Cell<u32>,
 }
 
+/// Where one dispatch reports.
+pub(super) struct Report {
+    pub(super) record: Rc<Kept>,
+    pub(super) alarm: Rc<runtime::Buffer>,
+    pub(super) dispatch: u32,
+}
+
 impl Records {
-    /// The record for a new dispatch, and that dispatch's number.
-    pub(super) fn next(&self, gpu: &Gpu, stage: Stage) -> Result<(Rc<runtime::Buffer>, u32)> {
-        let number = self.dispatches.replace(self.dispatches.get() + 1);
-        let mut stages = self.stages.borrow_mut();
+    /// For a new dispatch.
+    pub(super) fn next(&self, gpu: &Gpu, stage: Stage) -> Result<Report> {
+        let dispatch = self.dispatches.replace(self.dispatches.get() + 1);
+        let (mut stages, mut alarm) = (self.stages.borrow_mut(), self.alarm.borrow_mut());
+        let alarm = match &mut *alarm {
+            Some(alarm) => alarm.clone(),
+            none => {
+                let word = gpu.readback(4)?;
+                word.write(0, as_bytes(&[0_u32]))?;
+                none.insert(Rc::new(word)).clone()
+            }
+        };
         if let Some((_, record)) = stages.iter().find(|known| known.0 == stage) {
-            return Ok((record.clone(), number));
+            return Ok(Report { record: record.clone(), alarm, dispatch });
         }
-        let record = Rc::new(gpu.buffer(size_of::<Record>())?);
-        gpu.fill(record.whole(), u32::MAX)?;
+        let record = Rc::new(gpu.blank_record(size_of::<Record>())?);
         stages.push((stage, record.clone()));
-        Ok((record, number))
+        Ok(Report { record, alarm, dispatch })
     }
 
     /// Waits for the dispatches so far, if any can fault, and gives the error for the first fault.
     pub(super) fn check(&self, gpu: &Gpu, sites: &[Site], rows: usize) -> Result<()> {
         const SIZE: usize = size_of::<Record>();
-        let stages = self.stages.take();
-        if stages.is_empty() {
+        let (stages, Some(alarm)) = (self.stages.take(), self.alarm.take()) else { return Ok(()) };
+        if alarm.read_value::<u32>(0)? == 0 {
+            gpu.keep_blank(stages.into_iter().filter_map(|(_, record)| Rc::into_inner(record)));
             return Ok(());
         }
         let copies = gpu.readback(stages.len() * SIZE)?;
@@ -174,7 +192,12 @@ impl<'s> ThreadFault<'s> {
     }
 
     /// Offers the fault, if there is one, to `record`. Items count from the `U64` `first`.
-    pub(super) fn report(&self, record: Buffer<'s>, dispatch: Val<'s>, first: Val<'s>) {
+    pub(super) fn report(
+        &self,
+        [record, alarm]: [Buffer<'s>; 2],
+        dispatch: Val<'s>,
+        first: Val<'s>,
+    ) {
         let s = first.shader;
         let offer = |at, value| record.word(at).atomic(Opcode::AtomicUMin, value);
         s.when(self.happened(), || {
@@ -183,7 +206,9 @@ impl<'s> ThreadFault<'s> {
             let words = Vec::from_iter(wide.flat_map(Val::halves).chain([self.site.get()]));
             let of_run = |(start, run): (Val<'s>, u32)| (self.item.get() - start) >> run.ilog2();
             let rank = self.runs.get().map_or_else(|| s.global_thread(), of_run) << 8;
-            s.when(offer(s.u32(OWNER), dispatch).ge(dispatch), || {
+            let owner = offer(s.u32(OWNER), dispatch);
+            s.when(owner.eq(u32::MAX), || alarm.word(s.u32(0)).set(s.u32(1)));
+            s.when(owner.ge(dispatch), || {
                 let next = s.var(s.u32(0));
                 s.repeat_rolled(|| {
                     let at = next.get();
@@ -192,7 +217,7 @@ impl<'s> ThreadFault<'s> {
                     let best = offer(at + PAYLOAD, rank | ((word >> (at << 3)) & 0xff));
                     // A thread that has lost stops at once, so a million faults stay cheap.
                     s.break_if(best.lt(rank) | at.eq(PAYLOAD_BYTES - 1));
-                    next.set(at + 1);
+                    next.set(s.next_round(at + 1));
                 });
             });
         });
@@ -203,11 +228,12 @@ impl<'s> ThreadFault<'s> {
 ///
 /// lavapipe 22.3 gives all loops of a SIMD group 65,535 iterations together, and after those leaves
 /// every loop after its first. So this last loop counts to `trips`, which the compiler cannot know.
-pub(super) fn detect_cut_loops<'s>(record: Buffer<'s>, trips: Val<'s>) {
+pub(super) fn detect_cut_loops<'s>([record, alarm]: [Buffer<'s>; 2], trips: Val<'s>) {
     let s = trips.shader;
     let done = s.var(s.u32(0));
     s.for_each(trips, |trip| done.set(trip + 1));
     s.when(done.get().ne(trips), || {
         record.word(s.u32(LOOP_CUT)).atomic(Opcode::AtomicUMin, s.u32(0));
+        alarm.word(s.u32(0)).set_atomically(s.u32(1));
     });
 }

@@ -10,9 +10,10 @@ use zipwise_core::ir::Ty;
 
 use super::arguments::{Constant, Slot, Unread};
 use super::context::{CellArgs, Frame, LaneArgs, RecordArgs};
+use super::faults::Report;
 use super::{Argument, Call, Context, Kernel, Packet, Pass, Receiver, Stage, Tile, faults};
 use crate::layout::BindingLayout;
-use crate::runtime::{Access, Buffer, Lane, Piece, Range, Walk, Work};
+use crate::runtime::{Access, Buffer, Lane, Piece, Walk, Work};
 use crate::spirv::{Branches, Target, unit_of};
 
 /// Positions within a piece are `U32`s, and are added to a grid's width.
@@ -113,20 +114,21 @@ impl<'a, P: Pass> Launcher<'a, P> {
     ) -> Result<()> {
         let Call { gpu, records, .. } = self.call;
         let record = self.can_fail().then(|| records.next(gpu, self.stage)).transpose()?;
-        let record = record.as_ref().map(|(record, number)| (record.whole(), *number));
-        self.with_packet(piece, start, record, args, |packet| {
+        self.with_packet(piece, start, record.as_ref(), args, |packet| {
             let kernel = self.kernel(packet)?;
             let slots: SmallVec<[_; 16]> =
                 packet.slots.iter().flat_map(|slot| slot.range).collect();
             let tables = packet.page_tables.iter().map(Buffer::whole);
-            let reached: SmallVec<[_; 8]> = packet.reached.iter().copied().chain(tables).collect();
+            let alarm = record.as_ref().map(|report| report.alarm.whole());
+            let reached: SmallVec<[_; 8]> =
+                packet.reached.iter().copied().chain(tables).chain(alarm).collect();
             let awaited = self.awaited || record.is_some();
             kernel.launch(gpu, &slots, &packet.words, &reached, groups, awaited)
         })
     }
 
     /// The interface that a dispatch with `args` would have, and its first word of captured values.
-    /// Its slots are the lanes, the tables that are bound, and the fault record.
+    /// Its slots are the lanes and the fault record.
     pub(crate) fn describe(&self, args: &P::Args<'_>) -> Result<(BindingLayout, u32)> {
         self.with_packet(&Piece { first: 0, rows: 0, ranges: &[] }, 0, None, args, |packet| {
             Ok((self.layout(packet), (packet.words.len() - self.call.params.len()) as u32))
@@ -143,7 +145,7 @@ impl<'a, P: Pass> Launcher<'a, P> {
         &self,
         piece: &Piece,
         start: u32,
-        record: Option<(Range, u32)>,
+        report: Option<&Report>,
         args: &P::Args<'_>,
         then: impl FnOnce(&Packet) -> Result<T>,
     ) -> Result<T> {
@@ -168,8 +170,12 @@ impl<'a, P: Pass> Launcher<'a, P> {
         let lanes: SmallVec<[_; 8]> = self.lanes.iter().enumerate().map(lane).collect();
         let cells: SmallVec<[_; 2]> = traced.widths.iter().map(cell).collect();
         let record = self.can_fail().then(|| RecordArgs {
-            buffer: Slot { access: Access::Update, range: record.map(|record| record.0) },
-            dispatch: record.map_or(0, |record| record.1),
+            buffer: Slot {
+                access: Access::Update,
+                range: report.map(|report| report.record.whole()),
+            },
+            alarm: report.map_or(0, |report| report.alarm.whole().address()),
+            dispatch: report.map_or(0, |report| report.dispatch),
             canary_trips: CANARY_TRIPS,
         });
         let frame = Frame {

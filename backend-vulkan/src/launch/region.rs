@@ -102,6 +102,15 @@ impl<'s> View<'s> {
         }
     }
 
+    /// This view if `cond` is true and else `other`, if neither is far.
+    pub(crate) fn or(self, cond: Val<'s>, other: Self) -> Option<Self> {
+        (self.paging.is_none() && other.paging.is_none()).then(|| View {
+            address: cond.select(self.address, other.address),
+            alignment: self.alignment.min(other.alignment),
+            ..self
+        })
+    }
+
     /// Each `count` elements as one. It must have skipped a multiple of `count`.
     pub(crate) fn in_runs_of(self, count: u32) -> Self {
         View { size: self.size * count, ..self }

@@ -14,8 +14,8 @@ pub(crate) struct Run<'s, 'c> {
     context: &'c Context<'s>,
     item: Val<'s>,
     count: u32,
-    /// Whether all its rows are known to be in the interior.
-    in_interior: bool,
+    /// Where its rows are known to be, if they are a stencil's.
+    part: Option<Part>,
     /// Whether the row being computed has failed, if it leaves the details to a replay.
     failed: Option<Place<'s>>,
     /// By column, row and leaf.
@@ -24,6 +24,12 @@ pub(crate) struct Run<'s, 'c> {
     updates: Vec<Vec<Vec<Val<'s>>>>,
     /// The next row's cell in each grid.
     cells: Vec<Cell<'s>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Interior,
+    Edge,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +63,7 @@ impl<'s, 'c> Run<'s, 'c> {
             context,
             item,
             count,
-            in_interior: false,
+            part: None,
             failed: None,
             columns: columns.collect(),
             updates: Vec::new(),
@@ -85,18 +91,26 @@ impl<'s, 'c> Run<'s, 'c> {
     /// run to compute if so.
     pub(crate) fn interior(&self) -> Option<(Val<'s>, Self)> {
         let test = &self.context.traced.interior.as_ref()?.test;
-        let interior = Run { in_interior: true, ..self.clone() };
+        let interior = Run { part: Some(Part::Interior), ..self.clone() };
         let in_line = self.cells.iter().map(|cell| (cell.x + self.count).le(cell.width));
         let mut tested = interior.clone();
         let inside = (0..self.count).map(|_| tested.step(test).0[0]);
         Some((in_line.chain(inside).reduce(|a, b| a & b)?, interior))
     }
 
+    /// The same rows, which are likely to be at an edge if they are a stencil's.
+    pub(crate) fn at_an_edge(self) -> Self {
+        Run { part: Some(Part::Edge), ..self }
+    }
+
     /// Computes the next row: its results, and whether it is kept.
     pub(crate) fn next_row(&mut self) -> (Vec<Val<'s>>, Val<'s>) {
         let (context, item) = (self.context, self.current());
-        let interior = context.traced.interior.as_ref().filter(|_| self.in_interior);
-        let function = interior.map_or(&context.program().row, |interior| &interior.row);
+        let function = match (&context.traced.interior, self.part) {
+            (Some(interior), Some(Part::Interior)) => &interior.row,
+            (Some(interior), Some(Part::Edge)) => &interior.edge,
+            _ => &context.program().row,
+        };
         let Some(fault) = context.fault.as_ref().filter(|_| context.replays()) else {
             let row = self.step(function);
             context.blame(item);
@@ -133,7 +147,7 @@ impl<'s, 'c> Run<'s, 'c> {
         self.updates.push(updates);
         for Cell { x, y, width } in &mut self.cells {
             *x = *x + 1;
-            if !self.in_interior {
+            if self.part != Some(Part::Interior) {
                 let wraps = x.eq(*width);
                 (*x, *y) = (wraps.select(s.u32(0), *x), *y + wraps.cast(Ty::U32));
             }
@@ -174,7 +188,7 @@ impl<'s, 'c> Run<'s, 'c> {
 impl<'s> Environment<'s> for Run<'s, '_> {
     fn leaf(&self, ty: Ty, op: Op) -> Val<'s> {
         match op {
-            Op::Row => self.context.first() + self.current().cast(Ty::U64),
+            Op::Row => self.context.first().cast(ty) + self.current().cast(ty),
             Op::Read { column, leaf } => {
                 self.columns[column as usize][self.updates.len()][leaf as usize]
             }
@@ -187,8 +201,8 @@ impl<'s> Environment<'s> for Run<'s, '_> {
         }
     }
 
-    fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>> {
-        self.context.fetch(table, unit, index)
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
+        self.context.fetch(table, unit, index, may_stray)
     }
 
     fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s> {

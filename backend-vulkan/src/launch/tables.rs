@@ -1,18 +1,18 @@
 //! Tables: arrays that any row may read anywhere.
 //!
-//! A table that fits one binding takes a slot. A larger one is a [`Region`] of bytes.
+//! They go by address: NVIDIA's driver spends three instructions on the bounds of each read through a
+//! descriptor. A table is *near* if it lies in one allocation and has under 4 GiB.
 
 use std::sync::{Arc, OnceLock};
 
 use zipwise_core::call::{Memory, Operand};
 use zipwise_core::error::Result;
-use zipwise_core::ir::{Table, TableData, Ty};
+use zipwise_core::ir::{Table, TableData};
 use zipwise_core::memory::Bytes;
 
-use super::arguments::Slot;
 use super::{Argument, Packet, Receiver, Region, View};
-use crate::runtime::{self, Access, Gpu, Kept, Range, as_bytes};
-use crate::spirv::{Buffer, Val};
+use crate::runtime::{self, Gpu, Kept, Range, as_bytes};
+use crate::spirv::Val;
 
 /// A table in device memory, for the length of one call.
 pub(super) enum PlacedTable<'a> {
@@ -62,49 +62,51 @@ impl<'a> PlacedTable<'a> {
         }
     }
 
-    /// Its binding and its offset in that, or else all its bytes.
-    fn binding(&self) -> Result<(Range<'_>, u32), Region<'_>> {
+    /// Its bytes, as one range if it is near.
+    pub(super) fn bytes(&self) -> Result<Range<'_>, Region<'_>> {
         let region = match self {
-            PlacedTable::Kept(kept) => return Ok((kept.whole(), 0)),
+            PlacedTable::Kept(kept) => return Ok(kept.whole()),
             PlacedTable::Array(region) => *region,
             PlacedTable::Uploaded(buffer) => Region::of(buffer, 1, buffer.len()),
         };
-        let Region { buffer, offset, len, .. } = region;
-        let skew = offset % buffer.gpu().limits().offset_alignment;
-        buffer.binding(offset, len).map(|range| (range, skew as u32)).ok_or(region)
-    }
-
-    /// Whether it takes a slot.
-    pub(super) fn is_bound(&self) -> bool {
-        self.binding().is_ok()
+        let is_all = |span: &Range| span.len() == region.len && u32::try_from(span.len()).is_ok();
+        region.spans().next().filter(is_all).ok_or(region)
     }
 }
+
+/// How a shader reaches a table, as a number of its shape.
+const FAR: u32 = 0;
+const NEAR: u32 = 1;
+/// Near, and of at most 2^30 bytes.
+const SHORT: u32 = 2;
 
 impl<'s> Argument<'s> for PlacedTable<'_> {
     type InShader = TableView<'s>;
 
     fn send<'p>(&'p self, packet: &mut Packet<'p>) -> Result<()> {
-        let binding = self.binding();
-        packet.shape.push(binding.is_ok().into());
-        let (range, offset) = match binding {
-            Ok(binding) => binding,
-            Err(region) => {
-                packet.wide_word(region.len as u64 - 1);
-                return region.send_to(packet);
+        match self.bytes() {
+            Ok(range) => {
+                packet.shape.push(if range.len() <= 1 << 30 { SHORT } else { NEAR });
+                packet.wide_word(range.address());
+                packet.words.push(range.len() as u32 - 1);
+                packet.reached.push(range);
+                Ok(())
             }
-        };
-        packet.slot(Slot { access: Access::Read, range: Some(range) });
-        packet.words.extend([offset, range.len() as u32 - 1]);
-        Ok(())
+            Err(region) => {
+                packet.shape.push(FAR);
+                packet.wide_word(region.len as u64 - 1);
+                region.send_to(packet)
+            }
+        }
     }
 
     fn receive(from: &mut Receiver<'s>) -> TableView<'s> {
         match from.shape() {
-            0 => TableView::Addressed { last: usize::receive(from), view: Region::receive(from) },
-            _ => TableView::Bound {
-                buffer: Slot::receive(from),
-                offset: u32::receive(from),
+            FAR => TableView::Far { last: usize::receive(from), view: Region::receive(from) },
+            shape => TableView::Near {
+                address: usize::receive(from),
                 last: u32::receive(from),
+                is_short: shape == SHORT,
             },
         }
     }
@@ -113,8 +115,8 @@ impl<'s> Argument<'s> for PlacedTable<'_> {
 /// A table as a shader sees it, with the last byte that may be read.
 #[derive(Clone, Copy)]
 pub(super) enum TableView<'s> {
-    Bound { buffer: Buffer<'s>, offset: Val<'s>, last: Val<'s> },
-    Addressed { view: View<'s>, last: Val<'s> },
+    Near { address: Val<'s>, last: Val<'s>, is_short: bool },
+    Far { view: View<'s>, last: Val<'s> },
 }
 
 impl<'s> TableView<'s> {
@@ -123,16 +125,14 @@ impl<'s> TableView<'s> {
     /// An index that `may_stray` is held in bounds. A test for an earlier fault would do too, but then
     /// each read would wait for the data that those before it were checked against.
     pub(super) fn load(self, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
-        let held = |index: Val<'s>, last| if may_stray { index.min(last) } else { index };
+        let (TableView::Near { last, .. } | TableView::Far { last, .. }) = self;
+        let (s, index) = (index.shader, index.cast(last.ty));
+        let index = if may_stray { index.min(last >> unit.ilog2()) } else { index };
         match self {
-            TableView::Bound { buffer, offset, last } => {
-                let index = (offset >> unit.ilog2()) + index.cast(Ty::U32);
-                buffer.load(unit, held(index, last >> unit.ilog2()))
+            TableView::Near { address, is_short, .. } => {
+                s.table_at(address, is_short || unit >= 4).load(unit, index)
             }
-            TableView::Addressed { view, last } => {
-                let index = held(index.cast(Ty::U64), last >> unit.ilog2());
-                view.memory(index * unit, 0).load(unit, index.shader.u32(0))
-            }
+            TableView::Far { view, .. } => view.memory(index * unit, 0).load(unit, s.u32(0)),
         }
     }
 }

@@ -94,6 +94,7 @@ fn reduce(call: &Call, spans: Spans<'_>, input: Input<'_>, totals: &Columns) -> 
         strides: &strides,
         most: most as u32,
         is_dense: cut != Cut::Spaced,
+        mean: if cut == Cut::Listed { call.rows / spans.count() } else { most },
         costs,
         node_bytes,
     };
@@ -281,12 +282,18 @@ impl<'s> Reducer<'s, '_> {
         }
         let (result, next) = (Variables::zeros(s, self.words()), s.var(rank));
         s.repeat_rolled(|| {
+            s.guard_variables();
             let at = next.get();
             let (left, own) = (self.unpack(&result.get()), self.looped(rows, at, count / 2));
             let (is_first, right) = (at.eq(rank), self.only_if(at.ne(rank), own.clone()));
             result.set(choose(is_first, &self.pack(&own), &self.pack(&self.join(&left, &right))));
             s.break_if(!is_first | (at + count / 2).ge(rows.len));
-            next.set(at + count / 2);
+            let following = at + count / 2;
+            next.set(if self.pass.cut == Cut::Listed {
+                s.next_round(following)
+            } else {
+                following
+            });
         });
         self.unpack(&result.get())
     }

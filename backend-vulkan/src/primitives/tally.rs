@@ -1,4 +1,4 @@
-//! Tallies: each row adds a number to the cell that it names, by atomics on words of 32 bits. Where
+//! Tallies: each row adds a number to the cell that it names, by atomics. Where
 //! the cells fit shared memory each workgroup adds up there, and then adds its sums to the result.
 
 use zipwise_core::call::Job;
@@ -9,11 +9,10 @@ use zipwise_core::memory::Storage;
 use super::columns::Columns;
 use super::row_work;
 use super::update::update;
-use crate::launch::{Call, Pass, Region, Tile, arguments};
+use crate::launch::{Call, Pass, Region, Run, Tile, arguments};
 use crate::runtime::Gpu;
-use crate::spirv::{Opcode, Place, Val};
+use crate::spirv::{Opcode, Val};
 use crate::tuning::Tiling;
-use crate::workgroup::load;
 use crate::workgroup::words::split;
 
 /// The sizes of shared tallies.
@@ -78,23 +77,54 @@ impl Pass for Tally {
     }
 
     fn write<'s>(&self, tile: &Tile<'s, '_>, CellVals { halves, cells }: CellVals<'s>) {
-        let (s, Tiling { threads, run, runs }, counts) = (tile.s, tile.tiling, halves.len() == 1);
-        let add_to_result = |cell: Val<'s>, number: &[Val<'s>]| {
-            add(number, |word| halves[word as usize / 2].word(cell, word % 2));
+        let (Tile { s, context, tiling: Tiling { threads, run, runs }, start, end, .. }, counts) =
+            (*tile, halves.len() == 1);
+        let add_to_result = |cell: Val<'s>, number: &[Val<'s>]| match s.target.limits.atomics64 {
+            true => {
+                let number =
+                    Vec::from_iter(number.chunks(2).map(|words| Val::join(words[0], words[1])));
+                add(&number, |half, addend| halves[half as usize].memory(cell, 0).add_wide(addend));
+            }
+            false => add(number, |word, addend| {
+                halves[word as usize / 2].word(cell, word % 2).atomic(Opcode::AtomicIAdd, addend)
+            }),
         };
         let for_each_row = |visit: &dyn Fn(Val<'s>, Val<'s>, &[Val<'s>])| {
-            let together = runs.min(16 / run).min(RUNS_AT_ONCE);
-            s.for_each(s.u32(runs / together), |at| {
-                for row in
-                    load::rows_from(tile, tile.start + at * (threads * run * together), together)
-                {
+            let visit_all = |mut sources: Vec<Run<'s, '_>>| {
+                let rows = |source: &mut Run<'s, '_>| {
+                    Vec::from_iter((0..source.count()).map(|_| source.next_row()))
+                };
+                for (leaves, kept) in Vec::from_iter(sources.iter_mut().flat_map(rows)) {
                     let number = match counts {
                         true => vec![s.u32(1), s.u32(0)],
-                        false => row.leaves[1..].iter().copied().flat_map(split).collect(),
+                        false => leaves[1..].iter().copied().flat_map(split).collect(),
                     };
-                    visit(row.kept & row.leaves[0].lt(cells), row.leaves[0], &number);
+                    let may_stray = context.traced.traits(true).checks;
+                    visit(
+                        if may_stray { kept & leaves[0].lt(cells) } else { kept },
+                        leaves[0],
+                        &number,
+                    );
                 }
-            });
+            };
+            let together = runs.min(RUNS_AT_ONCE);
+            let whole = || {
+                s.for_each_rolled(runs / together, |at| {
+                    let item = |turn| start + ((at * together + turn) * threads + s.thread()) * run;
+                    visit_all((0..together).map(|turn| context.source(item(turn), run)).collect());
+                });
+            };
+            let ragged = || {
+                s.for_each_rolled(run * runs, |at| {
+                    let item = start + at * threads + s.thread();
+                    s.when(item.lt(end), || visit_all(vec![context.source(item, 1)]));
+                });
+            };
+            s.branch(
+                s.bool(run * runs > 1) & (start + threads * run * runs).le(end),
+                whole,
+                ragged,
+            );
         };
         let Some(capacity) = self.shared else {
             return for_each_row(&|is_added, cell, number| {
@@ -106,8 +136,10 @@ impl Pass for Tally {
         let (sums, used) = (s.shared(Ty::U32, words * capacity), cells.cast(Ty::U32));
         let place = |cell: Val<'s>, word: u32| sums.at(cell + word * capacity);
         let for_each_cell = |visit: &dyn Fn(Val<'s>)| {
-            let own = (used + (threads - 1) - s.thread()) / threads;
-            s.for_each(own, |at| visit(at * threads + s.thread()));
+            s.for_each_rolled(capacity.div_ceil(threads), |at| {
+                let cell = at * threads + s.thread();
+                s.when(cell.lt(used), || visit(cell));
+            });
         };
         for_each_cell(&|cell| (0..words).for_each(|word| place(cell, word).set(s.u32(0))));
         s.barrier();
@@ -118,7 +150,8 @@ impl Pass for Tally {
                 let cell = is_added.select(cell, s.thread() & (capacity - 1));
                 place(cell, 0).atomic(Opcode::AtomicIAdd, is_added.cast(Ty::U32));
             } else {
-                s.when(is_added, || add(&number[..words as usize], |word| place(cell, word)));
+                let add_word = |word, addend| place(cell, word).atomic(Opcode::AtomicIAdd, addend);
+                s.when(is_added, || add(&number[..words as usize], add_word));
             }
         });
         s.barrier();
@@ -131,18 +164,17 @@ impl Pass for Tally {
     }
 }
 
-/// Adds the words of `number`, lowest first, to those at `place`, with their carries. A word that would
-/// not change is not touched, so a small number of either sign takes one atomic.
-fn add<'s>(number: &[Val<'s>], place: impl Fn(u32) -> Place<'s>) {
-    let s = number[0].shader;
-    let mut carry = s.u32(0);
-    for (at, &word) in (0..).zip(number) {
-        let addend = word + carry;
+/// Adds the parts of `number`, lowest first, with their carries. `add_part` adds to one and gives what it
+/// held. A part that would not change is not touched, so a small number of either sign takes one atomic.
+fn add<'s>(number: &[Val<'s>], add_part: impl Fn(u32, Val<'s>) -> Val<'s>) {
+    let (s, mut carry) = (number[0].shader, number[0].like(0));
+    for (at, &part) in (0..).zip(number) {
+        let addend = part + carry;
         let carries = s.var(addend.lt(carry));
         s.when(addend.ne(0), || {
-            let before = place(at).atomic(Opcode::AtomicIAdd, addend);
+            let before = add_part(at, addend);
             carries.set((before + addend).lt(before));
         });
-        carry = carries.get().cast(Ty::U32);
+        carry = carries.get().cast(part.ty);
     }
 }

@@ -32,9 +32,9 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     let by_sign = |signed, unsigned| if ty.is_signed() { signed } else { unsigned };
     let shift = |op| s.op(op, ty, &[a, b & (ty.bits() - 1)]);
     match op {
-        Binary::Add => plain(Op::IAdd).wrapped(),
-        Binary::Sub => plain(Op::ISub).wrapped(),
-        Binary::Mul => plain(Op::IMul).wrapped(),
+        Binary::Add => plain(Op::IAdd).wrapped().made_by(op, [a, b]),
+        Binary::Sub => plain(Op::ISub).wrapped().made_by(op, [a, b]),
+        Binary::Mul => plain(Op::IMul).wrapped().made_by(op, [a, b]),
         Binary::MulHigh => mul_high(a, b),
         Binary::Div => s.op(by_sign(Op::SDiv, Op::UDiv), ty, &[a, safe_divisor(a, b)]).wrapped(),
         Binary::Rem if ty.is_signed() => {

@@ -45,8 +45,17 @@ pub(crate) struct Buffer<'s> {
 
 #[derive(Clone, Copy)]
 enum Base<'s> {
-    Descriptor { slot: usize, set: u32, binding: u32 },
+    Descriptor {
+        slot: usize,
+        set: u32,
+        binding: u32,
+    },
     Address(Val<'s>),
+    /// Memory that no thread writes. If it is short, it has at most 2^30 units.
+    Table {
+        address: Val<'s>,
+        is_short: bool,
+    },
 }
 
 impl Shader<'_> {
@@ -103,6 +112,11 @@ impl Shader<'_> {
     /// The memory from a `U64` device address on.
     pub(crate) fn memory_at<'s>(&'s self, address: Val<'s>) -> Buffer<'s> {
         Buffer { shader: self, base: Base::Address(address) }
+    }
+
+    /// [`Shader::memory_at`] for memory that is only read, by indices up to 2^30 if it `is_short`.
+    pub(crate) fn table_at<'s>(&'s self, address: Val<'s>, is_short: bool) -> Buffer<'s> {
+        Buffer { shader: self, base: Base::Table { address, is_short } }
     }
 
     /// One of the launch's words, a `U32`.
@@ -276,10 +290,30 @@ impl<'s> Buffer<'s> {
         module.perform(Op::Store, access(self.class(), unit, &[pointer, value]));
     }
 
+    /// Adds a `U64` to the unit of 8 bytes at this address by a relaxed atomic, and gives what it held
+    /// before. The device must have such atomics.
+    pub(crate) fn add_wide(self, value: Val<'s>) -> Val<'s> {
+        let (s, Base::Address(address)) = (self.shader, self.base) else {
+            unreachable!("it is bound")
+        };
+        let ([address, value], scope, relaxed) =
+            ([address, value].map(Val::undivided), s.u32(Scope::Device as u32).id, s.u32(0).id);
+        let before = {
+            let mut module = s.module();
+            module.require(Capability::PhysicalStorageBufferAddresses);
+            module.require(Capability::Int64Atomics);
+            let wide = module.uint(64);
+            let ty = module.pointer(self.class(), wide);
+            let pointer = module.compute(Op::ConvertUToPtr, ty, ids(&[address]));
+            module.compute(Op::AtomicIAdd, wide, ids(&[pointer, scope, relaxed, value]))
+        };
+        s.emit(Op::Bitcast, Ty::U64, ids(&[before]))
+    }
+
     fn class(self) -> StorageClass {
         match self.base {
             Base::Descriptor { .. } => StorageClass::StorageBuffer,
-            Base::Address(_) => StorageClass::PhysicalStorageBuffer,
+            Base::Address(_) | Base::Table { .. } => StorageClass::PhysicalStorageBuffer,
         }
     }
 
@@ -295,6 +329,15 @@ impl<'s> Buffer<'s> {
                 let wide = module.uint(64);
                 (Op::ConvertUToPtr, ids(&[module.compute(Op::IAdd, wide, ids(&[start, offset]))]))
             }
+            Base::Table { address, is_short } => {
+                let (index, offset) = if is_short { index.without_offset() } else { (index, 0) };
+                let (start, zero) = (address.undivided(), s.u32(0).id);
+                let block = s.global(Global::Table(unit), |module| declare_table(module, item));
+                let address =
+                    unit_address(&mut s.module(), start, (index.id, is_short), unit, offset);
+                let unit = s.module().compute(Op::ConvertUToPtr, block, ids(&[address]));
+                (Op::AccessChain, ids(&[unit, zero]))
+            }
             Base::Descriptor { slot, set, binding } => {
                 let view = s.global(Global::View(slot, unit), |module| {
                     declare_view(module, unit, [set, binding], s.layout.slots[slot].0)
@@ -304,6 +347,37 @@ impl<'s> Buffer<'s> {
         };
         s.module().compute(op, ty, operands)
     }
+}
+
+/// The 64-bit address of the unit `index + offset` from `start` on. The index may be signed.
+fn unit_address(
+    module: &mut Module,
+    start: Word,
+    (index, is_signed): (Word, bool),
+    unit: u32,
+    offset: i32,
+) -> Word {
+    let wide = module.uint(64);
+    let [unit, offset] = [1, offset].map(|units| {
+        let bytes = i64::from(units) * i64::from(unit);
+        module.intern(Op::Constant, Some(wide), vec![Operand::LiteralBit64(bytes as u64)])
+    });
+    let index =
+        module.compute(if is_signed { Op::SConvert } else { Op::UConvert }, wide, ids(&[index]));
+    let steps = [(Op::IMul, unit), (Op::IAdd, start), (Op::IAdd, offset)];
+    steps
+        .into_iter()
+        .fold(index, |sum, (op, operand)| module.compute(op, wide, ids(&[sum, operand])))
+}
+
+/// Declares the type of a pointer to an `item` that is only read.
+fn declare_table(module: &mut Module, item: Word) -> Word {
+    module.require(Capability::PhysicalStorageBufferAddresses);
+    let block = module.block(&[(item, 0)]);
+    if crate::knob("RO", 1) == 1 {
+        module.decorate_member(block, 0, Decoration::NonWritable, None);
+    }
+    module.pointer(StorageClass::PhysicalStorageBuffer, block)
 }
 
 /// Declares a binding as an array of units. One binding may have a view for each size of unit.

@@ -13,6 +13,7 @@ mod inline;
 mod int;
 mod memory;
 mod module;
+mod offset;
 mod opaque;
 mod rows;
 mod shader;

@@ -91,11 +91,21 @@ impl Module {
         let block = self.declare(Op::TypeStruct, None, types);
         self.decorate(block, Decoration::Block, None);
         for (at, &(_, offset)) in (0u32..).zip(members) {
-            let operands =
-                vec![Operand::IdRef(block), at.into(), Decoration::Offset.into(), offset.into()];
-            self.sections.annotations.push(bare(Op::MemberDecorate, operands));
+            self.decorate_member(block, at, Decoration::Offset, Some(offset.into()));
         }
         block
+    }
+
+    pub(super) fn decorate_member(
+        &mut self,
+        block: Word,
+        at: u32,
+        decoration: Decoration,
+        value: Option<Operand>,
+    ) {
+        let operands =
+            [Operand::IdRef(block), at.into(), decoration.into()].into_iter().chain(value);
+        self.sections.annotations.push(bare(Op::MemberDecorate, operands.collect()));
     }
 
     pub(super) fn variable(&mut self, class: StorageClass, ty: Word) -> Word {

@@ -189,13 +189,19 @@ pub(super) fn apart(s: &Shader<'_>, earlier: u32, write: impl FnOnce()) {
     });
 }
 
-/// A `false` on which a kernel's loop ends at its top. In lavapipe 22.3, a thread that has left a loop
+/// A `false` on which a loop ends at its top. In lavapipe 22.3, a thread that has left a loop
 /// goes on computing its values while others run, and can see those. With two exits, each value that
 /// outlives the loop is copied as the thread leaves.
 pub(super) fn first_exit<'s>(s: &'s Shader<'s>) -> Val<'s> {
     // The compiler would know the test of an outer loop.
     let unique = s.module().id();
     if s.target.limits.caps_loops { zero(s, OPERANDS).eq(unique) } else { s.bool(false) }
+}
+
+/// The counter of a loop that must stay one. NVIDIA 580 unrolls a loop that it can count, whatever it is
+/// asked. A seldom-taken path then sets the registers of the whole shader, and doubles the time to compile.
+pub(super) fn counter(a: Val<'_>) -> Val<'_> {
+    if is_nvidia(a.shader) { hidden(a) } else { a }
 }
 
 /// A kernel's condition.

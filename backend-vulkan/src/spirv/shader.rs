@@ -12,7 +12,8 @@ use zipwise_core::error::{ErrorKind, Result, error};
 use zipwise_core::ir::Ty;
 
 use super::module::{GLSL, Module, ids};
-use super::{FloatPolicy, Place, Val};
+use super::offset::Term;
+use super::{FloatPolicy, Place, Val, opaque};
 use crate::layout::BindingLayout;
 use crate::runtime::Limits;
 
@@ -44,13 +45,15 @@ pub(crate) enum Branches {
     Predicated,
 }
 
-/// A global variable that is declared on first use.
+/// A global variable or type that is declared on first use.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Global {
     BuiltIn(BuiltIn),
     PushConstants,
     /// A slot's buffer, seen as an array of units of this many bytes.
     View(usize, u32),
+    /// The type of a pointer to a table's unit of this many bytes.
+    Table(u32),
 }
 
 /// The id of a `U32`, and its bits if it is a constant.
@@ -64,6 +67,8 @@ pub(crate) struct Shader<'a> {
     globals: RefCell<HashMap<Global, Word>>,
     /// The words of each pair that was put together.
     pairs: RefCell<HashMap<Word, [Half; 2]>>,
+    /// How each sum, difference and product of words was made.
+    pub(super) terms: RefCell<HashMap<Word, Term>>,
     /// The units of spilled words that were loaded outside every branch and loop.
     spilled: RefCell<HashMap<u32, Vec<Word>>>,
     /// The merge block of each open loop.
@@ -80,6 +85,7 @@ impl<'a> Shader<'a> {
             module: RefCell::new(Module::new()),
             globals: RefCell::default(),
             pairs: RefCell::default(),
+            terms: RefCell::default(),
             spilled: RefCell::default(),
             loops: RefCell::default(),
             nesting: Cell::new(0),
@@ -334,6 +340,30 @@ impl<'a> Shader<'a> {
             body(index);
             counter.set(index + 1);
         });
+    }
+
+    /// [`Shader::for_each`] for a body that the driver should not copy. `count` is not 0.
+    pub(crate) fn for_each_rolled<'s>(&'s self, count: u32, body: impl FnOnce(Val<'s>)) {
+        if count == 1 {
+            return body(self.u32(0));
+        }
+        let counter: Place = self.var(self.u32(0));
+        self.repeat_rolled(|| {
+            let index = counter.get();
+            body(index);
+            counter.set(self.next_round(index + 1));
+            self.break_if(index.eq(count - 1));
+        });
+    }
+
+    /// Starts a loop that threads leave in different rounds, and whose variables they read after it.
+    pub(crate) fn guard_variables(&self) {
+        self.break_if(opaque::first_exit(self));
+    }
+
+    /// The counter for the next round of a rolled loop, which a driver cannot then count.
+    pub(crate) fn next_round<'s>(&'s self, counter: Val<'s>) -> Val<'s> {
+        opaque::counter(counter)
     }
 
     /// How many conditionals and loops are open.

@@ -71,7 +71,7 @@ pub(crate) struct Patch {
 
 /// The shape for a map.
 pub(crate) fn shape(work: &MapWork, limits: &Limits) -> Shape {
-    let threads = floor(THREADS.min(limits.max_group_size).into());
+    let threads = floor(crate::knob("MAPT", THREADS).min(limits.max_group_size).into());
     patches(work, threads, limits).unwrap_or_else(|| runs(work, threads, limits))
 }
 
@@ -92,7 +92,7 @@ fn patches(work: &MapWork, threads: u32, limits: &Limits) -> Option<Shape> {
     };
     let by_bytes =
         longest_run(&Vec::from_iter(operands.iter().map(|x| x.bytes)), TURN_BYTES, cost, limits);
-    let tiling = Tiling { threads, run: 1, runs: TURNS.min(by_bytes) };
+    let tiling = Tiling { threads, run: 1, runs: crate::knob("TURNS", TURNS).min(by_bytes) };
     Some(Shape { tiling, order: Order::Patches(Patch { width, squad_width }) })
 }
 

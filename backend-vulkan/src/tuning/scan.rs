@@ -101,9 +101,25 @@ impl ScanWork {
         let threads = floor(largest.min(row.largest_tile(limits) / rounds).into());
         let ballots = fixed_subgroups(threads / 2, limits).filter(|&size| size <= u32::BITS);
         if self.selects && ballots.is_some() && limits.subgroup.shuffle {
+            let (threads, rounds) = (crate::knob("SIFTT", threads), crate::knob("SIFTR", rounds));
             return self.with_tiling(Tiling { threads, run: 1, runs: rounds }, ballots, limits);
         }
 
+        if crate::knob("SCANT", 0) > 0 {
+            let mut policy = self.with_tiling(
+                Tiling {
+                    threads: crate::knob("SCANT", 0),
+                    run: crate::knob("SCANR", 0),
+                    runs: crate::knob("SCANN", 0),
+                },
+                None,
+                limits,
+            );
+            if crate::knob("STAGE", 1) == 0 {
+                policy.staged_runs = None;
+            }
+            return policy;
+        }
         let most = largest.min(row.largest_tile(limits) / (run * runs));
         let room = u64::from(limits.shared_bytes.min(SHARED_BYTES));
         let mut threads = floor(most.into());
@@ -126,7 +142,8 @@ impl ScanWork {
         let patience = patience(self.loops, limits);
 
         let is_small = self.node_bytes[1] <= SMALL_NODE_BYTES;
-        let window = WINDOW.min(threads / if is_small { 2 } else { 4 }).max(1);
+        let window =
+            crate::knob("WINDOW", WINDOW).min(threads / if is_small { 2 } else { 4 }).max(1);
         let tiles = if is_small { u32::MAX as usize } else { self.rows.div_ceil(tiling.tile()) };
         let bits = (usize::BITS - (tiles / window as usize).leading_zeros()).next_multiple_of(4);
 

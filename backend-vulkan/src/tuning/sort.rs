@@ -47,6 +47,7 @@ impl SortPolicy {
         // Several columns each write a part of every digit's run, and longer runs keep those parts whole.
         let most = if sizes.len() > 1 && !limits.software { 2 * THREADS } else { THREADS };
         let threads = floor(most.min(limits.max_group_size).min(limits.shared_bytes / 96).into());
+        let (threads, run) = (crate::knob("SORTT", threads), crate::knob("SORTR", run));
         let bits = if threads >= 256 { 8 } else { 4 };
 
         let fits =

@@ -11,6 +11,8 @@ const THREAD_BYTES: [u64; 2] = [128, 256];
 const ROWS: [u32; 2] = [16, 4];
 /// The most nodes that one thread joins between two barriers.
 const FAN: u32 = 8;
+/// Spans that have fewer rows than this on average get a thread each, which takes so many at a time.
+const FEW_ROWS: u32 = 4;
 
 /// What a reduction of spans computes.
 pub(crate) struct SpanWork<'a> {
@@ -20,6 +22,8 @@ pub(crate) struct SpanWork<'a> {
     pub(crate) most: u32,
     /// Whether a span's rows are consecutive. If not, those of neighbouring spans are.
     pub(crate) is_dense: bool,
+    /// The mean rows of a span.
+    pub(crate) mean: usize,
     /// The cost of one row and one combination, and of the combination alone.
     pub(crate) costs: [Cost; 2],
     /// The size of a node in shared memory.
@@ -57,10 +61,18 @@ impl SpanWork<'_> {
             };
         }
         let run = rows.min(most).min(whole_units(if strides.is_empty() { &[4] } else { strides }));
+        let run = run.min(crate::knob("SPANRUN", 64));
         if run == most {
             return SpanTiling {
                 tiling: Tiling { threads, run, runs: rows / run },
                 share: run,
+                fan,
+            };
+        }
+        if self.mean < FEW_ROWS as usize {
+            return SpanTiling {
+                tiling: Tiling { threads, run: run.min(FEW_ROWS), runs: 1 },
+                share: most,
                 fan,
             };
         }
@@ -92,6 +104,7 @@ mod tests {
                     strides: &[bytes],
                     most,
                     is_dense: true,
+                    mean: (bytes / 4) as usize,
                     costs: [cost; 2],
                     node_bytes: bytes,
                 };

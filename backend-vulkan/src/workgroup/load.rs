@@ -29,26 +29,16 @@ impl<'s> Loaded<'s> {
     }
 }
 
-/// Computes the rows of [`Tile::items`].
+/// Computes the rows of [`Tile::items`]. They update no column.
 pub(crate) fn rows<'s>(tile: &Tile<'s, '_>) -> Vec<Row<'s>> {
-    rows_from(tile, tile.start, tile.tiling.runs)
-}
-
-/// Computes `runs` runs of each thread, from the item `start` on. They update no column.
-pub(crate) fn rows_from<'s>(tile: &Tile<'s, '_>, start: Val<'s>, runs: u32) -> Vec<Row<'s>> {
-    let Tiling { threads, run, .. } = tile.tiling;
-    let loaded = spaced_rows(tile, start, (start + tile.s.thread() * run, threads * run), runs);
+    let (start, Tiling { threads, run, runs }) = (tile.start, tile.tiling);
+    let loaded = spaced_rows(tile, start + tile.s.thread() * run, threads * run);
     (0..run * runs).map(|at| loaded.row(at)).collect()
 }
 
-/// [`rows_from`], where this thread's runs lie `step` items apart from `first` on.
-pub(crate) fn spaced_rows<'s>(
-    tile: &Tile<'s, '_>,
-    start: Val<'s>,
-    (first, step): (Val<'s>, u32),
-    runs: u32,
-) -> Loaded<'s> {
-    let (s, context, Tiling { threads, run, .. }) = (tile.s, tile.context, tile.tiling);
+/// [`rows`], where this thread's runs lie `step` items apart from `first` on.
+pub(crate) fn spaced_rows<'s>(tile: &Tile<'s, '_>, first: Val<'s>, step: u32) -> Loaded<'s> {
+    let Tile { s, context, start, tiling: Tiling { threads, run, runs }, .. } = *tile;
     let (function, len) = (&context.program().row, run * runs);
     assert!(len <= u32::BITS, "a word has a bit for each row");
     let zeros = || function.results.iter().map(|&value| s.constant(function.ty(value), 0));
@@ -69,14 +59,10 @@ pub(crate) fn spaced_rows<'s>(
     };
     // Rows enter at the back and move forward, so the loop needs no indexed array.
     let one_by_one = || {
-        let done = s.var(s.u32(0));
-        s.repeat_rolled(|| {
-            let at = done.get();
+        s.for_each_rolled(len, |at| {
             rows.array_windows().for_each(|[to, from]| to.set(from.get()));
             kept.set(kept.get() >> 1);
             alone(first + at / run * step + (at & (run - 1)));
-            done.set(at + 1);
-            s.break_if(at.eq(len - 1));
         });
     };
     match len {

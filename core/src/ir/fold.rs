@@ -1,6 +1,6 @@
 //! Constant folding and ranges of integers, which remove checks that cannot fail.
 //!
-//! Float arithmetic is never folded, so that it is the device that computes it.
+//! Float arithmetic is never folded.
 
 use super::{Binary, Builder, Op, Ty, Unary, Value};
 

@@ -17,6 +17,7 @@
 //!   the backend.
 
 mod builder;
+mod evaluate;
 mod facts;
 mod fold;
 mod op;
@@ -206,6 +207,25 @@ impl Stmt {
 }
 
 impl Function {
+    /// A value and a constant whose sum is `value`, in 32 bits. Any other `value` is its own.
+    pub fn stem(&self, mut value: Value) -> (Value, i32) {
+        let (is_word, mut offset) = (|x| matches!(self.ty(x), Ty::U32 | Ty::I32), 0_i32);
+        while is_word(value) {
+            let (inner, more) = match self.op(value) {
+                Op::Cast(a) if is_word(a) => (a, 0),
+                Op::Binary(op, a, b) => match (op, self.op(a), self.op(b)) {
+                    (Binary::Add, _, Op::Const(bits)) => (a, bits),
+                    (Binary::Add, Op::Const(bits), _) => (b, bits),
+                    (Binary::Sub, _, Op::Const(bits)) => (a, bits.wrapping_neg()),
+                    _ => break,
+                },
+                _ => break,
+            };
+            (value, offset) = (inner, offset.wrapping_add(more as i32));
+        }
+        (value, offset)
+    }
+
     /// The type of `value`.
     pub fn ty(&self, value: Value) -> Ty {
         self.values[value.0 as usize].0

@@ -39,9 +39,9 @@ fn reduce_far(angle: F) -> (U, (F, F)) {
     let significand = angle.to_bits() & FRACTION | (FRACTION + 1);
     let start = (angle.to_bits() >> FRACTION_BITS) as u32 - WINDOW_BIAS;
     let (words, shift) = (two_over_pi_words(start / BITS), start % BITS);
-    let first = funnel(words[0], words[1], shift);
-    let second = funnel(words[1], words[2], shift);
-    let third = funnel(words[2], words[3], shift);
+    let first = funnel(words.0, words.1, shift);
+    let second = funnel(words.1, words.2, shift);
+    let third = funnel(words.2, words.3, shift);
 
     // Two words of quarter turns plus a half, with two bits before the point.
     let carried = mul_high(significand, third);

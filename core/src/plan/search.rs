@@ -193,9 +193,10 @@ pub struct RunsOfShare<'a, R, K> {
 impl<R: Row, K: Bind> Bind for RunsOfShare<'_, R, K> {
     fn bind<'a>(&'a self, binder: &mut dyn Binder<'a>) {
         binder.value(Data::one(&self.len));
-        for _ in 0..8 {
+        // The keys that are recorded for each declaration of the rows.
+        for keys in [1, 1, 2, 1, 1, 1, 1, 1, 1] {
             self.sorted.bind(binder);
-            self.keying.bind(binder);
+            (0..keys).for_each(|_| self.keying.bind(binder));
         }
     }
 }
@@ -228,12 +229,29 @@ impl<R: Row, K: Keying<R>> RowFn<HList![usize]> for RunsOfShare<'_, R, K> {
         let end = trace::binary(Min, len, trace::binary_const(Add, first, SHARE as u64));
         let [previous, last] = [first, end].map(|at| trace::binary_const(Sub, at, 1));
         let [least, greatest] = [first, last].map(key);
-        let [_, rises] = record_loop([last, trace::constant(INDEX, 0)], |[at, rises], leave_if| {
-            leave_if(trace::binary(Eq, at, first));
-            let before = trace::binary_const(Sub, at, 1);
-            let bit = trace::cast(record_is_before(&key(before), &key(at)), INDEX);
-            [before, trace::binary_const(Shl, trace::binary(Or, rises, bit), 1)]
-        });
+        let rises_up_to = |last, key: &dyn Fn(Value) -> Vec<Value>| {
+            let [_, rises] =
+                record_loop([last, trace::constant(INDEX, 0)], |[step, rises], leave_if| {
+                    leave_if(trace::binary_const(Eq, step, 0));
+                    let before = trace::binary_const(Sub, step, 1);
+                    let [earlier, later] =
+                        [before, step].map(|step| key(trace::binary(Add, first, step)));
+                    let bit = trace::cast(record_is_before(&earlier, &later), INDEX);
+                    [before, trace::binary_const(Shl, trace::binary(Or, rises, bit), 1)]
+                });
+            vec![rises]
+        };
+        // This loop unrolls, and then reads whole units.
+        let of_all = || {
+            let tables = self.sorted.record_tables();
+            let key = |at| {
+                self.keying.record_key(self.sorted.record_within(&tables, trace::cast(at, Ty::U64)))
+            };
+            rises_up_to(trace::constant(INDEX, SHARE as u64 - 1), &key)
+        };
+        let steps = trace::binary(Sub, last, first);
+        let is_whole = trace::binary_const(Eq, steps, SHARE as u64 - 1);
+        let rises = record_if(is_whole, of_all, || rises_up_to(steps, &key))[0];
         let before = record_gallop(first, |back| {
             trace::not(record_is_before(&key(trace::binary(Sub, previous, back)), &least))
         });

@@ -187,14 +187,22 @@ impl<R: Row> Gather<'_, R> {
 
     /// Records [`Gather::get`].
     pub fn record_get(&self, at: Value) -> Vec<Node> {
-        let at = trace::cast(at, Ty::U64);
-        let tables = trace::bound(&mut |binder| self.bind(binder));
-        let item = |(table, column): (Node, &Data<'_>)| {
-            let len = trace::binary_const(Binary::Max, table.len(), 1);
-            let last = trace::binary_const(Binary::Sub, len, 1);
-            table.item(column.shape(), trace::binary(Binary::Min, at, last))
-        };
-        tables.into_iter().zip(self.columns).map(item).collect()
+        let (at, tables) = (trace::cast(at, Ty::U64), self.record_tables());
+        let Some(first) = tables.first() else { return Vec::new() };
+        let len = trace::binary_const(Binary::Max, first.len(), 1);
+        let last = trace::binary_const(Binary::Sub, len, 1);
+        self.record_within(&tables, trace::binary(Binary::Min, at, last))
+    }
+
+    /// Declares its columns.
+    pub(super) fn record_tables(&self) -> Vec<Node> {
+        trace::bound(&mut |binder| self.bind(binder))
+    }
+
+    /// The row of its `tables` at the `U64` position `at`, which they have.
+    pub(super) fn record_within(&self, tables: &[Node], at: Value) -> Vec<Node> {
+        let item = |(table, column): (&Node, &Data<'_>)| table.item(column.shape(), at);
+        tables.iter().zip(self.columns).map(item).collect()
     }
 }
 

@@ -79,7 +79,10 @@ fn at_each_call(failure: Failure, count: usize, judge: impl Fn(&Injection, Trial
             let Some((trial, outcome)) = (0..attempts).find_map(|_| attempt(&plan)) else {
                 // Hardware finishes these small jobs before polling gives way to blocking.
                 let polled = blocks && gpu().info().kind != DeviceKind::Software;
-                assert!(skip > 0 || polled, "{function} was never called");
+                // NVIDIA's driver reports lost work itself, so no event has to.
+                let unused =
+                    function.contains("Event") && gpu().info().driver.starts_with("NVIDIA");
+                assert!(skip > 0 || polled || unused, "{function} was never called");
                 break;
             };
             judge(&plan, trial, outcome);

@@ -90,7 +90,7 @@ impl Pass for Map {
 
 /// Computes and stores the row `item`.
 fn one_row<'s>(context: &Context<'s>, item: Val<'s>) {
-    compute(context, vec![context.source(item, 1)], false);
+    compute(context, vec![context.source(item, 1).at_an_edge()], false);
 }
 
 /// Computes the rows of `sources`, and then stores them all. `together` says that the whole workgroup

@@ -54,7 +54,7 @@ pub(super) fn write<'s>(tile: &Tile<'s, '_>, lines: LinesVals<'s>, patch: Patch)
     let item = |turn| (y + turn) * pitch + x;
 
     let slowly = || {
-        s.for_each(s.u32(turns), |turn| {
+        s.for_each_rolled(turns, |turn| {
             s.when(item(turn).lt(end), || one_row(context, item(turn)))
         });
     };

@@ -89,7 +89,7 @@ pub(super) fn write<'s>(tile: &Tile<'s, '_>, split: SplitVals<'s>, together: boo
             Some((inside, interior)) => s.branch(
                 inside,
                 || compute(context, vec![interior], false),
-                || s.for_each(s.u32(run), |at| single(item + at)),
+                || s.for_each_rolled(run, |at| single(item + at)),
             ),
             None => compute(context, vec![source], together),
         }

@@ -9,7 +9,7 @@ use zipwise_core::plan::comparing;
 use super::cuts::{Pair, precedes, search};
 use super::{RunVals, Runs};
 use crate::launch::{Call, Pass, Tile, View};
-use crate::spirv::{Array, Opcode, Val};
+use crate::spirv::{Array, Opcode, Place, Val};
 use crate::tuning::Tiling;
 use crate::workgroup::nodes::{Variables, choose};
 use crate::workgroup::words::unpack;
@@ -121,13 +121,22 @@ struct Slots<'s, 'a> {
 
 impl<'s> Slots<'s, '_> {
     fn get(&self, slot: Val<'s>) -> Vec<Val<'s>> {
-        let at = slot + (slot >> 5);
-        (0..self.words.unwrap_or(1)).map(|word| self.array.at(at + word * PLANE).get()).collect()
+        self.places(slot, 0).map(Place::get).collect()
     }
 
     fn set(&self, slot: Val<'s>, content: &[Val<'s>]) {
-        let at = slot + (slot >> 5);
-        (0..).zip(content).for_each(|(word, &value)| self.array.at(at + word * PLANE).set(value));
+        self.set_ahead(slot, 0, content);
+    }
+
+    fn set_ahead(&self, slot: Val<'s>, ahead: u32, content: &[Val<'s>]) {
+        self.places(slot, ahead).zip(content).for_each(|(place, &word)| place.set(word));
+    }
+
+    /// The words of the slot `ahead` of `slot`. That is a multiple of 32, or stays within the same 32.
+    fn places(&self, slot: Val<'s>, ahead: u32) -> impl Iterator<Item = Place<'s>> {
+        let (array, at) = (self.array, slot + (slot >> 5));
+        (0..self.words.unwrap_or(1))
+            .map(move |word| array.at(at + (ahead + ahead / 32 + word * PLANE)))
     }
 
     /// The words of the row that begins in `slot`, or of the one `back` rows before it in its run.
@@ -138,14 +147,17 @@ impl<'s> Slots<'s, '_> {
             self.firsts[1] + (slot - self.middle).cast(index),
         );
         let at = at - at.min(back);
-        let words = |run, at| {
-            self.runs.columns(run).iter().flat_map(|column| column.load(at)).collect::<Vec<_>>()
+        let column = |(first, second): (&View<'s>, &View<'s>)| match first.or(is_first, *second) {
+            Some(view) => view.load(at),
+            None if self.runs.second.is_none() => first.load(at),
+            // Reading both takes no branch, behind which the loads would wait for each other.
+            None => choose(
+                is_first,
+                &first.load(is_first.select(at, 0)),
+                &second.load((!is_first).select(at, 0)),
+            ),
         };
-        if self.runs.second.is_none() {
-            return words(0, at);
-        }
-        // Reading both takes no branch, behind which the loads would wait for each other.
-        choose(is_first, &words(0, is_first.select(at, 0)), &words(1, (!is_first).select(at, 0)))
+        self.runs.columns(0).iter().zip(self.runs.columns(1)).flat_map(column).collect()
     }
 
     /// The words of the row that a slot's `content` stands for.
@@ -167,40 +179,33 @@ impl<'s> Slots<'s, '_> {
         precedes(self.tile, rows.map(leaves), active)
     }
 
-    /// Visits this thread's slots, which lie so that neighbouring threads have neighbouring ones.
-    fn in_turn(&self, visit: impl Fn(Val<'s>)) {
-        let s = self.tile.s;
-        s.for_each(s.u32(SHARE), |turn| visit(turn * THREADS + s.thread()));
-    }
-
-    /// Gives each slot its row. Those past the end get the last. A merge checks its runs meanwhile.
+    /// Gives each slot its row. Those past the end get the last. Neighbouring threads take neighbouring
+    /// slots. A merge also checks the first row of each part, which follows one of another tile.
     fn fill(&self) {
         let s = self.tile.s;
-        let own = |slot: Val<'s>| slot.min(self.len - 1);
-        let slots: Vec<_> = (0..SHARE).map(|turn| s.thread() + turn * THREADS).collect();
-        let content = |&slot: &Val<'s>| {
-            if self.words.is_some() { self.fetch(own(slot), 0) } else { vec![own(slot)] }
+        let content = |turn: u32| {
+            let slot = (s.thread() + turn * THREADS).min(self.len - 1);
+            if self.words.is_some() { self.fetch(slot, 0) } else { vec![slot] }
         };
-        let contents: Vec<_> = slots.iter().map(content).collect();
-        slots.iter().zip(&contents).for_each(|(&slot, content)| self.set(slot, content));
-        s.barrier();
+        for (turn, content) in (0..).zip(Vec::from_iter((0..SHARE).map(content))) {
+            self.set_ahead(s.thread(), turn * THREADS, &content);
+        }
         if self.runs.masks.is_some() {
-            let falls = s.var(s.bool(false));
-            let note =
-                |rows, active| falls.set(falls.get() | (active & self.compare(rows, active)));
-            self.in_turn(|slot| {
-                let rows = [slot, slot - slot.min(1)].map(|slot| self.row(&self.get(slot)));
-                note(rows, slot.lt(self.len) & slot.ne(self.middle));
-            });
-            // The first row of each part follows one of another tile.
             let first = s.thread().eq(0).select(s.u32(0), self.middle);
             s.when(s.thread().lt(2) & first.lt(self.len), || {
-                note([0, 1].map(|back| self.fetch(first, back)), s.bool(true))
-            });
-            s.when(falls.get(), || {
-                _ = self.runs.flags.word(s.u32(0), 1).atomic(Opcode::AtomicOr, s.u32(1))
+                self.note_disorder(
+                    self.compare([0, 1].map(|back| self.fetch(first, back)), s.bool(true)),
+                );
             });
         }
+        s.barrier();
+    }
+
+    fn note_disorder(&self, is_found: Val<'s>) {
+        let s = self.tile.s;
+        s.when(is_found, || {
+            _ = self.runs.flags.word(s.u32(0), 1).atomic(Opcode::AtomicOr, s.u32(1))
+        });
     }
 
     /// Sorts each share by insertion, and then merges ever longer runs.
@@ -231,7 +236,7 @@ impl<'s> Slots<'s, '_> {
     }
 
     /// Merges each `pair` slots, of which the first `width` are one run. Gives the mask of this thread's
-    /// share.
+    /// share. A merge checks its runs meanwhile.
     fn merge(&self, round: Val<'s>, width: Val<'s>, pair: Val<'s>) -> Val<'s> {
         let (s, own) = (self.tile.s, self.tile.s.thread() * SHARE);
         let start = (own & !(pair - 1)).min(self.len);
@@ -245,52 +250,73 @@ impl<'s> Slots<'s, '_> {
         let b = middle + first - a;
         self.starts.at(s.thread()).set(a);
 
-        let within = |slot: Val<'s>| slot.min(TILE - 1);
+        // A head is a row's words, and ends in its slot's content.
+        let (words, checks) = (self.words.unwrap_or(1), self.runs.masks.is_some());
+        let head = |slot: Val<'s>| {
+            let content = self.get(slot.min(TILE - 1));
+            if self.words.is_some() { content } else { [self.row(&content), content].concat() }
+        };
         let ([next_a, next_b], mask) = ([a, b].map(|head| s.var(head)), s.var(s.u32(0)));
-        let heads = [a, b].map(|head| Variables::new(row(within(head))));
+        let (heads, falls) = ([a, b].map(|slot| Variables::new(head(slot))), s.var(s.bool(false)));
+        let contents = Vec::from_iter((0..SHARE).map(|_| Variables::zeros(s, words)));
         s.for_each(s.u32(SHARE), |step| {
             let (has_a, has_b) = (next_a.get().lt(middle), next_b.get().lt(end));
             let [x, y] = heads.each_ref().map(Variables::get);
             let from_b = has_b & (!has_a | self.compare([y.clone(), x.clone()], has_a & has_b));
-            next_a.set(next_a.get() + (has_a & !from_b).cast(Ty::U32));
-            next_b.set(next_b.get() + from_b.cast(Ty::U32));
+            let (slot, taken) =
+                (from_b.select(next_b.get(), next_a.get()) + 1, choose(from_b, &y, &x));
+            next_a.set((!from_b).select(slot, next_a.get()));
+            next_b.set(from_b.select(slot, next_b.get()));
             mask.set(mask.get() | (from_b.cast(Ty::U32) << step));
-            let next = row(within(from_b.select(next_b.get(), next_a.get())));
+            let next = head(slot);
             heads[0].set(choose(from_b, &x, &next));
             heads[1].set(choose(from_b, &next, &y));
+            // Rows enter at the back and move forward, so the loop needs no indexed array.
+            contents.array_windows().for_each(|[to, from]| to.set(from.get()));
+            contents[SHARE as usize - 1].set(taken[taken.len() - words as usize..].to_vec());
+            if checks {
+                let follows = slot.lt(from_b.select(end, middle));
+                falls.set(falls.get() | (follows & self.compare([next, taken], follows)));
+            }
         });
         s.barrier();
 
         let following = self.starts.at((s.thread() + 1).min(THREADS - 1)).get();
-        let agrees = next_a.get().eq((own + SHARE).lt(end).select(following, middle));
+        let agrees = next_a.get().min(middle).eq((own + SHARE).lt(end).select(following, middle));
         s.when(!agrees, || _ = self.contradicts.at(round).atomic(Opcode::AtomicOr, s.u32(1)));
-        let (mask, mut heads) = (mask.get(), [a, b]);
-        let take = |step: u32| {
-            let from_b = (mask >> step) & 1;
-            let slot = from_b.ne(0).select(heads[1], heads[0]);
-            heads = [heads[0] + (from_b ^ 1), heads[1] + from_b];
-            self.get(within(slot))
-        };
-        let contents: Vec<_> = (0..SHARE).map(take).collect();
+        self.note_disorder(s.bool(checks) & (falls.get() | !agrees));
         s.barrier();
         s.when(self.contradicts.at(round).get().eq(0), || {
-            (0..).zip(&contents).for_each(|(step, content)| self.set(own + step, content));
+            (0..)
+                .zip(&contents)
+                .for_each(|(step, content)| self.set_ahead(own, step, &content.get()));
         });
         s.barrier();
-        mask
+        mask.get()
     }
 
     /// Writes the rows to the outputs from `first` on.
     fn store(&self, first: Val<'s>) {
-        let outputs: Vec<_> = self.runs.outputs.iter().map(|column| column.skip(first)).collect();
-        self.in_turn(|slot| {
-            self.tile.s.when(slot.lt(self.len), || {
-                let words = self.row(&self.get(slot));
+        let (s, own) = (self.tile.s, first + self.tile.s.thread().cast(first.ty));
+        let outputs: Vec<_> = self.runs.outputs.iter().map(|column| column.skip(own)).collect();
+        let store = |ahead: Val<'s>, content: &[Val<'s>]| {
+            s.when((s.thread() + ahead).lt(self.len), || {
+                let words = self.row(content);
                 outputs
                     .iter()
                     .zip(self.columns(&words))
-                    .for_each(|(column, words)| column.store(slot, words));
+                    .for_each(|(column, words)| column.store(ahead, words));
             });
-        });
+        };
+        if self.words.is_none() {
+            return s.for_each(s.u32(SHARE), |turn| {
+                store(turn * THREADS, &self.get(s.thread() + turn * THREADS))
+            });
+        }
+        let content =
+            |turn| Vec::from_iter(self.places(s.thread(), turn * THREADS).map(Place::get));
+        for (turn, content) in (0..).zip(Vec::from_iter((0..SHARE).map(content))) {
+            store(s.u32(turn * THREADS), &content);
+        }
     }
 }

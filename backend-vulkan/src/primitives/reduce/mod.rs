@@ -3,7 +3,7 @@
 //! Each workgroup reduces a *tile*, a power of two of consecutive items, to one *partial*. The
 //! partials of the source rows are the items of the next level, and so on until one is left. A level
 //! holds a bounded number of partials, and is emptied into the next whenever it is full. The
-//! partials of a short input are reduced within the dispatch that makes them.
+//! last few partials are reduced within the dispatch that makes them.
 
 mod partial;
 mod shader;
@@ -138,7 +138,8 @@ impl<'a> Levels<'a> {
         let Reduce { tiling, fan, source } = launcher.pass;
         let (tile, joined) =
             (tiling.tile(), (tiling.threads * tiling.runs).min(launcher.max_groups()));
-        let is_all = source && piece.rows == self.call.rows && level.capacity == level.total;
+        let items = if source { self.call.rows } else { self.levels[at - 1].total };
+        let is_all = piece.rows == items && level.capacity == level.total;
         if is_all && fan.is_some() && level.total <= joined as usize {
             let (partials, counter) = (self.partials(&level.partials), self.call.gpu.counter()?);
             let joint = Joint { partials, tiles: level.total as u32, counter: counter.whole() };

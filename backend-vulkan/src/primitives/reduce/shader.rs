@@ -172,6 +172,7 @@ impl<'s> Reducer<'s, '_> {
         let (s, half) = (self.s, count / 2 * run);
         let (result, start) = (self.variables(), s.var(item));
         s.repeat_rolled(|| {
+            s.guard_variables();
             let (at, next) = (start.get(), start.get() + half);
             let (left, right) = (self.unpack_leaves(result.get()), self.runs(at, count / 2, run));
             let left = Partial { present: left.present & at.ne(item), ..left };
@@ -181,7 +182,7 @@ impl<'s> Reducer<'s, '_> {
                 [at, next - 1],
             )));
             s.break_if(at.ne(item) | next.ge(self.end));
-            start.set(next);
+            start.set(s.next_round(next));
         });
         result.get()
     }
@@ -243,7 +244,7 @@ impl<'s> Reducer<'s, '_> {
                 .for_each(|(at, partial)| slots.set(at, &partial));
         };
         let ragged = || {
-            s.for_each(s.u32(runs), |turn| {
+            s.for_each_rolled(runs, |turn| {
                 let at = s.thread() + turn * threads;
                 slots.set(at, &self.unpack_leaves(self.thread(start + at * run, 1)));
             });

@@ -27,7 +27,7 @@ pub(super) fn write<'s, 'a>(
     let (len, width) = (tiling.threads / size, size * tiling.runs);
     let summarise = |tile: &Tile<'s, 'a>| {
         let first = tile.start + s.subgroup() * width + member;
-        let rows = load::spaced_rows(tile, tile.start, (first, size), tiling.runs);
+        let rows = load::spaced_rows(tile, first, size);
         let (marks, node) = match merger.format.counts {
             Counts::Runs => run_starts(merger, &rows, (first, size)),
             _ => kept_rows(merger, &rows, first),

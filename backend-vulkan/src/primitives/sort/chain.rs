@@ -150,12 +150,9 @@ impl<'s, 'c> Chain<'s, 'c> {
         let first = tile.context.start() + number * tile.tiling.tile() as u32 + s.thread();
         tile.for_each_below(self.radix, |digit| counts.at(digit).set(s.u32(0)));
         s.barrier();
-        let done = s.var(s.u32(0));
-        s.repeat_rolled(|| {
-            let digit = digit_of(first + done.get() * tile.tiling.threads);
+        s.for_each_rolled(tile.tiling.run, |done| {
+            let digit = digit_of(first + done * tile.tiling.threads);
             counts.at(digit).atomic(Opcode::AtomicIAdd, s.u32(1));
-            done.set(done.get() + 1);
-            s.break_if(done.get().eq(tile.tiling.run));
         });
         s.barrier();
     }

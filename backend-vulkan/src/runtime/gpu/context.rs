@@ -44,6 +44,8 @@ pub(in crate::runtime) struct Context {
     states: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     /// See [`Gpu::counter`].
     counter: Mutex<Option<Arc<Kept>>>,
+    /// See [`Gpu::blank_record`].
+    records: Mutex<Vec<Kept>>,
     /// Dropped last.
     _device: Borrowed,
 }
@@ -77,12 +79,14 @@ impl Context {
             limits,
             states: Mutex::default(),
             counter: Mutex::default(),
+            records: Mutex::default(),
         })
     }
 
     fn trim(&self) -> Result<()> {
         self.queue.let_sleep();
         self.counter.lock().take();
+        self.records.lock().clear();
         self.pool.trim(&self.queue)
     }
 
@@ -226,6 +230,23 @@ impl Gpu {
         let word = self.buffer(4)?;
         self.fill(word.whole(), 0)?;
         Ok(self.context().counter.lock().insert(Arc::new(Kept::new(word))).clone())
+    }
+
+    /// Device memory whose bits are all set. Every call asks for as many `bytes`.
+    pub(crate) fn blank_record(&self, bytes: usize) -> Result<Kept> {
+        if let Some(record) = self.context().records.lock().pop() {
+            return Ok(record);
+        }
+        let record = self.buffer(bytes)?;
+        self.fill(record.whole(), u32::MAX)?;
+        Ok(Kept::new(record))
+    }
+
+    /// Takes back records that are still blank. Under a budget, it holds no memory for that.
+    pub(crate) fn keep_blank(&self, records: impl Iterator<Item = Kept>) {
+        if self.context().pool.budget().is_none() {
+            self.context().records.lock().extend(records);
+        }
     }
 
     /// Starts all work queued so far.

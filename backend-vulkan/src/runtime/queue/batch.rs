@@ -9,6 +9,7 @@ use vulkano::command_buffer::pool::{
 };
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::descriptor_set::pool::{DescriptorPool, DescriptorPoolCreateInfo};
+use vulkano::device::physical::DriverId;
 use vulkano::sync::event::Event;
 use vulkano::sync::fence::Fence;
 use vulkano::{VulkanError, VulkanObject};
@@ -22,7 +23,8 @@ use crate::runtime::device::Driver;
 pub(super) struct Ending {
     fence: Fence,
     /// Set by the batch's last command. A driver may signal the fence of work that it has dropped.
-    receipt: Event,
+    /// NVIDIA's reports a lost device instead, and would take 3 µs longer for each wait.
+    receipt: Option<Event>,
 }
 
 impl Ending {
@@ -36,7 +38,9 @@ impl Ending {
                 waited => waited.map(|()| true),
             })?
         };
-        if over && !driver.call("vkGetEventStatus", || self.receipt.is_signaled())? {
+        if let Some(receipt) = self.receipt.as_ref().filter(|_| over)
+            && !driver.call("vkGetEventStatus", || receipt.is_signaled())?
+        {
             driver.note_dropped_work();
         }
         Ok(over)
@@ -62,7 +66,10 @@ impl Batch {
     pub(super) fn new(driver: &Arc<Driver>, family: u32) -> Result<Batch> {
         let device = || driver.device.clone();
         let fence = driver.call("vkCreateFence", || Fence::new(device(), Default::default()))?;
-        let receipt = driver.call("vkCreateEvent", || Event::new(device(), Default::default()))?;
+        let may_drop_work =
+            device().physical_device().properties().driver_id != Some(DriverId::NvidiaProprietary);
+        let event = || driver.call("vkCreateEvent", || Event::new(device(), Default::default()));
+        let receipt = may_drop_work.then(event).transpose()?;
         let info = CommandPoolCreateInfo {
             flags: CommandPoolCreateFlags::TRANSIENT,
             queue_family_index: family,
@@ -107,7 +114,9 @@ impl Batch {
         // SAFETY: the device is done with these objects, and `&mut self` keeps other threads away.
         unsafe {
             driver.call("vkResetFences", || fence.reset())?;
-            driver.call("vkResetEvent", || receipt.reset())?;
+            if let Some(receipt) = receipt {
+                driver.call("vkResetEvent", || receipt.reset())?;
+            }
             driver.call("vkResetCommandPool", || self.command_pool.reset(Default::default()))?;
             if let Some(pool) = &self.descriptor_pool {
                 driver.call("vkResetDescriptorPool", || pool.reset())?;
@@ -136,7 +145,8 @@ impl Batch {
         self.dirty = true;
         let sets = self.write_sets(commands)?;
         let (driver, raw, buffers) = (&self.driver, &self.driver.raw, [self.command_buffer]);
-        let (fence, receipt) = (self.ending.fence.handle(), self.ending.receipt.handle());
+        let (fence, receipt) =
+            (self.ending.fence.handle(), self.ending.receipt.as_ref().map(Event::handle));
         let begin = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         let submit = [vk::SubmitInfo::default().command_buffers(&buffers)];

@@ -21,7 +21,7 @@ pub(super) unsafe fn encode(
     commands: &Commands,
     mut sets: &[vk::DescriptorSet],
     device_busy: bool,
-    receipt: vk::Event,
+    receipt: Option<vk::Event>,
 ) {
     // The bytes may be padding, so they go to the driver as pointers and never as `&[u8]`.
     let (functions, data) = (raw.fp_v1_0(), commands.data.as_ptr());
@@ -85,8 +85,10 @@ pub(super) unsafe fn encode(
     if commands.touches_mapped {
         wait(Barrier::before_host());
     }
-    // SAFETY: the event is this device's, and the stages are those of a compute queue.
-    unsafe { raw.cmd_set_event(buffer, receipt, Stage::COMPUTE_SHADER | Stage::TRANSFER) };
+    if let Some(receipt) = receipt {
+        // SAFETY: the event is this device's, and the stages are those of a compute queue.
+        unsafe { raw.cmd_set_event(buffer, receipt, Stage::COMPUTE_SHADER | Stage::TRANSFER) };
+    }
 }
 
 /// Makes the writes of some stages visible to the accesses of others.

@@ -5,6 +5,7 @@ mod loops;
 use std::cell::{Cell, RefCell};
 
 use zipwise_core::error::fault::DETAILS;
+use zipwise_core::ir::passes::spread;
 use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value};
 
 use super::float::{Guess, Leeway};
@@ -21,12 +22,13 @@ const MAX_PREDICATED: usize = 64;
 
 /// What a function reaches besides its inputs.
 pub(crate) trait Environment<'s> {
-    /// The value of a `Row`, `Cell`, `Read` or `Param`.
+    /// The value of a `Row`, which may be asked for in 32 bits, or of a `Cell`, `Read` or `Param`.
     fn leaf(&self, ty: Ty, op: Op) -> Val<'s>;
 
     /// Reads the unit of `unit` bytes at a `U32` or `U64` index in a table, as
-    /// [`Buffer::load`](super::Buffer::load) does. After a fault, the index may be any number.
-    fn fetch(&self, table: u32, unit: u32, index: Val<'s>) -> Vec<Val<'s>>;
+    /// [`Buffer::load`](super::Buffer::load) does. The index may be any number if it `may_stray`, and
+    /// after a fault.
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>>;
 
     /// The value of an `Item`.
     fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s>;
@@ -94,7 +96,11 @@ impl Shader<'_> {
             environment,
             guess: Cell::new(guess),
             relaxed: float::relaxed_values(function),
-            has_wide_ints: function.any_op(is_wide),
+            from_wide_ints: spread(
+                function,
+                |a: bool, b| a | b,
+                |value, operands| operands || is_wide(function.ty(value), function.op(value)),
+            ),
             vars: Variable::all(self, function),
             values: vec![Default::default(); function.values.len()],
             units: RefCell::default(),
@@ -118,7 +124,6 @@ impl Shader<'_> {
 /// Whether an operation may take 64-bit arithmetic.
 fn is_wide(ty: Ty, op: Op) -> bool {
     match op {
-        Op::Param(_) => false,
         Op::Binary(Binary::MulHigh, ..) => true,
         _ => ty.is_wide_int(),
     }
@@ -131,17 +136,25 @@ struct Inliner<'s, 'f> {
     environment: Option<&'f dyn Environment<'s>>,
     guess: Cell<Option<Guess<'s>>>,
     relaxed: Vec<bool>,
-    has_wide_ints: bool,
+    /// For each value, whether it is computed from 64-bit arithmetic.
+    from_wide_ints: Vec<bool>,
     vars: Vec<Variable<'s>>,
     values: Vec<Cell<Option<Val<'s>>>>,
     /// The units that the open blocks have read.
-    units: RefCell<Vec<(UnitKey, Vec<Val<'s>>)>>,
+    units: RefCell<Vec<Unit<'s>>>,
     /// How many loops it has written.
     loops: Cell<u32>,
 }
 
-/// A unit's table, the id of its index, and its size.
-type UnitKey = (u32, u32, u32);
+/// What one read of a table gave.
+struct Unit<'s> {
+    table: u32,
+    /// The id of its index, and that index's [stem](Function::stem).
+    index: u32,
+    stem: Value,
+    bytes: u32,
+    words: Vec<Val<'s>>,
+}
 
 impl<'s> Inliner<'s, '_> {
     fn get(&self, value: Value) -> Val<'s> {
@@ -164,7 +177,7 @@ impl<'s> Inliner<'s, '_> {
         match self.function.op(value) {
             Op::Cast(a) if !self.function.ty(a).is_float() => self.may_be_a_wide_bit(a),
             Op::Row | Op::Cell { .. } | Op::Read { .. } | Op::Param(_) | Op::Fetch { .. } => false,
-            _ => self.has_wide_ints,
+            _ => self.from_wide_ints[value.0 as usize],
         }
     }
 
@@ -222,7 +235,8 @@ impl<'s> Inliner<'s, '_> {
     }
 
     /// The scalar that starts `skip` bytes into the unit `at` of a table. A row that is not active
-    /// reads the first unit instead.
+    /// reads the first unit instead. But a neighbour of an earlier read is at hand anyway, and so does
+    /// not wait to learn that.
     fn fetch(
         &self,
         ty: Ty,
@@ -230,19 +244,31 @@ impl<'s> Inliner<'s, '_> {
         skip: u32,
         active: Val<'s>,
     ) -> Val<'s> {
-        let load = |index| self.environment().fetch(table, unit, active.select(index, 0));
+        let stem = self.function.stem(at).0;
+        let is_beside = |known: &Unit| (known.table, known.stem) == (table, stem);
+        let strays = active.known.is_none() && self.units.borrow().iter().any(is_beside);
+        let load = |index| {
+            self.environment().fetch(
+                table,
+                unit,
+                if strays { index } else { active.select(index, 0) },
+                strays,
+            )
+        };
         if unit < ty.bytes() {
             let word = if ty.bytes() == 8 { Ty::U64 } else { Ty::U32 };
             let piece = |nth: u32| load(self.get(at) + nth)[0].cast(word) << (8 * unit * nth);
             let bits = (1..ty.bytes() / unit).fold(piece(0), |bits, nth| bits | piece(nth));
             return bits.read_as(ty);
         }
-        let (mut units, key) = (self.units.borrow_mut(), (table, self.get(at).id, unit));
-        let known = units.iter().rposition(|known| known.0 == key).unwrap_or_else(|| {
-            units.push((key, load(self.get(at))));
+        let (mut units, index) = (self.units.borrow_mut(), self.get(at));
+        let is_it =
+            |known: &Unit| (known.table, known.index, known.bytes) == (table, index.id, unit);
+        let known = units.iter().rposition(is_it).unwrap_or_else(|| {
+            units.push(Unit { table, index: index.id, stem, bytes: unit, words: load(index) });
             units.len() - 1
         });
-        match units[known].1[skip as usize / 4..] {
+        match units[known].words[skip as usize / 4..] {
             [low, high, ..] if ty.bytes() == 8 => Val::join(low, high),
             ref words => words[0] >> (skip % 4 * 8),
         }
@@ -286,6 +312,9 @@ impl<'s> Inliner<'s, '_> {
             Op::Select(cond, a, b) => get(cond).select(get(a), get(b)),
             Op::Cast(a) if ty.is_float() && get(a).ty.is_int() => {
                 opaque::converted(get(a)).cast(ty)
+            }
+            Op::Cast(a) if ty == Ty::U32 && self.function.op(a) == Op::Row => {
+                self.environment().leaf(ty, Op::Row)
             }
             Op::Cast(a) => get(a).cast(ty),
             Op::Converted(from, exact) => {

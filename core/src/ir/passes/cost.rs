@@ -35,7 +35,7 @@ impl Cost {
     }
 }
 
-fn weight(ty: Ty, op: Op) -> u32 {
+pub(super) fn weight(ty: Ty, op: Op) -> u32 {
     match op {
         Op::Binary(Binary::Rem, ..) if ty.is_float() => 100,
         Op::Binary(Binary::Div | Binary::Rem, ..) if ty.is_wide_int() => 60,

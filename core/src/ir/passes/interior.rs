@@ -2,15 +2,20 @@
 //!
 //! A stencil tests its coordinates before each read. Those tests depend on the row's position and
 //! on captured values alone, so a thread can make them all first. If they hold, its reads need no
-//! branch, and the rows of its run share the cells that they have in common.
+//! branch, and the rows of its run share the cells that they have in common. At an edge it
+//! makes each read both ways, so that none waits for the one before.
 
 use crate::ir::{Binary, Function, Op, Stmt, Ty, Value};
 
 use super::Cost;
 use super::copy::{Copier, Rewrite, replacing};
 use super::depends::Depends;
+use super::flatten::{flattened, is_made_of};
 
-/// The two functions that stand for a stencil away from its edges.
+/// The most statements of a read that is made both ways.
+const MAX_STATEMENTS: usize = 256;
+
+/// The functions that stand for a stencil.
 pub struct Interior {
     /// Its one result is whether a row is in the interior. It has no check and reads no memory.
     pub test: Function,
@@ -18,6 +23,8 @@ pub struct Interior {
     pub row: Function,
     /// The cost of `row`.
     pub cost: Cost,
+    /// The row function for any row, which is quicker at an edge.
+    pub edge: Function,
 }
 
 impl Interior {
@@ -43,10 +50,15 @@ impl Interior {
         });
         (!guards.is_empty()).then(|| {
             let test = all_of(row, &depends, &guards);
+            let edge = flattened(row, |_, branch| {
+                matches!(branch, Stmt::If { cond, .. } if guards.contains(cond))
+                    && is_made_of(branch, MAX_STATEMENTS, |stmt| !computes_floats(row, stmt))
+            });
+            let edge = edge.unwrap_or_else(|| row.clone());
             let row = replacing(row, |copier, value| {
                 guards.contains(&value).then(|| copier.builder.constant(Ty::Bool, 1))
             });
-            Interior { test, cost: Cost::of(&row), row }
+            Interior { test, cost: Cost::of(&row), row, edge }
         })
     }
 }
@@ -62,15 +74,49 @@ fn is_bounds_test(row: &Function, cond: Value) -> bool {
     }
 }
 
-/// A function that gives whether all of `conditions` hold.
+fn computes_floats(row: &Function, stmt: &Stmt) -> bool {
+    matches!(*stmt, Stmt::Let(x) if row.op(x).operands().any(|operand| row.ty(operand).is_float()))
+}
+
+/// A coordinate that is held against a size, with the least and the greatest offset that it has.
+struct Reach {
+    base: Value,
+    size: Value,
+    offsets: [i32; 2],
+}
+
+/// Adds the comparisons of a [bounds test](is_bounds_test) to `reaches`.
+fn add_reaches(row: &Function, cond: Value, reaches: &mut Vec<Reach>) {
+    let (coordinate, size) = match row.op(cond) {
+        Op::Binary(Binary::Lt, coordinate, size) => (coordinate, size),
+        both => return both.operands().for_each(|part| add_reaches(row, part, reaches)),
+    };
+    let (base, offset) = row.stem(coordinate);
+    match reaches.iter_mut().find(|reach| (reach.base, reach.size) == (base, size)) {
+        Some(Reach { offsets: [least, most], .. }) => {
+            (*least, *most) = (offset.min(*least), offset.max(*most))
+        }
+        None => reaches.push(Reach { base, size, offsets: [offset; 2] }),
+    }
+}
+
+/// A function that gives whether all of `conditions` hold, by one comparison for each coordinate.
 fn all_of(row: &Function, depends: &[Depends], conditions: &[Value]) -> Function {
     let mut copier = Copier::with_vars(row, std::iter::empty());
     let known =
         |value: &Value| !depends[value.0 as usize].memory && !depends[value.0 as usize].variable;
     row.computed().into_iter().filter(known).for_each(|value| copier.statement(&Stmt::Let(value)));
-    let all = conditions.iter().fold(copier.builder.constant(Ty::Bool, 1), |all, &cond| {
-        let cond = copier.get(cond);
-        copier.builder.binary(Binary::And, all, cond)
-    });
+    let mut reaches = Vec::new();
+    conditions.iter().for_each(|&cond| add_reaches(row, cond, &mut reaches));
+    let mut all = copier.builder.constant(Ty::Bool, 1);
+    for Reach { base, size, offsets: [least, most] } in reaches {
+        let ([base, size], b) = ([base, size].map(|value| copier.get(value)), &mut copier.builder);
+        let (base, span) = (b.cast(base, Ty::U32), most.abs_diff(least).into());
+        let first = b.binary_const(Binary::Add, base, least as u64);
+        let size = b.binary_const(Binary::Max, size, span);
+        let room = b.binary_const(Binary::Sub, size, span);
+        let fits = b.binary(Binary::Lt, first, room);
+        all = b.binary(Binary::And, all, fits);
+    }
     Function { results: vec![all], ..copier.builder.finish() }.pruned()
 }

@@ -7,7 +7,7 @@
 //! | `arrays` | copies no long array in a loop, and none from a column |
 //! | `unroll` | unrolls short loops |
 //! | `eager` | turns a cheap `&&` or `\|\|` into one expression, which `ranges` can read |
-//! | `uniform` | moves products and reciprocals of captured integers to the host |
+//! | `uniform` | moves products and reciprocals of captured integers, and `settled` floats, to the host |
 //! | `lookup` | puts a costly function of a 16-bit number in a table, for calls with many rows |
 //! | `fetches` | counts table positions in units, and makes neighbouring scalars share one |
 //! | `narrow` | uses the `ranges` of integers: 32-bit arithmetic, fewer checks, no `division` |
@@ -21,6 +21,7 @@ mod division;
 mod eager;
 mod family;
 mod fetches;
+mod flatten;
 mod halves;
 mod interior;
 mod lookup;
@@ -29,6 +30,7 @@ mod pattern;
 mod payload;
 mod prune;
 mod ranges;
+mod settled;
 mod sizes;
 #[cfg(test)]
 mod tests;
@@ -38,6 +40,7 @@ mod unroll;
 pub use arrays::hoist_copies;
 pub use cost::Cost;
 pub use counted::Counted;
+pub use depends::spread;
 pub use family::{Arguments, Assumptions, Family};
 pub use halves::drop_converters;
 pub use interior::Interior;

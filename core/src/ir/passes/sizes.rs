@@ -6,7 +6,7 @@
 use crate::ir::{Binary, Function, Op, Stmt, Ty, Value};
 
 /// The first word and the type of each parameter that is a divisor, or that integer arithmetic and
-/// comparisons link with a position in the rows or in a table.
+/// comparisons link with a position in the rows, in a table or among bins.
 pub(super) fn sizes(function: &Function) -> Vec<(u32, Ty)> {
     // A set for each value, then for each variable, and last the one of positions.
     let (first_var, positions) =
@@ -21,6 +21,12 @@ pub(super) fn sizes(function: &Function) -> Vec<(u32, Ty)> {
         };
         match *stmt {
             Stmt::Store { var, value, .. } => link(first_var + var.0 as usize, value),
+            Stmt::Check { failed, details: [index, len, ..], .. }
+                if function.op(failed) == Op::Binary(Binary::Le, len, index)
+                    && function.ty(len) == Ty::U64 =>
+            {
+                link(positions, len);
+            }
             Stmt::Let(value) => match function.op(value) {
                 Op::Row => link(positions, value),
                 Op::Cell { width, .. } => {

@@ -1,4 +1,4 @@
-//! Moves the costly integer arithmetic on captured values to the host, which does it once a call.
+//! Moves the costly arithmetic on captured values to the host, which does it once a call.
 //!
 //! Each result becomes a parameter after the captured ones. So does the reciprocal of each divisor,
 //! with which `division` multiplies.
@@ -7,11 +7,12 @@ use std::collections::HashMap;
 
 use super::copy::replacing;
 use super::depends::Depends;
-use super::division;
-use crate::ir::fold::compute;
-use crate::ir::{Binary, Builder, Function, Op, Program, Ty, Unary, Value};
+use super::{division, settled};
+use crate::ir::evaluate::{can_evaluate, evaluate};
+use crate::ir::{Binary, Builder, Function, Op, Program, Ty, Value};
 
-/// The most words that are added. More could push others out of a device's push constants.
+/// The most words that are added for integers. More could push others out of a device's push constants.
+/// A float saves enough to be worth that.
 const MAX_WORDS: u32 = 16;
 
 /// The parameters that the host computes.
@@ -32,35 +33,27 @@ impl Derived {
             host: Builder::default(),
             derived: Derived::default(),
             words: HashMap::new(),
-            free: program.param_words..program.param_words + MAX_WORDS,
+            free: program.param_words..u32::MAX,
         };
-        program.all_functions_mut().for_each(|function| hoister.function(function));
+        program.all_functions_mut().for_each(|function| hoister.floats(function));
+        hoister.free.end = hoister.free.start + MAX_WORDS;
+        program.all_functions_mut().for_each(|function| hoister.integers(function));
         program.param_words = hoister.free.start;
         Derived { steps: hoister.host.finish().values, ..hoister.derived }
     }
 
     /// The words that follow the captured ones, `params`.
     pub(super) fn words(&self, params: &[u32]) -> Vec<u32> {
-        let mut numbers = Vec::<i128>::with_capacity(self.steps.len());
+        let mut values = Vec::<(Ty, u64)>::with_capacity(self.steps.len());
         for &(ty, op) in &self.steps {
-            let get = |value: Value| numbers[value.0 as usize];
-            let number = match op {
-                Op::Const(bits) => bits.into(),
-                Op::Param(word) => param(params, word, ty),
-                Op::Cast(a) => get(a),
-                Op::Unary(Unary::Neg, a) => -get(a),
-                Op::Unary(Unary::Not, a) => !get(a),
-                Op::Select(cond, a, b) => get(if get(cond) == 0 { b } else { a }),
-                Op::Binary(op, a, b) => {
-                    compute(op, self.steps[a.0 as usize].0, get(a), get(b)).unwrap_or(0)
-                }
-                _ => unreachable!("the host does not compute {op:?}"),
+            let bits = match op {
+                Op::Param(word) => param_bits(params, word, ty),
+                _ => evaluate(ty, op, |value| values[value.0 as usize]),
             };
-            numbers.push(ty.number(number as u64 & ty.mask()));
+            values.push((ty, bits));
         }
         let words = self.results.iter().flat_map(|result| {
-            let ty = self.steps[result.0 as usize].0;
-            let bits = numbers[result.0 as usize] as u64 & ty.mask();
+            let (ty, bits) = values[result.0 as usize];
             [bits as u32, (bits >> 32) as u32].into_iter().take(ty.bytes().div_ceil(4) as usize)
         });
         words.collect()
@@ -69,8 +62,12 @@ impl Derived {
 
 /// The integer or bool that `Op::Param(word)` gives.
 pub(super) fn param(params: &[u32], word: u32, ty: Ty) -> i128 {
+    ty.number(param_bits(params, word, ty))
+}
+
+fn param_bits(params: &[u32], word: u32, ty: Ty) -> u64 {
     let high = if ty.bytes() == 8 { params[word as usize + 1] } else { 0 };
-    ty.number((u64::from(high) << 32 | u64::from(params[word as usize])) & ty.mask())
+    (u64::from(high) << 32 | u64::from(params[word as usize])) & ty.mask()
 }
 
 struct Hoister {
@@ -82,7 +79,26 @@ struct Hoister {
 }
 
 impl Hoister {
-    fn function(&mut self, function: &mut Function) {
+    fn floats(&mut self, function: &mut Function) {
+        if let Some(straight) = settled::straightened(function) {
+            *function = straight;
+        }
+        let ((costly, shortcuts), mut on_host) = (settled::costly(function), HashMap::new());
+        let mut word =
+            |value| self.copy(function, value, &mut on_host).and_then(|copy| self.word(copy));
+        let hoisted: HashMap<_, _> =
+            costly.into_iter().filter_map(|x| Some((x, word(x)?))).collect();
+        if !hoisted.is_empty() || !shortcuts.is_empty() {
+            *function = replacing(function, |copier, value| match shortcuts.contains(&value) {
+                true => Some(copier.builder.constant(Ty::Bool, 0)),
+                false => {
+                    Some(copier.builder.emit(function.ty(value), Op::Param(*hoisted.get(&value)?)))
+                }
+            });
+        }
+    }
+
+    fn integers(&mut self, function: &mut Function) {
         let (depends, mut hoisted) = (Depends::of(function), HashMap::new());
         let mut on_host = HashMap::new();
         for value in function.computed() {
@@ -123,17 +139,7 @@ impl Hoister {
             return known;
         }
         let (ty, op) = function.values[value.0 as usize];
-        let is_simple = matches!(
-            op,
-            Op::Const(_)
-                | Op::Param(_)
-                | Op::Cast(_)
-                | Op::Unary(Unary::Neg | Unary::Not, _)
-                | Op::Select(..)
-                | Op::Binary(..)
-        );
-        let can = is_simple
-            && !ty.is_float()
+        let can = (can_evaluate(op) || matches!(op, Op::Param(_)))
             && op.operands().all(|operand| self.copy(function, operand, known).is_some());
         let copied = |operand| known[&operand].expect("it was copied");
         let copy = can.then(|| self.host.emit(ty, op.with_operands(copied)));

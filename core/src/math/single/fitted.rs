@@ -143,16 +143,16 @@ pub(super) fn ln_erfc(x: f32) -> f32 {
 
 /// Four words of 2/π in binary. Word 0 is its integer part.
 #[kernel_fn(plain)]
-pub(super) fn two_over_pi_words(first: u32) -> [u32; 4] {
+pub(super) fn two_over_pi_words(first: u32) -> (u32, u32, u32, u32) {
     if first < 1 {
-        [0x0, 0xa2f9836e, 0x4e441529, 0xfc2757d1]
+        (0x0, 0xa2f9836e, 0x4e441529, 0xfc2757d1)
     } else if first < 2 {
-        [0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0]
+        (0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0)
     } else if first < 3 {
-        [0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599]
+        (0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599)
     } else if first < 4 {
-        [0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041]
+        (0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041)
     } else {
-        [0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab]
+        (0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab)
     }
 }
