@@ -99,7 +99,7 @@ pub(crate) struct Traced {
     /// Of the terminal's own functions, together.
     functions: Traits,
     /// The parameter words that hold the widths of the grids whose cells the row asks for.
-    pub(super) widths: Vec<u32>,
+    pub(crate) widths: Vec<u32>,
     /// For each table, its memory if it is a constant that has been uploaded.
     pub(super) constants: Vec<OnceLock<Arc<Kept>>>,
     pub(super) variants: Variants,
@@ -171,6 +171,16 @@ impl Traced {
     /// The traits of the terminal's own functions, and with `source` of the row function too.
     pub(crate) fn traits(&self, source: bool) -> Traits {
         if source { self.row.and(self.functions) } else { self.functions }
+    }
+
+    /// Whether a row may be computed from any bytes, at any position.
+    pub(crate) fn takes_garbage(&self) -> bool {
+        let reaches = |_, op| matches!(op, Op::Fetch { .. } | Op::Item { .. });
+        let row = &self.program.row;
+        !self.row.checks
+            && !self.row.loops
+            && !row.any_op(reaches)
+            && row.vars.iter().all(|var| var.len == 1)
     }
 
     fn new(program: Program, floats: FloatPolicy) -> Traced {

@@ -64,7 +64,6 @@ impl<'a> Call<'a> {
 
     /// A call without code. The passes that run none of the user's belong to it, so that all kernels
     /// share their pipelines.
-    #[allow(dead_code)]
     pub(crate) fn blank(gpu: &'a Gpu) -> Result<Self> {
         struct Blank;
         let (key, args) = (TypeId::of::<Blank>(), Args::default());

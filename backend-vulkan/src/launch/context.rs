@@ -103,12 +103,21 @@ impl<'s> Context<'s> {
         count: u32,
     ) -> Rows<'s, 'l> {
         let LaneVals { buffer, skew, residue } = self.frame.lanes[lane];
-        Rows { buffer, layout, offset: item * layout.size + skew, residue, count }
+        Rows { buffer, layout, offset: item * layout.size + skew, residue, count, last: None }
     }
 
     /// Loads `count` source rows from `item` on, under the rules of [`Context::lane`].
     pub(crate) fn source(&self, item: Val<'s>, count: u32) -> Run<'s, '_> {
         Run::load(self, item, count, &[])
+    }
+
+    /// [`Context::source`] where rows may lie past the end of the piece. Those are computed from garbage,
+    /// which must be [harmless](Traced::takes_garbage).
+    pub(crate) fn source_or_garbage(&self, item: Val<'s>, count: u32) -> Run<'s, '_> {
+        Run::load_with(self, item, count, &[], |lane, rows| {
+            let last = self.frame.end * rows.layout.size + self.frame.lanes[lane].skew - 1;
+            Rows { last: Some(last), ..rows }
+        })
     }
 
     /// [`Context::source`] for each of `items`. Columns that only some rows read are loaded last,

@@ -217,7 +217,7 @@ impl<'s> ThreadFault<'s> {
                     let best = offer(at + PAYLOAD, rank | ((word >> (at << 3)) & 0xff));
                     // A thread that has lost stops at once, so a million faults stay cheap.
                     s.break_if(best.lt(rank) | at.eq(PAYLOAD_BYTES - 1));
-                    next.set(s.next_round(at + 1));
+                    next.set(s.afresh(at + 1));
                 });
             });
         });

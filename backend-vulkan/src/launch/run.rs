@@ -47,12 +47,23 @@ impl<'s, 'c> Run<'s, 'c> {
         count: u32,
         later: &[bool],
     ) -> Self {
+        Run::load_with(context, item, count, later, |_, rows| rows)
+    }
+
+    /// [`Run::load`], where `adjust` gets each column's number and elements first.
+    pub(super) fn load_with(
+        context: &'c Context<'s>,
+        item: Val<'s>,
+        count: u32,
+        later: &[bool],
+        adjust: impl Fn(usize, Rows<'s, 'c>) -> Rows<'s, 'c>,
+    ) -> Self {
         let frame = &context.frame;
         let columns = context.program().columns.iter().enumerate();
         let columns = columns.map(|(at, column)| match later.get(at) {
             Some(true) => Vec::new(),
             _ if !context.traced.loaded[at] => Vec::new(),
-            _ => context.lane(at, &column.layout, item, count).load(),
+            _ => adjust(at, context.lane(at, &column.layout, item, count)).load(),
         });
         let cells = frame.cells.iter().zip(&context.traced.widths).map(|(first, &width)| {
             let width = frame.params.get(width);
@@ -96,6 +107,12 @@ impl<'s, 'c> Run<'s, 'c> {
         let mut tested = interior.clone();
         let inside = (0..self.count).map(|_| tested.step(test).0[0]);
         Some((in_line.chain(inside).reduce(|a, b| a & b)?, interior))
+    }
+
+    /// The same row, which lies this many `lines` below that of `above` in the program's only grid.
+    pub(crate) fn below(self, above: &Self, lines: u32) -> Self {
+        let cell = |above: &Cell<'s>| Cell { y: above.y + lines, ..*above };
+        Run { cells: above.cells.iter().map(cell).collect(), ..self }
     }
 
     /// The same rows, which are likely to be at an edge if they are a stencil's.

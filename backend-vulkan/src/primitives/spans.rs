@@ -94,6 +94,7 @@ fn reduce(call: &Call, spans: Spans<'_>, input: Input<'_>, totals: &Columns) -> 
         strides: &strides,
         most: most as u32,
         is_dense: cut != Cut::Spaced,
+        reads_by_position: source && call.traced.pattern.by_position > 0,
         mean: if cut == Cut::Listed { call.rows / spans.count() } else { most },
         costs,
         node_bytes,
@@ -289,11 +290,7 @@ impl<'s> Reducer<'s, '_> {
             result.set(choose(is_first, &self.pack(&own), &self.pack(&self.join(&left, &right))));
             s.break_if(!is_first | (at + count / 2).ge(rows.len));
             let following = at + count / 2;
-            next.set(if self.pass.cut == Cut::Listed {
-                s.next_round(following)
-            } else {
-                following
-            });
+            next.set(if self.pass.cut == Cut::Listed { s.afresh(following) } else { following });
         });
         self.unpack(&result.get())
     }

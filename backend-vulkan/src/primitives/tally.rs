@@ -13,12 +13,14 @@ use crate::launch::{Call, Pass, Region, Run, Tile, arguments};
 use crate::runtime::Gpu;
 use crate::spirv::{Opcode, Val};
 use crate::tuning::Tiling;
-use crate::workgroup::words::split;
+use crate::workgroup::words::{join, split};
 
 /// The sizes of shared tallies.
 const SHARED_CELLS: [u32; 3] = [256, 1024, 4096];
 /// The words of a workgroup's sum of numbers. Those are below 2^64 in size, and it has few rows.
 const SHARED_WORDS: u32 = 3;
+/// The sums of fewer rows than this fit their halves without a carry.
+const MAX_UNCARRIED_ROWS: usize = 1 << 30;
 /// The runs of a thread, over which clearing and adding up a shared tally is spread.
 const RUNS: u32 = 8;
 /// How many of them it loads at once.
@@ -43,11 +45,16 @@ impl Gpu {
             let shared = SHARED_CELLS.into_iter().find(fits);
             let runs = if shared.is_some() { RUNS } else { 1 };
             let tiling = row_work(&call, 8 + 4 * words).independent(runs, limits);
-            let launcher = call.launcher(Tally { tiling, shared });
+            let is_dense = (cells.saturating_mul(4)..MAX_UNCARRIED_ROWS).contains(&call.rows);
+            let carries = counts || shared.is_some() || !is_dense || !limits.atomics64;
+            let launcher = call.launcher(Tally { tiling, shared, carries });
             let added = launcher.run(call.rows, &args).and_then(|()| call.check());
             added.map_err(|error| {
                 call.lowest_fault(error, |rows| launcher.quiet().run(rows, &args))
             })?;
+            if !carries {
+                Call::blank(self)?.launcher(Carry).run(cells, &args)?;
+            }
             update(&call)?;
         }
         Ok(sums.into_storage())
@@ -59,6 +66,9 @@ struct Tally {
     tiling: Tiling,
     /// The cells in shared memory.
     shared: Option<u32>,
+    /// If not, no thread waits for an atomic's result. The halves of a cell are then two signed sums, of
+    /// the numbers' low words and of what is above those, which [`Carry`] puts together.
+    carries: bool,
 }
 
 arguments! {
@@ -80,6 +90,13 @@ impl Pass for Tally {
         let (Tile { s, context, tiling: Tiling { threads, run, runs }, start, end, .. }, counts) =
             (*tile, halves.len() == 1);
         let add_to_result = |cell: Val<'s>, number: &[Val<'s>]| match s.target.limits.atomics64 {
+            true if !self.carries => {
+                let low = number[0].cast(Ty::I32).cast(Ty::U64);
+                let above = Val::join(number[1], number[2]) + (number[0] >> 31).cast(Ty::U64);
+                for (half, addend) in halves.iter().zip([low, above]) {
+                    s.when(addend.ne(0), || _ = half.memory(cell, 0).add_wide(addend));
+                }
+            }
             true => {
                 let number =
                     Vec::from_iter(number.chunks(2).map(|words| Val::join(words[0], words[1])));
@@ -160,6 +177,37 @@ impl Pass for Tally {
             let sign = if counts { s.u32(0) } else { s.u32(0) - (sum[sum.len() - 1] >> 31) };
             sum.push(sign);
             add_to_result(cell, &sum);
+        });
+    }
+}
+
+/// Turns the two sums of each cell into the halves of one number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Carry;
+
+impl Pass for Carry {
+    const NAME: &'static str = "carry";
+    type Args<'a> = Cells<'a>;
+
+    fn tiling(&self) -> Tiling {
+        Tiling { threads: 128, run: 1, runs: 1 }
+    }
+
+    fn computes_rows(&self) -> bool {
+        false
+    }
+
+    fn write<'s>(&self, tile: &Tile<'s, '_>, CellVals { halves, .. }: CellVals<'s>) {
+        let item = tile.start + tile.s.thread();
+        tile.s.when(item.lt(tile.end), || {
+            let cell = tile.position(item);
+            let [low, above] =
+                [0, 1].map(|half| join(Ty::I64, &mut halves[half].load(cell).into_iter()));
+            let sum = low + (above << 32);
+            let carry = sum.bits().lt(low.bits()).cast(Ty::I64);
+            for (half, value) in halves.iter().zip([sum, (low >> 63) + (above >> 32) + carry]) {
+                half.store(cell, &value.halves());
+            }
         });
     }
 }

@@ -198,9 +198,10 @@ pub(super) fn first_exit<'s>(s: &'s Shader<'s>) -> Val<'s> {
     if s.target.limits.caps_loops { zero(s, OPERANDS).eq(unique) } else { s.bool(false) }
 }
 
-/// The counter of a loop that must stay one. NVIDIA 580 unrolls a loop that it can count, whatever it is
+/// A number whose origin NVIDIA's driver must not see, such as the counter of a loop that has to stay one.
+/// NVIDIA 580 unrolls a loop that it can count, whatever it is
 /// asked. A seldom-taken path then sets the registers of the whole shader, and doubles the time to compile.
-pub(super) fn counter(a: Val<'_>) -> Val<'_> {
+pub(super) fn unrelated(a: Val<'_>) -> Val<'_> {
     if is_nvidia(a.shader) { hidden(a) } else { a }
 }
 

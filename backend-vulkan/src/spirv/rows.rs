@@ -25,6 +25,9 @@ pub(crate) struct Rows<'s, 'l> {
     /// Equal to `offset` modulo the unit.
     pub(crate) residue: u32,
     pub(crate) count: u32,
+    /// If they may reach past the buffer's elements, the offset of the last byte of those. A load gives
+    /// garbage for the others.
+    pub(crate) last: Option<Val<'s>>,
 }
 
 impl<'s> Rows<'s, '_> {
@@ -48,7 +51,8 @@ impl<'s> Rows<'s, '_> {
         let (unit, bytes) = self.extent();
         let first = self.offset >> unit.ilog2();
         let units = 0..bytes.end.div_ceil(unit);
-        units.flat_map(|at| self.buffer.load(unit, first + at)).collect()
+        let held = |index: Val<'s>| self.last.map_or(index, |last| index.min(last >> unit.ilog2()));
+        units.flat_map(|at| self.buffer.load(unit, held(first + at))).collect()
     }
 
     fn elements(self, chunks: &[Val<'s>]) -> Vec<Vec<Val<'s>>> {

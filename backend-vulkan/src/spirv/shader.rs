@@ -351,7 +351,7 @@ impl<'a> Shader<'a> {
         self.repeat_rolled(|| {
             let index = counter.get();
             body(index);
-            counter.set(self.next_round(index + 1));
+            counter.set(self.afresh(index + 1));
             self.break_if(index.eq(count - 1));
         });
     }
@@ -361,9 +361,10 @@ impl<'a> Shader<'a> {
         self.break_if(opaque::first_exit(self));
     }
 
-    /// The counter for the next round of a rolled loop, which a driver cannot then count.
-    pub(crate) fn next_round<'s>(&'s self, counter: Val<'s>) -> Val<'s> {
-        opaque::counter(counter)
+    /// A `U32` that a driver cannot relate to the code before. So it neither counts the rounds of a loop by
+    /// it, nor keeps in registers what it computed from the same number earlier.
+    pub(crate) fn afresh<'s>(&'s self, number: Val<'s>) -> Val<'s> {
+        opaque::unrelated(number)
     }
 
     /// How many conditionals and loops are open.

@@ -30,19 +30,19 @@ impl<'s> Shader<'s> {
 
     /// The sum of the `U32` `value` over the threads of the subgroup.
     pub(crate) fn subgroup_sum(&'s self, value: Val<'s>) -> Val<'s> {
-        self.subgroup_add(GroupOperation::Reduce, value)
-    }
-
-    /// The same, over the threads up to this one.
-    pub(crate) fn subgroup_sum_through(&'s self, value: Val<'s>) -> Val<'s> {
-        self.subgroup_add(GroupOperation::InclusiveScan, value)
-    }
-
-    fn subgroup_add(&'s self, over: GroupOperation, value: Val<'s>) -> Val<'s> {
         let mut operands =
             ids(&[self.subgroup_scope(Capability::GroupNonUniformArithmetic), value.id]);
-        operands.insert(1, over.into());
+        operands.insert(1, GroupOperation::Reduce.into());
         self.emit(Op::GroupNonUniformIAdd, Ty::U32, operands)
+    }
+
+    /// The same, over the threads up to this one of its `size`. The driver's own would be a call on
+    /// NVIDIA's cards, which takes registers of its own.
+    pub(crate) fn subgroup_sum_through(&'s self, value: Val<'s>, size: u32) -> Val<'s> {
+        let own = self.subgroup_thread();
+        (0..size.ilog2()).map(|bit| 1 << bit).fold(value, |sum, back| {
+            sum + own.ge(back).select(self.subgroup_shuffle(sum, (own - back) & (size - 1)), 0)
+        })
     }
 
     /// The `U32` `value` of the subgroup's thread `from`.

@@ -41,6 +41,8 @@ pub(crate) struct MapWork<'a> {
     pub(crate) pattern: Pattern,
     /// Whether rows have a shorter way where they are clear of a grid's edges.
     pub(crate) is_stencil: bool,
+    /// How many sources give its rows a cell.
+    pub(crate) grids: usize,
 }
 
 /// How a map's rows are shared among threads.
@@ -58,6 +60,8 @@ pub(crate) enum Order {
         together: bool,
     },
     Patches(Patch),
+    /// A thread takes a column of a few lines.
+    Bands,
 }
 
 /// The rectangle of rows that a workgroup takes.
@@ -78,7 +82,7 @@ pub(crate) fn shape(work: &MapWork, limits: &Limits) -> Shape {
 /// The shape for rows that read tables by their position. In a run, the reads of neighbouring threads
 /// would lie a run apart, and each would take several cache lines.
 fn patches(work: &MapWork, threads: u32, limits: &Limits) -> Option<Shape> {
-    let MapWork { operands, cost, pattern, is_stencil } = *work;
+    let MapWork { operands, cost, pattern, is_stencil, grids } = *work;
     let widest = operands.iter().map(|operand| operand.bytes).max().unwrap_or(4);
     let shares_lines = pattern.line.is_some() && (pattern.by_position >= NEIGHBOURS || cost.heavy);
     let (width, squad_width) = match () {
@@ -93,7 +97,14 @@ fn patches(work: &MapWork, threads: u32, limits: &Limits) -> Option<Shape> {
     let by_bytes =
         longest_run(&Vec::from_iter(operands.iter().map(|x| x.bytes)), TURN_BYTES, cost, limits);
     let tiling = Tiling { threads, run: 1, runs: crate::knob("TURNS", TURNS).min(by_bytes) };
-    Some(Shape { tiling, order: Order::Patches(Patch { width, squad_width }) })
+    let in_bands = (is_stencil || tiling.runs > 1)
+        && grids == 1
+        && !pattern.crosses
+        && crate::knob("BANDS", 1) == 1;
+    Some(Shape {
+        tiling,
+        order: if in_bands { Order::Bands } else { Order::Patches(Patch { width, squad_width }) },
+    })
 }
 
 impl Patch {
@@ -169,7 +180,7 @@ mod tests {
 
     fn streaming(strides: &[u32], cost: Cost, limits: &Limits) -> Shape {
         let (operands, pattern) = (&operands(strides), Pattern::default());
-        shape(&MapWork { operands, cost, pattern, is_stencil: false }, limits)
+        shape(&MapWork { operands, cost, pattern, is_stencil: false, grids: 0 }, limits)
     }
 
     #[test]
@@ -180,8 +191,10 @@ mod tests {
             vendors().iter().flat_map(|l| patterns.map(|p| (l, p)))
         {
             let (operands, pattern) = (&operands(&[4]), Pattern { by_position, line, crosses });
-            let Shape { tiling, order } =
-                shape(&MapWork { operands, cost: CHEAP, pattern, is_stencil: false }, limits);
+            let Shape { tiling, order } = shape(
+                &MapWork { operands, cost: CHEAP, pattern, is_stencil: false, grids: 0 },
+                limits,
+            );
             let Order::Patches(patch) = order else { panic!("{pattern:?} has runs") };
             let most = (u64::from(limits.max_groups[0]) * tiling.tile() as u64).min(1 << 30) as u32;
             for (rows, length) in [1, 5000, 1 << 20, most]

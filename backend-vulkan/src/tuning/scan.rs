@@ -100,7 +100,7 @@ impl ScanWork {
         let rounds = span_holding(self.compacted_bytes.unwrap_or(0));
         let threads = floor(largest.min(row.largest_tile(limits) / rounds).into());
         let ballots = fixed_subgroups(threads / 2, limits).filter(|&size| size <= u32::BITS);
-        if self.selects && ballots.is_some() && limits.subgroup.shuffle {
+        if self.selects && ballots.is_some() {
             let (threads, rounds) = (crate::knob("SIFTT", threads), crate::knob("SIFTR", rounds));
             return self.with_tiling(Tiling { threads, run: 1, runs: rounds }, ballots, limits);
         }
@@ -147,7 +147,7 @@ impl ScanWork {
         let tiles = if is_small { u32::MAX as usize } else { self.rows.div_ceil(tiling.tile()) };
         let bits = (usize::BITS - (tiles / window as usize).leading_zeros()).next_multiple_of(4);
 
-        let staging = STAGING_BYTES.min(limits.shared_bytes / 2);
+        let staging = crate::knob("STAGEB", STAGING_BYTES).min(limits.shared_bytes * 3 / 4);
         let fitting = |bytes: u32| (staging / (threads * run)).checked_div(bytes);
         let staged_runs = self.compacted_bytes.and_then(fitting).filter(|&n| n > 0 && run > 1);
         ScanPolicy {

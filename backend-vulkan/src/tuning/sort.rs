@@ -92,7 +92,7 @@ mod tests {
     fn sorts_fit_every_device_and_size_of_subgroup() {
         for (mut limits, cost) in devices_and_costs() {
             for (min_size, size) in [(1, 1), (4, 4), (8, 32), (32, 32), (64, 64), (128, 128)] {
-                let [basic, ballot, arithmetic] = [true; 3];
+                let [basic, ballot, arithmetic, shuffle] = [true; 4];
                 limits.subgroup = Subgroup {
                     size,
                     min_size,
@@ -100,6 +100,7 @@ mod tests {
                     basic,
                     ballot,
                     arithmetic,
+                    shuffle,
                     ..Subgroup::default()
                 };
                 for sizes in [&[1][..], &[4], &[4, 8], &[1; 40], &[60_000]] {

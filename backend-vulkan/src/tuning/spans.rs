@@ -11,7 +11,7 @@ const THREAD_BYTES: [u64; 2] = [128, 256];
 const ROWS: [u32; 2] = [16, 4];
 /// The most nodes that one thread joins between two barriers.
 const FAN: u32 = 8;
-/// Spans that have fewer rows than this on average get a thread each, which takes so many at a time.
+/// A short run. Spans that have fewer rows than this on average get a thread each.
 const FEW_ROWS: u32 = 4;
 
 /// What a reduction of spans computes.
@@ -22,6 +22,9 @@ pub(crate) struct SpanWork<'a> {
     pub(crate) most: u32,
     /// Whether a span's rows are consecutive. If not, those of neighbouring spans are.
     pub(crate) is_dense: bool,
+    /// Whether rows read tables by their position, where long runs would spread each read of neighbouring
+    /// threads over many cache lines.
+    pub(crate) reads_by_position: bool,
     /// The mean rows of a span.
     pub(crate) mean: usize,
     /// The cost of one row and one combination, and of the combination alone.
@@ -61,7 +64,7 @@ impl SpanWork<'_> {
             };
         }
         let run = rows.min(most).min(whole_units(if strides.is_empty() { &[4] } else { strides }));
-        let run = run.min(crate::knob("SPANRUN", 64));
+        let run = if self.reads_by_position { run.min(FEW_ROWS) } else { run };
         if run == most {
             return SpanTiling {
                 tiling: Tiling { threads, run, runs: rows / run },
@@ -104,6 +107,7 @@ mod tests {
                     strides: &[bytes],
                     most,
                     is_dense: true,
+                    reads_by_position: heavy,
                     mean: (bytes / 4) as usize,
                     costs: [cost; 2],
                     node_bytes: bytes,

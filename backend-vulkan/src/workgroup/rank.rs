@@ -60,11 +60,17 @@ impl<'s, 'c> Ranking<'s, 'c> {
         let (s, row) = (self.tile.s, self.team * self.radix);
         self.tile.for_each_below(self.len() * self.radix, |at| self.table.at(at).set(s.u32(0)));
         s.barrier();
-        let cells = digits.iter().map(|&digit| self.table.at(row + digit));
+        let numbers: Vec<_> = digits.iter().map(|&digit| row + digit).collect();
+        let cells = numbers.iter().map(|&number| self.table.at(number));
         if self.teams != Teams::HalfWords {
             cells.clone().for_each(|cell| _ = cell.atomic(Opcode::AtomicIAdd, s.u32(1)));
             let own = self.accumulate(counted);
-            let slots = cells.zip(digits).map(|(cell, &digit)| self.by_ballots(cell, digit));
+            // A cell's number ends in its digit. Its address is found again, and takes no register meanwhile.
+            let slot = |&number: &Val<'s>| {
+                let number = s.afresh(number);
+                self.by_ballots(self.table.at(number), number)
+            };
+            let slots = numbers.iter().map(slot);
             return (slots.collect(), own);
         }
         let rank = |(round, cell)| self.by_masks(cell, round == 0);

@@ -216,7 +216,7 @@ pub(crate) fn sum_before<'s>(
 /// have `size` threads each.
 pub(crate) fn sum_before_in_subgroups<'s>(value: Val<'s>, size: u32) -> Val<'s> {
     let (s, subgroups) = (value.shader, value.shader.target.threads / size);
-    let (totals, sum) = (s.shared(Ty::U32, subgroups), s.subgroup_sum_through(value));
+    let (totals, sum) = (s.shared(Ty::U32, subgroups), s.subgroup_sum_through(value, size));
     s.when(s.subgroup_thread().eq(size - 1), || totals.at(s.subgroup()).set(sum));
     s.barrier();
     let earlier =

@@ -112,6 +112,8 @@ fn resident_bytes() -> usize {
 
 fn launches_leave_memory_flat(read_back: bool) {
     for dev in [cpu(), unvalidated_gpu()] {
+        // Without a budget, the context that keeps a card awake would be made meanwhile.
+        dev.set_memory_budget(Some(1 << 30)).unwrap();
         let mut x = dev.filled(16, 0u32).unwrap();
         let mut samples = Vec::new();
         for launch in 1..=100_000 {

@@ -1,7 +1,8 @@
 //! The map: one output element for each source row, and updates in place.
 //!
-//! Its threads take the rows in [`runs`] or in [`patches`], as [`tuning::shape`] says.
+//! Its threads take the rows in [`runs`], [`patches`] or [`bands`], as [`tuning::shape`] says.
 
+mod bands;
 mod patches;
 mod runs;
 
@@ -38,6 +39,7 @@ pub(super) fn map<'a>(call: &'a Call<'a>, outputs: impl Iterator<Item = Lane<'a>
     match launcher.pass.0.order {
         Order::Runs { together } => runs::launch(&launcher, together)?,
         Order::Patches(patch) => patches::launch(&launcher, patch)?,
+        Order::Bands => bands::launch(&launcher)?,
     }
     call.check()
 }
@@ -51,6 +53,7 @@ arguments! {
     pub(crate) struct Shares => SharesVals {
         runs: Option<runs::Split>,
         patches: Option<patches::Lines>,
+        bands: Option<bands::Columns>,
     }
 }
 
@@ -61,7 +64,13 @@ pub(crate) fn launcher<'a>(call: &'a Call<'a>, lanes: &'a [Lane<'a>]) -> Launche
     let operands: &SmallVec<[_; 20]> = &lanes.iter().map(stride).collect();
     let (pattern, interior) = (call.traced.pattern, call.traced.interior.as_ref());
     let cost = interior.map_or(call.traced.traits(true).cost, |interior| interior.cost);
-    let work = MapWork { operands, cost, pattern, is_stencil: interior.is_some() };
+    let work = MapWork {
+        operands,
+        cost,
+        pattern,
+        is_stencil: interior.is_some(),
+        grids: call.traced.widths.len(),
+    };
     let shape = tuning::shape(&work, call.gpu.limits());
     let head = if shape.tiling.run > 1 { runs::head_of(lanes) } else { 0 };
     Launcher { lanes, head, ..call.launcher(Map(shape)) }
@@ -80,9 +89,14 @@ impl Pass for Map {
     }
 
     fn write<'s>(&self, tile: &Tile<'s, '_>, shares: SharesVals<'s>) {
-        match (self.0.order, shares.runs, shares.patches) {
-            (Order::Runs { together }, Some(split), _) => runs::write(tile, split, together),
-            (Order::Patches(patch), _, Some(lines)) => patches::write(tile, lines, patch),
+        match (self.0.order, shares) {
+            (Order::Runs { together }, SharesVals { runs: Some(split), .. }) => {
+                runs::write(tile, split, together)
+            }
+            (Order::Patches(patch), SharesVals { patches: Some(lines), .. }) => {
+                patches::write(tile, lines, patch)
+            }
+            (Order::Bands, SharesVals { bands: Some(columns), .. }) => bands::write(tile, columns),
             _ => unreachable!("the shares are those of the order"),
         }
     }

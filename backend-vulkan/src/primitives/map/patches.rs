@@ -36,7 +36,7 @@ pub(super) fn launch(launcher: &Launcher<Map>, patch: Patch) -> Result<()> {
         let (pitch, [across, down]) =
             patch.cover(tiling, piece.rows as u32, line, call.gpu.limits());
         let patches = Some(Lines { pitch, across, reciprocal: u32::MAX / across });
-        launcher.dispatch(piece, 0, across * down, &Shares { runs: None, patches })
+        launcher.dispatch(piece, 0, across * down, &Shares { patches, ..Shares::default() })
     })
 }
 

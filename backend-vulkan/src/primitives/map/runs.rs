@@ -43,7 +43,7 @@ pub(super) fn launch(launcher: &Launcher<Map>, together: bool) -> Result<()> {
         let head_threads = head.next_multiple_of(LINE.max(bundle));
         let groups = (head_threads + run_threads + tail).div_ceil(threads);
         let runs = Some(Split { head, head_threads, run_threads });
-        launcher.dispatch(piece, 0, groups, &Shares { runs, patches: None })
+        launcher.dispatch(piece, 0, groups, &Shares { runs, ..Shares::default() })
     })
 }
 

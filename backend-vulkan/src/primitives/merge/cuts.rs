@@ -5,10 +5,9 @@ use zipwise_core::plan::comparing::TILE;
 
 use super::{RunVals, Runs};
 use crate::launch::{Pass, Tile, View};
-use crate::spirv::{Opcode, Place, Val};
+use crate::spirv::{Opcode, Val};
 use crate::tuning::Tiling;
 use crate::workgroup::load;
-use crate::workgroup::nodes::choose;
 
 /// A pass with a thread for each tile.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,11 +44,12 @@ impl Pass for Cuts {
             }
             s.when(number.eq(0), || runs.flags.store(s.u32(0), &[s.u32(0); 2]));
             let low = pair.before - pair.before.min(pair.lens[1]);
-            let rows = |at: Val<'s>| {
+            let split = search([low, pair.before.min(pair.lens[0])], |at| {
                 let rows = [(1, pair.before - 1 - at), (0, at)];
-                rows.map(|(run, at)| load::stored(tile, runs.columns(run), pair.starts[run] + at))
-            };
-            let split = search_ahead(tile, [low, pair.before.min(pair.lens[0])], rows);
+                let [b, a] = rows
+                    .map(|(run, at)| load::stored(tile, runs.columns(run), pair.starts[run] + at));
+                precedes(tile, [b, a], s.bool(true))
+            });
             runs.splits.store(number, &split.cast(Ty::U64).halves());
         });
     }
@@ -113,42 +113,10 @@ pub(super) fn search<'s>(bounds: [Val<'s>; 2], passed: impl FnOnce(Val<'s>) -> V
     let [low, high] = bounds.map(|bound| s.var(bound));
     s.repeat(|| {
         s.break_if(low.get().ge(high.get()));
-        let at = middle(low.get(), high.get());
-        halve([low, high], at, passed(at));
+        let at = low.get() + ((high.get() - low.get()) >> 1);
+        let is_passed = passed(at);
+        low.set(is_passed.select(low.get(), at + 1));
+        high.set(is_passed.select(at, high.get()));
     });
     low.get()
-}
-
-/// [`search`] in device memory, by the same comparisons of `rows`. It reads for two steps at once.
-fn search_ahead<'s>(
-    tile: &Tile<'s, '_>,
-    bounds: [Val<'s>; 2],
-    rows: impl Fn(Val<'s>) -> [Vec<Val<'s>>; 2],
-) -> Val<'s> {
-    let (s, [low, high]) = (tile.s, bounds.map(|bound| tile.s.var(bound)));
-    s.repeat(|| {
-        s.break_if(low.get().ge(high.get()));
-        let at = middle(low.get(), high.get());
-        let next = [middle(low.get(), at), middle(at + 1, high.get()).min(high.get() - 1)];
-        let [own, lower, upper] = [at, next[0], next[1]].map(&rows);
-        let is_passed = precedes(tile, own, s.bool(true));
-        halve([low, high], at, is_passed);
-        let (rows, goes_on) = (
-            [0, 1].map(|run| choose(is_passed, &lower[run], &upper[run])),
-            low.get().lt(high.get()),
-        );
-        let is_passed_too = precedes(tile, rows, goes_on);
-        s.when(goes_on, || halve([low, high], is_passed.select(next[0], next[1]), is_passed_too));
-    });
-    low.get()
-}
-
-fn middle<'s>(low: Val<'s>, high: Val<'s>) -> Val<'s> {
-    low + ((high - low) >> 1)
-}
-
-/// Keeps the half of a range that ends at `at` if that `is_passed`, and else the one after it.
-fn halve<'s>([low, high]: [Place<'s>; 2], at: Val<'s>, is_passed: Val<'s>) {
-    low.set(is_passed.select(low.get(), at + 1));
-    high.set(is_passed.select(at, high.get()));
 }

@@ -182,7 +182,7 @@ impl<'s> Reducer<'s, '_> {
                 [at, next - 1],
             )));
             s.break_if(at.ne(item) | next.ge(self.end));
-            start.set(s.next_round(next));
+            start.set(s.afresh(next));
         });
         result.get()
     }

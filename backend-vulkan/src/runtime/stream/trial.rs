@@ -16,6 +16,7 @@ impl Gpu {
             return trial();
         }
         let outcome = context.driver.tolerating_dropped_work(trial)?;
+        context.queue.let_sleep();
         context.pool.trim(&context.queue)?;
         context.pool.forget_peak();
         Ok(outcome)

@@ -22,8 +22,9 @@ const STATEMENTS: [u32; 2] = [384, 48];
 impl<'s> Inliner<'s, '_> {
     /// Writes a loop that runs only where `active` is true.
     pub(super) fn repeat(&self, body: &[Stmt], mut active: Val<'s>) {
-        let s = self.shader;
-        if let Some(counted) = Counted::of(self.function, body) {
+        let (s, counted) = (self.shader, Counted::of(self.function, body));
+        let outer = self.counter.replace(counted.as_ref().map(|counted| counted.counter));
+        if let Some(counted) = counted {
             let (rounds, saved) = (self.rounds_in_a_group(body), self.saved_for_a_guess(body));
             if rounds > 1 && (saved.is_some() || self.reads_a_table(body)) {
                 let goes_on = s.var(active);
@@ -32,6 +33,7 @@ impl<'s> Inliner<'s, '_> {
             }
         }
         self.one_loop(active, || self.block(body, s.bool(true)));
+        self.counter.set(outer);
     }
 
     fn one_loop(&self, active: Val<'s>, body: impl FnOnce()) {

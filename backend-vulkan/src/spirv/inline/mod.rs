@@ -3,10 +3,10 @@
 mod loops;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use zipwise_core::error::fault::DETAILS;
-use zipwise_core::ir::passes::spread;
-use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value};
+use zipwise_core::ir::{Binary, Function, Op, Stmt, Ty, Unary, Value, Var};
 
 use super::float::{Guess, Leeway};
 use super::variable::Variable;
@@ -96,11 +96,9 @@ impl Shader<'_> {
             environment,
             guess: Cell::new(guess),
             relaxed: float::relaxed_values(function),
-            from_wide_ints: spread(
-                function,
-                |a: bool, b| a | b,
-                |value, operands| operands || is_wide(function.ty(value), function.op(value)),
-            ),
+            has_wide_ints: function.any_op(is_wide),
+            counter: Cell::new(None),
+            neighbourhoods: neighbourhoods(function),
             vars: Variable::all(self, function),
             values: vec![Default::default(); function.values.len()],
             units: RefCell::default(),
@@ -121,9 +119,30 @@ impl Shader<'_> {
     }
 }
 
+/// Each table and [stem](Function::stem) that `function` reads both outside its conditionals and within
+/// one, as `x[i] < x[i + 1] && x[i + 1] > x[i + 2]` does.
+fn neighbourhoods(function: &Function) -> Vec<(u32, Value)> {
+    let read = |stmt: &Stmt| match *stmt {
+        Stmt::Let(value) if let Op::Fetch { table, at, .. } = function.op(value) => {
+            Some((table, function.stem(at).0))
+        }
+        _ => None,
+    };
+    let (always, mut found) =
+        (HashSet::<_>::from_iter(function.body.iter().filter_map(read)), Vec::new());
+    for branch in function.body.iter().filter(|stmt| matches!(stmt, Stmt::If { .. })) {
+        Stmt::any(std::slice::from_ref(branch), &mut |stmt| {
+            found.extend(read(stmt).filter(|read| always.contains(read) && !found.contains(read)));
+            false
+        });
+    }
+    found
+}
+
 /// Whether an operation may take 64-bit arithmetic.
 fn is_wide(ty: Ty, op: Op) -> bool {
     match op {
+        Op::Param(_) => false,
         Op::Binary(Binary::MulHigh, ..) => true,
         _ => ty.is_wide_int(),
     }
@@ -136,8 +155,10 @@ struct Inliner<'s, 'f> {
     environment: Option<&'f dyn Environment<'s>>,
     guess: Cell<Option<Guess<'s>>>,
     relaxed: Vec<bool>,
-    /// For each value, whether it is computed from 64-bit arithmetic.
-    from_wide_ints: Vec<bool>,
+    has_wide_ints: bool,
+    /// The counter of the innermost loop, if it has one.
+    counter: Cell<Option<Var>>,
+    neighbourhoods: Vec<(u32, Value)>,
     vars: Vec<Variable<'s>>,
     values: Vec<Cell<Option<Val<'s>>>>,
     /// The units that the open blocks have read.
@@ -149,9 +170,8 @@ struct Inliner<'s, 'f> {
 /// What one read of a table gave.
 struct Unit<'s> {
     table: u32,
-    /// The id of its index, and that index's [stem](Function::stem).
+    /// The id of its index.
     index: u32,
-    stem: Value,
     bytes: u32,
     words: Vec<Val<'s>>,
 }
@@ -172,13 +192,24 @@ impl<'s> Inliner<'s, '_> {
         self.environment.map_or(self.shader.bool(false), |environment| environment.faulted())
     }
 
-    /// Whether a compiler could find that `value` is one bit out of 64-bit arithmetic.
-    fn may_be_a_wide_bit(&self, value: Value) -> bool {
-        match self.function.op(value) {
-            Op::Cast(a) if !self.function.ty(a).is_float() => self.may_be_a_wide_bit(a),
-            Op::Row | Op::Cell { .. } | Op::Read { .. } | Op::Param(_) | Op::Fetch { .. } => false,
-            _ => self.from_wide_ints[value.0 as usize],
-        }
+    /// Whether a compiler could find that `value` is one bit out of 64-bit arithmetic. It looks `depth`
+    /// operations back.
+    fn may_be_a_wide_bit(&self, value: Value, depth: u32) -> bool {
+        let may = |operand| depth == 0 || self.may_be_a_wide_bit(operand, depth - 1);
+        let is_constant = |operand| matches!(self.function.op(operand), Op::Const(_));
+        self.has_wide_ints
+            && match self.function.op(value) {
+                Op::Row | Op::Cell { .. } | Op::Read { .. } | Op::Param(_) | Op::Fetch { .. } => {
+                    false
+                }
+                Op::Load(var, _) => self.counter.get() != Some(var),
+                Op::Cast(a) => self.function.ty(a).is_float() || may(a),
+                Op::Binary(Binary::Sub, a, _) => may(a),
+                Op::Binary(Binary::Add | Binary::Mul, a, b) => may(a) && may(b),
+                Op::Binary(Binary::MulHigh, a, b) => is_constant(a) || is_constant(b),
+                Op::Binary(Binary::Min, a, b) | Op::Select(_, a, b) => may(a) || may(b),
+                _ => true,
+            }
     }
 
     /// Writes statements that have an effect only where `active` is true.
@@ -235,8 +266,8 @@ impl<'s> Inliner<'s, '_> {
     }
 
     /// The scalar that starts `skip` bytes into the unit `at` of a table. A row that is not active
-    /// reads the first unit instead. But a neighbour of an earlier read is at hand anyway, and so does
-    /// not wait to learn that.
+    /// reads the first unit instead. But reads in a [neighbourhood](neighbourhoods) are only held in
+    /// bounds, so that none waits for another, and the rows of a run share them.
     fn fetch(
         &self,
         ty: Ty,
@@ -244,9 +275,7 @@ impl<'s> Inliner<'s, '_> {
         skip: u32,
         active: Val<'s>,
     ) -> Val<'s> {
-        let stem = self.function.stem(at).0;
-        let is_beside = |known: &Unit| (known.table, known.stem) == (table, stem);
-        let strays = active.known.is_none() && self.units.borrow().iter().any(is_beside);
+        let strays = self.neighbourhoods.contains(&(table, self.function.stem(at).0));
         let load = |index| {
             self.environment().fetch(
                 table,
@@ -265,7 +294,7 @@ impl<'s> Inliner<'s, '_> {
         let is_it =
             |known: &Unit| (known.table, known.index, known.bytes) == (table, index.id, unit);
         let known = units.iter().rposition(is_it).unwrap_or_else(|| {
-            units.push(Unit { table, index: index.id, stem, bytes: unit, words: load(index) });
+            units.push(Unit { table, index: index.id, bytes: unit, words: load(index) });
             units.len() - 1
         });
         match units[known].words[skip as usize / 4..] {
@@ -305,7 +334,7 @@ impl<'s> Inliner<'s, '_> {
             }
             Op::Binary(Binary::Shl, a, b) => opaque::shift_left(get(a), get(b)),
             Op::Binary(op @ (Binary::Mul | Binary::MulHigh), a, b) if ty.is_int() => {
-                let [a, b] = [a, b].map(|x| opaque::factor(get(x), self.may_be_a_wide_bit(x)));
+                let [a, b] = [a, b].map(|x| opaque::factor(get(x), self.may_be_a_wide_bit(x, 6)));
                 a.binary(op, b)
             }
             Op::Binary(op, a, b) => get(a).binary(op, get(b)),

@@ -43,7 +43,7 @@ impl Depends {
 
 /// Spreads marks from values to their users, also through variables, until none changes. `mark`
 /// gives a value's own from those of its operands, which `join` has put together.
-pub fn spread<M: Copy + Default + PartialEq>(
+pub(super) fn spread<M: Copy + Default + PartialEq>(
     function: &Function,
     join: fn(M, M) -> M,
     mark: impl Fn(Value, M) -> M,

@@ -40,7 +40,6 @@ mod unroll;
 pub use arrays::hoist_copies;
 pub use cost::Cost;
 pub use counted::Counted;
-pub use depends::spread;
 pub use family::{Arguments, Assumptions, Family};
 pub use halves::drop_converters;
 pub use interior::Interior;
