@@ -374,9 +374,7 @@ fn unit_address(
 fn declare_table(module: &mut Module, item: Word) -> Word {
     module.require(Capability::PhysicalStorageBufferAddresses);
     let block = module.block(&[(item, 0)]);
-    if crate::knob("RO", 1) == 1 {
-        module.decorate_member(block, 0, Decoration::NonWritable, None);
-    }
+    module.decorate_member(block, 0, Decoration::NonWritable, None);
     module.pointer(StorageClass::PhysicalStorageBuffer, block)
 }
 

@@ -1,8 +1,6 @@
 //! Subgroups: the threads that a device runs in step. All threads of one must reach these together.
 
-use rspirv::spirv::{
-    BuiltIn, Capability, Decoration, GroupOperation, MemorySemantics, Op, Scope, StorageClass,
-};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, MemorySemantics, Op, Scope, StorageClass};
 use zipwise_core::ir::Ty;
 
 use super::module::ids;
@@ -28,16 +26,14 @@ impl<'s> Shader<'s> {
         (0..words).map(|at| self.component(votes, at)).collect()
     }
 
-    /// The sum of the `U32` `value` over the threads of the subgroup.
-    pub(crate) fn subgroup_sum(&'s self, value: Val<'s>) -> Val<'s> {
-        let mut operands =
-            ids(&[self.subgroup_scope(Capability::GroupNonUniformArithmetic), value.id]);
-        operands.insert(1, GroupOperation::Reduce.into());
-        self.emit(Op::GroupNonUniformIAdd, Ty::U32, operands)
+    /// The sum of the `U32` `value` over the `size` threads of the subgroup. When NVIDIA 580 is short of
+    /// predicates, it can put the wrong one on its own instruction for this, and give -1.
+    pub(crate) fn subgroup_sum(&'s self, value: Val<'s>, size: u32) -> Val<'s> {
+        let own = self.subgroup_thread();
+        (0..size.ilog2()).fold(value, |sum, bit| sum + self.subgroup_shuffle(sum, own ^ (1 << bit)))
     }
 
-    /// The same, over the threads up to this one of its `size`. The driver's own would be a call on
-    /// NVIDIA's cards, which takes registers of its own.
+    /// The same, over the threads up to this one.
     pub(crate) fn subgroup_sum_through(&'s self, value: Val<'s>, size: u32) -> Val<'s> {
         let own = self.subgroup_thread();
         (0..size.ilog2()).map(|bit| 1 << bit).fold(value, |sum, back| {

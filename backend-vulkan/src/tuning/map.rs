@@ -1,4 +1,4 @@
-//! The tiles of a map. The shapes of patches follow from the sizes of cache lines, and are not timed.
+//! The tiles of a map.
 
 use smallvec::SmallVec;
 use zipwise_core::ir::passes::Pattern;
@@ -75,7 +75,7 @@ pub(crate) struct Patch {
 
 /// The shape for a map.
 pub(crate) fn shape(work: &MapWork, limits: &Limits) -> Shape {
-    let threads = floor(crate::knob("MAPT", THREADS).min(limits.max_group_size).into());
+    let threads = floor(THREADS.min(limits.max_group_size).into());
     patches(work, threads, limits).unwrap_or_else(|| runs(work, threads, limits))
 }
 
@@ -96,11 +96,10 @@ fn patches(work: &MapWork, threads: u32, limits: &Limits) -> Option<Shape> {
     };
     let by_bytes =
         longest_run(&Vec::from_iter(operands.iter().map(|x| x.bytes)), TURN_BYTES, cost, limits);
-    let tiling = Tiling { threads, run: 1, runs: crate::knob("TURNS", TURNS).min(by_bytes) };
-    let in_bands = (is_stencil || tiling.runs > 1)
-        && grids == 1
-        && !pattern.crosses
-        && crate::knob("BANDS", 1) == 1;
+    let in_bands = (is_stencil || by_bytes > 1) && grids == 1 && !pattern.crosses;
+    // The lines of a stencil's band share their reads.
+    let turns = if in_bands && is_stencil { crate::knob("TURNS", 2 * TURNS) } else { TURNS };
+    let tiling = Tiling { threads, run: 1, runs: turns.min(by_bytes) };
     Some(Shape {
         tiling,
         order: if in_bands { Order::Bands } else { Order::Patches(Patch { width, squad_width }) },

@@ -83,12 +83,11 @@ fn largest_tile(widest: u32, limits: &Limits) -> u32 {
     floor((limits.max_range as u64 - 512) / u64::from(widest)).max(2)
 }
 
-/// The size of the subgroups in a workgroup of `threads`, if it is fixed and they can vote, add and shuffle.
+/// The size of the subgroups in a workgroup of `threads`, if it is fixed and they can vote and shuffle.
 fn fixed_subgroups(threads: u32, limits: &Limits) -> Option<u32> {
-    let Subgroup { size, min_size, max_size, basic, ballot, arithmetic, shuffle, .. } =
-        limits.subgroup;
+    let Subgroup { size, min_size, max_size, basic, ballot, shuffle, .. } = limits.subgroup;
     let is_fixed = (min_size, max_size) == (size, size) && (4..=threads).contains(&size);
-    (is_fixed && basic && ballot && arithmetic && shuffle).then_some(size)
+    (is_fixed && basic && ballot && shuffle).then_some(size)
 }
 
 /// Whether workgroups that need the tiles before their own draw tickets for them. That takes a round

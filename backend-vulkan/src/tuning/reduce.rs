@@ -83,12 +83,7 @@ impl Reduction<'_> {
         // With no column to go by, this is for gathers of 4-byte elements.
         let run = run.min(whole_units(if strides.is_empty() { &[4] } else { strides }));
         let span = longest_run(strides, [TURN_BYTES; 2], cost, limits).min(most);
-        let span = if origin == Origin::Gathers {
-            span.min(crate::knob("GROWS", GATHER_ROWS))
-        } else {
-            span
-        };
-        let run = run.min(crate::knob("GRUN", 64));
+        let span = if origin == Origin::Gathers { span.min(GATHER_ROWS) } else { span };
         let runs = floor((span / run).min(FAN).min(room / threads).into());
         (Tiling { threads, run, runs }, Some(FAN))
     }

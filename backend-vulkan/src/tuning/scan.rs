@@ -19,9 +19,9 @@ const NODE_BYTES: [u32; 2] = [160, 32];
 /// More shared memory than this for one workgroup leaves too few of them running.
 const SHARED_BYTES: u32 = 40 << 10;
 /// The most of it for lining compacted outputs up.
-const STAGING_BYTES: u32 = 16 << 10;
+const STAGING_BYTES: u32 = 32 << 10;
 /// The most tiles in a window. There should be as many as start while a node crosses the device.
-const WINDOW: u32 = 64;
+const WINDOW: u32 = 32;
 /// Nodes up to this size get slots for any number of tiles, so that one shader serves all lengths.
 const SMALL_NODE_BYTES: u32 = 64;
 
@@ -92,16 +92,16 @@ impl ScanWork {
 
         let largest = match self.compacted_bytes {
             _ if limits.software => THREADS / 8,
-            // The nodes of runs are large, so a thread has few rows. This keeps their tiles long.
-            Some(_) if !self.selects => 2 * THREADS,
-            _ => THREADS,
+            // Longer tiles look back less often, if their threads take few registers.
+            Some(_) => 2 * THREADS,
+            None if self.node_bytes[0] <= 4 => crate::knob("ST", 2 * THREADS),
+            None => THREADS,
         };
         let largest = largest.min(limits.max_group_size);
         let rounds = span_holding(self.compacted_bytes.unwrap_or(0));
         let threads = floor(largest.min(row.largest_tile(limits) / rounds).into());
         let ballots = fixed_subgroups(threads / 2, limits).filter(|&size| size <= u32::BITS);
         if self.selects && ballots.is_some() {
-            let (threads, rounds) = (crate::knob("SIFTT", threads), crate::knob("SIFTR", rounds));
             return self.with_tiling(Tiling { threads, run: 1, runs: rounds }, ballots, limits);
         }
 

@@ -5,6 +5,8 @@ use crate::runtime::Limits;
 
 /// The most rows of a thread.
 const RUN: [u32; 2] = [16, 8];
+/// From this many rows on, a sort takes milliseconds.
+const LONG_SORT_ROWS: usize = 1 << 24;
 /// A pass over this many rows takes about as long as a wait for the device.
 const QUICK_PASS_ROWS: usize = 1 << 21;
 
@@ -37,8 +39,14 @@ pub(crate) struct SortPolicy {
 }
 
 impl SortPolicy {
-    /// For columns of these sizes, and a key that may have `loops`.
-    pub(crate) fn new(sizes: &[u32], key: Cost, loops: bool, limits: &Limits) -> SortPolicy {
+    /// For `rows` rows of columns of these sizes, and a key that may have `loops`.
+    pub(crate) fn new(
+        rows: usize,
+        sizes: &[u32],
+        key: Cost,
+        loops: bool,
+        limits: &Limits,
+    ) -> SortPolicy {
         let software = usize::from(limits.software);
         let words: u64 = sizes.iter().map(|&size| u64::from(size.div_ceil(4))).sum();
         let by_code = OPERATIONS[software] / (u64::from(key.operations) + 4 + 4 * words);
@@ -47,7 +55,9 @@ impl SortPolicy {
         // Several columns each write a part of every digit's run, and longer runs keep those parts whole.
         let most = if sizes.len() > 1 && !limits.software { 2 * THREADS } else { THREADS };
         let threads = floor(most.min(limits.max_group_size).min(limits.shared_bytes / 96).into());
-        let (threads, run) = (crate::knob("SORTT", threads), crate::knob("SORTR", run));
+        // Rows of one word leave registers for twice as many, whose code pays off in a long sort.
+        let is_long = words == 1 && rows >= LONG_SORT_ROWS && limits.shared_bytes >= 192 * threads;
+        let run = if is_long && run == RUN[0] { floor(by_code).min(2 * run) } else { run };
         let bits = if threads >= 256 { 8 } else { 4 };
 
         let fits =
@@ -92,19 +102,18 @@ mod tests {
     fn sorts_fit_every_device_and_size_of_subgroup() {
         for (mut limits, cost) in devices_and_costs() {
             for (min_size, size) in [(1, 1), (4, 4), (8, 32), (32, 32), (64, 64), (128, 128)] {
-                let [basic, ballot, arithmetic, shuffle] = [true; 4];
+                let [basic, ballot, shuffle] = [true; 3];
                 limits.subgroup = Subgroup {
                     size,
                     min_size,
                     max_size: size,
                     basic,
                     ballot,
-                    arithmetic,
                     shuffle,
                     ..Subgroup::default()
                 };
                 for sizes in [&[1][..], &[4], &[4, 8], &[1; 40], &[60_000]] {
-                    let policy = SortPolicy::new(sizes, cost, cost.heavy, &limits);
+                    let policy = SortPolicy::new(1 << 30, sizes, cost, cost.heavy, &limits);
                     let SortPolicy { tiling, teams, bits, .. } = policy;
                     assert!(teams == Teams::HalfWords || min_size == teams.size());
                     let least = teams.size().max(policy.radix());

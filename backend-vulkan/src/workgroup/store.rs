@@ -6,6 +6,9 @@ use super::words::concatenate;
 use crate::launch::{Tile, View};
 use crate::spirv::{Array, Val};
 
+/// How many staged outputs a thread moves before it asks whether there are more.
+const STEPS_AT_ONCE: usize = 4;
+
 /// What one item writes.
 pub(crate) struct Output<'s> {
     pub(crate) columns: Vec<Vec<Val<'s>>>,
@@ -94,7 +97,7 @@ impl<'s> Compacted<'s> {
                 let words = (0..).zip(outputs[0].columns.iter().flatten());
                 (step, words.map(|(at, _)| place(s.thread() + step, at).get()).collect::<Vec<_>>())
             };
-            for (step, words) in steps.map(load).collect::<Vec<_>>() {
+            let store = |(step, words): (u32, Vec<Val<'s>>)| {
                 let is_dropped = if step == 0 { own.lt(self.skipped) } else { s.bool(false) };
                 s.when((s.thread() + step).lt(count) & !is_dropped, || {
                     let mut rest = &words[..];
@@ -102,6 +105,11 @@ impl<'s> Compacted<'s> {
                         view.store(s.u32(step), rest);
                         rest = &rest[view.size.div_ceil(4) as usize..];
                     }
+                });
+            };
+            for steps in Vec::from_iter(steps).chunks(STEPS_AT_ONCE) {
+                s.when(count.gt(steps[0]), || {
+                    Vec::from_iter(steps.iter().copied().map(load)).into_iter().for_each(store);
                 });
             }
         }

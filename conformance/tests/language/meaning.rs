@@ -493,3 +493,50 @@ fn what_a_branch_chooses_is_still_copied_and_changed() {
         (call(), rest, backwards.start, a.each_ref().map(|item| *item ^ 1))
     });
 }
+
+#[test]
+fn a_literal_keeps_its_own_type_in_a_cast_to_an_inferred_one() {
+    agree!(|x: u8| {
+        let (wide, narrow): (u64, u8) = (-1 as _, 300 as _);
+        let twice_rounded: f32 = 1.000_000_178_813_934_326_171_874_99 as _;
+        (wide, narrow ^ x, twice_rounded)
+    });
+}
+
+#[kernel_fn]
+enum Lone {
+    Only = -70_000,
+}
+
+#[kernel_fn]
+enum Hollow {
+    Round(),
+    Curly {},
+    Bare,
+}
+
+#[test]
+fn enums_without_room_or_fields_are_cast_to_their_discriminants() {
+    agree!(|x: u8| {
+        let hollow = match x % 3 {
+            0 => Hollow::Round(),
+            1 => Hollow::Curly {},
+            _ => Hollow::Bare,
+        };
+        (Lone::Only as i64, hollow as i16)
+    });
+}
+
+#[test]
+fn a_range_that_starts_empty_keeps_its_ends() {
+    agree!(|x: u8| {
+        let (mut up, mut down) = (x.max(9)..=3, x.max(7)..=2);
+        (up.next(), down.next_back(), *up.start(), *up.end(), *down.start(), *down.end())
+    });
+}
+
+#[test]
+fn a_constant_table_may_have_empty_items() {
+    const NOTHING: [[u8; 0]; 300] = [[]; 300];
+    agree!(|x: u8| NOTHING[x as usize].len());
+}

@@ -160,7 +160,12 @@ impl Shape {
             signed |= variants[at].1 < 0;
             at += 1;
         }
-        let size = if size_of::<T>() == 0 { 1 } else { size_of::<T>() };
+        // An enum of one variant takes no room, whatever its discriminant.
+        let size = match size_of::<T>() {
+            0 if variants[0].1 == 0 => 1,
+            0 => 8,
+            size => size,
+        };
         Shape::Choice(Ty::int(size, signed), variants)
     }
 

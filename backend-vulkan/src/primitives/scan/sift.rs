@@ -30,7 +30,7 @@ pub(super) fn write<'s, 'a>(
         let rows = load::spaced_rows(tile, first, size);
         let (marks, node) = match merger.format.counts {
             Counts::Runs => run_starts(merger, &rows, (first, size)),
-            _ => kept_rows(merger, &rows, first),
+            _ => kept_rows(merger, &rows, (first, size)),
         };
         let slots = Slots::new(s, merger, len + 1, 0);
         s.when(member.eq(0), || slots.set(s.subgroup() + 1, &node));
@@ -71,8 +71,12 @@ pub(super) fn write<'s, 'a>(
 /// A bit for each row of the thread that is an output, and the node of its subgroup.
 type Marked<'s> = (Val<'s>, Node<'s>);
 
-fn kept_rows<'s>(merger: Merger<'s, '_>, rows: &Loaded<'s>, first: Val<'s>) -> Marked<'s> {
-    let count = first.shader.subgroup_sum(rows.kept.unary(Unary::CountOnes));
+fn kept_rows<'s>(
+    merger: Merger<'s, '_>,
+    rows: &Loaded<'s>,
+    (first, size): (Val<'s>, u32),
+) -> Marked<'s> {
+    let count = first.shader.subgroup_sum(rows.kept.unary(Unary::CountOnes), size);
     (rows.kept, Node { count, ..merger.leaf(&rows.row(0), first) })
 }
 
@@ -99,7 +103,7 @@ fn run_starts<'s>(
     }
     // A node counts a run even if all its rows lie past the end.
     let counted = starts & (rows.kept | member.eq(0).cast(Ty::U32));
-    let count = s.subgroup_sum(counted.unary(Unary::CountOnes));
+    let count = s.subgroup_sum(counted.unary(Unary::CountOnes), size);
     let last = leaves[leaves.len() - 1].keys[0].iter().copied().map(from_left).collect();
     let keys = [leaves[0].keys[0].clone(), last];
     (starts & rows.kept, Node { count, broken: count.gt(1), keys, ..leaves[0].clone() })

@@ -65,7 +65,7 @@ struct Sort<'a> {
 impl<'a> Sort<'a> {
     fn new(call: &'a Call<'a>, rows: usize) -> Result<Self> {
         let (gpu, sizes, key) = (call.gpu, call.output_sizes(), call.traced.traits(false));
-        let policy = SortPolicy::new(&sizes, key.cost, key.loops, gpu.limits());
+        let policy = SortPolicy::new(rows, &sizes, key.cost, key.loops, gpu.limits());
         let launcher = call.launcher(Spread(policy));
         let bytes = rows.saturating_mul(sizes.iter().map(|&size| size as usize).sum());
         let most_tiles = policy.most_tiles(bytes).min(launcher.max_groups() as usize);

@@ -108,8 +108,6 @@ pub struct Subgroup {
     pub vote: bool,
     /// `GroupNonUniformBallot`.
     pub ballot: bool,
-    /// `GroupNonUniformArithmetic`.
-    pub arithmetic: bool,
     /// `GroupNonUniformShuffle`.
     pub shuffle: bool,
     /// `GroupNonUniformShuffleRelative`.
@@ -274,7 +272,6 @@ impl Subgroup {
             basic: has(SubgroupFeatures::BASIC),
             vote: has(SubgroupFeatures::VOTE),
             ballot: has(SubgroupFeatures::BALLOT),
-            arithmetic: has(SubgroupFeatures::ARITHMETIC),
             shuffle: has(SubgroupFeatures::SHUFFLE),
             shuffle_relative: has(SubgroupFeatures::SHUFFLE_RELATIVE),
             extended_types: enabled.shader_subgroup_extended_types,

@@ -149,9 +149,16 @@ pub(crate) fn number(expr: &Expr) -> Option<Number> {
     literal(expr).filter(|_| !matches!(bare(expr), Expr::Block(_))).map(|found| found.0)
 }
 
-/// The value of a literal that takes its type from a cast of `expr`.
-pub(crate) fn cast_literal(expr: &Expr) -> Option<Number> {
-    literal(expr).filter(|found| found.1).map(|found| found.0)
+/// The value of a literal that takes its type from `cast`, which then names that type.
+pub(crate) fn cast_literal(cast: &syn::ExprCast) -> Option<Number> {
+    let mut ty = &*cast.ty;
+    while let syn::Type::Group(syn::TypeGroup { elem, .. })
+    | syn::Type::Paren(syn::TypeParen { elem, .. }) = ty
+    {
+        ty = elem;
+    }
+    let is_named = !matches!(ty, syn::Type::Infer(_));
+    literal(&cast.expr).filter(|found| found.1 && is_named).map(|found| found.0)
 }
 
 /// A literal's value, and whether its type is left open.

@@ -68,7 +68,7 @@ impl<T: BasicMethods> Backward for Range<T> {
 
 impl<T: BasicMethods> Exact for Range<T> {}
 
-/// One that has run out becomes `1..=0`.
+/// One that runs out becomes `1..=0`. Rust leaves those ends unspecified.
 #[intrinsics]
 impl<T: BasicMethods> Iterate for RangeInclusive<T> {
     type Item = T;
@@ -83,7 +83,9 @@ impl<T: BasicMethods> Iterate for RangeInclusive<T> {
     fn nth(&mut self, n: usize) -> Option<T> {
         let ((any, last), end) = (self._extent(), *self.end());
         let (item, is_there) = (*self.start() + T::_from_u64(n as u64), any & (n as u64 <= last));
-        *self = if is_there & (item < end) { item + T::UNIT..=end } else { T::UNIT..=T::NIL };
+        if any {
+            *self = if is_there & (item < end) { item + T::UNIT..=end } else { T::UNIT..=T::NIL };
+        }
         is_there.then_some(item)
     }
 
@@ -109,7 +111,10 @@ impl<T: BasicMethods> Backward for RangeInclusive<T> {
     fn nth_back(&mut self, n: usize) -> Option<T> {
         let ((any, last), start) = (self._extent(), *self.start());
         let (item, is_there) = (*self.end() - T::_from_u64(n as u64), any & (n as u64 <= last));
-        *self = if is_there & (start < item) { start..=item - T::UNIT } else { T::UNIT..=T::NIL };
+        if any {
+            let goes_on = is_there & (start < item);
+            *self = if goes_on { start..=item - T::UNIT } else { T::UNIT..=T::NIL };
+        }
         is_there.then_some(item)
     }
 }

@@ -55,7 +55,7 @@ impl Nodes {
         let (shape, size) = (data.shape(), data.shape().size());
         if self.is_constant {
             let mut bytes = vec![0; size * data.len()];
-            for (row, element) in bytes.chunks_exact_mut(size).enumerate() {
+            for (row, element) in bytes.chunks_exact_mut(size.max(1)).enumerate() {
                 data.visit(row, &mut |offset, leaf, bits| {
                     let (at, ty) = (&mut element[offset..][..leaf.size()], leaf.scalar());
                     // SAFETY: `at` has the size of the scalar.

@@ -9,6 +9,7 @@ use crate::ir::{Binary, Ty};
 use crate::lang::trace::compare::relate;
 use crate::lang::trace::flow::{Diverged, Flow, branch};
 use crate::lang::trace::number::Numeric;
+use crate::lang::trace::sym::Kind;
 use crate::lang::trace::{Sym, check_at, constant};
 use crate::memory::shape::Shape;
 
@@ -121,7 +122,12 @@ impl Frame {
         let (value, shape) = (self.value(value)?, self.shape(note));
         match shape {
             Shape::Scalar(_) | Shape::Char | Shape::Wide { .. } => {
-                Ok(Numeric::of(&value)?.cast(shape).into())
+                // An enum whose variants are written `A()` or `A {}` is a record, and its tag comes first.
+                let number = match value.target().open() {
+                    Sym::Record(Kind::Shaped(Shape::Record { .. }), fields) => fields[0].clone(),
+                    number => number,
+                };
+                Ok(Numeric::of(&number)?.cast(shape).into())
             }
             _ => Ok(value),
         }

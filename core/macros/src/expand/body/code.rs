@@ -167,7 +167,7 @@ impl Code<'_> {
             Expr::Assign(assign) => {
                 (quote!(Assign), vec![self.part(&assign.left), self.part(&assign.right)])
             }
-            Expr::Cast(cast) => match cast_literal(&cast.expr) {
+            Expr::Cast(cast) => match cast_literal(cast) {
                 Some(value) => (quote!(CastLiteral), vec![literal(value), quote!(#note)]),
                 _ => (quote!(Cast), vec![self.part(&cast.expr), quote!(#note)]),
             },

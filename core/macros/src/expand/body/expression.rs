@@ -166,7 +166,7 @@ impl Writer<'_> {
     fn cast(&mut self, expr: &Expr, cast: &syn::ExprCast) -> TokenStream {
         let syn::ExprCast { expr: operand, as_token, ty, .. } = cast;
         // A literal takes its type from the cast only if nothing stands between them.
-        let is_literal = cast_literal(operand).is_some();
+        let is_literal = cast_literal(cast).is_some();
         let operand = if is_literal { quote!((#operand)) } else { self.value(operand) };
         if !self.body.checks.runs {
             let (rt, witness) = (rt(), self.witness(expr, "shape", ty.span()));
