@@ -21,12 +21,3 @@ pub use runtime::{
     Limits, Offer, Options, Subgroup, Turn,
 };
 pub use spirv::FloatMethod;
-
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    static ON: std::sync::LazyLock<bool> =
-        std::sync::LazyLock::new(|| std::env::var_os("ZK").is_some());
-    if !*ON {
-        return default;
-    }
-    std::env::var(format!("ZK_{name}")).map_or(default, |v| v.parse().unwrap())
-}

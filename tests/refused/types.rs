@@ -21,3 +21,16 @@ fn main() {
     zip((&table,)).map(kernel!(|x: f64| x));
     zip((&table,)).map(|x: f32| x);
 }
+
+#[kernel_fn]
+struct Counted(u32);
+
+impl Clone for Counted {
+    fn clone(&self) -> Counted {
+        Counted(self.0 + 1)
+    }
+}
+
+fn cycled() {
+    kernel!(|x: u32| std::iter::once(Counted(x)).cycle().nth(2).is_some());
+}

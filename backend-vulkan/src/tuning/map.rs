@@ -98,7 +98,7 @@ fn patches(work: &MapWork, threads: u32, limits: &Limits) -> Option<Shape> {
         longest_run(&Vec::from_iter(operands.iter().map(|x| x.bytes)), TURN_BYTES, cost, limits);
     let in_bands = (is_stencil || by_bytes > 1) && grids == 1 && !pattern.crosses;
     // The lines of a stencil's band share their reads.
-    let turns = if in_bands && is_stencil { crate::knob("TURNS", 2 * TURNS) } else { TURNS };
+    let turns = if in_bands && is_stencil { 2 * TURNS } else { TURNS };
     let tiling = Tiling { threads, run: 1, runs: turns.min(by_bytes) };
     Some(Shape {
         tiling,

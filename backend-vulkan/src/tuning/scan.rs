@@ -7,6 +7,8 @@ use crate::runtime::Limits;
 /// The most rows of a thread, and the most runs.
 const SPAN: [u32; 2] = [32, 4];
 const RUNS: [u32; 2] = [8, 2];
+/// The most rows of a thread that has [one run](ScanWork::has_long_runs).
+const LONG_RUN: u32 = 16;
 /// The most rows of a thread that computes them one by one, in a loop.
 const ROLLED_SPAN: u32 = 8;
 /// The most bytes that a thread loads, and the most that it holds while it looks back.
@@ -19,7 +21,7 @@ const NODE_BYTES: [u32; 2] = [160, 32];
 /// More shared memory than this for one workgroup leaves too few of them running.
 const SHARED_BYTES: u32 = 40 << 10;
 /// The most of it for lining compacted outputs up.
-const STAGING_BYTES: u32 = 32 << 10;
+const STAGING_BYTES: [u32; 2] = [8 << 10, 512];
 /// The most tiles in a window. There should be as many as start while a node crosses the device.
 const WINDOW: u32 = 32;
 /// Nodes up to this size get slots for any number of tiles, so that one shader serves all lengths.
@@ -62,13 +64,19 @@ pub(crate) struct ScanPolicy {
     pub(crate) window_bits: u32,
     /// See [`patience`].
     pub(crate) patience: Option<u32>,
-    /// How many runs of each thread are lined up at once, if outputs go through shared memory.
-    pub(crate) staged_runs: Option<u32>,
+    /// How many outputs for each thread are lined up at once, if they go through shared memory.
+    pub(crate) staged: Option<u32>,
     /// The size of a subgroup, if outputs are ranked by ballots. A run is then one row.
     pub(crate) ballots: Option<u32>,
 }
 
 impl ScanWork {
+    /// Whether a thread has one long run. Each run takes a node in shared memory, and with large
+    /// nodes and staged outputs that is what limits the tiles in flight.
+    fn has_long_runs(&self) -> bool {
+        self.compacted_bytes.is_some() && !self.selects && self.node_bytes[0] >= 16
+    }
+
     pub(crate) fn policy(&self, limits: &Limits) -> ScanPolicy {
         let (software, row) = (usize::from(limits.software), &self.row);
         let loaded = row.strides.iter().map(|&stride| u64::from(stride)).sum::<u64>();
@@ -83,18 +91,24 @@ impl ScanWork {
                 .min(by_code)
                 .min(SPAN[software])
         };
-        let span = span_holding(row.held);
-        // A software driver gains nothing from long runs, and so takes the same paths as hardware.
-        let run = row.run().min(if limits.software { span.div_ceil(2) } else { span });
+        let (span, run) = if self.has_long_runs() {
+            let span = span_holding(row.held * 3 / 4).min(LONG_RUN);
+            (span, span)
+        } else {
+            // A software driver gains nothing from whole units, and so takes the same paths as hardware.
+            let span = span_holding(row.held);
+            (span, row.run().min(if limits.software { span.div_ceil(2) } else { span }))
+        };
         let runs = (span / run)
             .min(RUNS[software])
             .min(floor((NODE_BYTES[0] / self.node_bytes[0]).into()));
 
         let largest = match self.compacted_bytes {
             _ if limits.software => THREADS / 8,
+            _ if self.has_long_runs() => THREADS,
             // Longer tiles look back less often, if their threads take few registers.
             Some(_) => 2 * THREADS,
-            None if self.node_bytes[0] <= 4 => crate::knob("ST", 2 * THREADS),
+            None if self.node_bytes[0] <= 4 => 2 * THREADS,
             None => THREADS,
         };
         let largest = largest.min(limits.max_group_size);
@@ -105,21 +119,6 @@ impl ScanWork {
             return self.with_tiling(Tiling { threads, run: 1, runs: rounds }, ballots, limits);
         }
 
-        if crate::knob("SCANT", 0) > 0 {
-            let mut policy = self.with_tiling(
-                Tiling {
-                    threads: crate::knob("SCANT", 0),
-                    run: crate::knob("SCANR", 0),
-                    runs: crate::knob("SCANN", 0),
-                },
-                None,
-                limits,
-            );
-            if crate::knob("STAGE", 1) == 0 {
-                policy.staged_runs = None;
-            }
-            return policy;
-        }
         let most = largest.min(row.largest_tile(limits) / (run * runs));
         let room = u64::from(limits.shared_bytes.min(SHARED_BYTES));
         let mut threads = floor(most.into());
@@ -142,31 +141,29 @@ impl ScanWork {
         let patience = patience(self.loops, limits);
 
         let is_small = self.node_bytes[1] <= SMALL_NODE_BYTES;
-        let window =
-            crate::knob("WINDOW", WINDOW).min(threads / if is_small { 2 } else { 4 }).max(1);
+        let window = WINDOW.min(threads / if is_small { 2 } else { 4 }).max(1);
         let tiles = if is_small { u32::MAX as usize } else { self.rows.div_ceil(tiling.tile()) };
         let bits = (usize::BITS - (tiles / window as usize).leading_zeros()).next_multiple_of(4);
 
-        let staging = crate::knob("STAGEB", STAGING_BYTES).min(limits.shared_bytes * 3 / 4);
-        let fitting = |bytes: u32| (staging / (threads * run)).checked_div(bytes);
-        let staged_runs = self.compacted_bytes.and_then(fitting).filter(|&n| n > 0 && run > 1);
+        let staging = STAGING_BYTES[software] / if self.has_long_runs() { 2 } else { 1 };
+        let fitting = |bytes: u32| (staging / threads).checked_div(bytes);
+        let staged = self.compacted_bytes.and_then(fitting).filter(|&n| n > 0 && run > 1);
         ScanPolicy {
             tiling,
             stages: Stages { fan, rolled: fan == 2 && patience.is_some() },
             window,
             window_bits: bits.min(u32::BITS - window.ilog2()),
             patience,
-            staged_runs: staged_runs.map(|fitting| floor(fitting.into()).min(runs)),
+            staged: staged.map(|fitting| floor(fitting.into()).min(run * runs)),
             ballots,
         }
     }
 
     /// At least what the shader declares.
     fn shared_bytes(&self, policy: &ScanPolicy) -> u64 {
-        let Tiling { threads, run, runs } = policy.tiling;
+        let Tiling { threads, runs, .. } = policy.tiling;
         let slots = |len: u32, bytes: u32| u64::from(len + len / 32) * u64::from(bytes);
-        let staged =
-            threads * run * policy.staged_runs.unwrap_or(0) * self.compacted_bytes.unwrap_or(0);
+        let staged = threads * policy.staged.unwrap_or(0) * self.compacted_bytes.unwrap_or(0);
         let nodes = policy.ballots.map_or(threads * runs, |size| threads / size);
         let tile = slots(nodes + 1, self.node_bytes[0]).max(staged.into());
         tile + slots(policy.window + policy.window_bits + 2, self.node_bytes[1]) + 32

@@ -6,9 +6,6 @@ use super::words::concatenate;
 use crate::launch::{Tile, View};
 use crate::spirv::{Array, Val};
 
-/// How many staged outputs a thread moves before it asks whether there are more.
-const STEPS_AT_ONCE: usize = 4;
-
 /// What one item writes.
 pub(crate) struct Output<'s> {
     pub(crate) columns: Vec<Vec<Val<'s>>>,
@@ -67,7 +64,8 @@ impl<'s> Compacted<'s> {
     }
 
     /// Writes the outputs in *rounds* through `shared`, so that neighbouring threads write neighbouring
-    /// elements. `bounds` has the first rank of each round, and the end of the last.
+    /// elements. `bounds` has the first rank of each round, and the end of the last. Each thread moves up
+    /// to `steps` outputs at a time, so a round with many may take several turns.
     ///
     /// On an H200 that took 0.54 ms for 2^28 `u32`s that were all kept, against 0.82 ms without.
     pub(crate) fn write_staged(
@@ -75,29 +73,27 @@ impl<'s> Compacted<'s> {
         tile: &Tile<'s, '_>,
         views: &[View<'s>],
         outputs: &[Output<'s>],
-        (shared, bounds): (Array<'s>, &[Val<'s>]),
+        (shared, steps, bounds): (Array<'s>, u32, &[Val<'s>]),
     ) {
         let (s, threads, end, views) =
             (tile.s, tile.tiling.threads, self.end(tile), self.start(views));
-        let round = outputs.len() / (bounds.len() - 1);
-        let place = |slot: Val<'s>, word: u32| shared.at(slot + word * threads * round as u32);
-        for (outputs, &[first, next]) in outputs.chunks(round).zip(bounds.array_windows()) {
+        let (round, slots) = (outputs.len() / (bounds.len() - 1), threads * steps);
+        let place = |slot: Val<'s>, word: u32| shared.at(slot + word * slots);
+        let turn = |outputs: &[Output<'s>], first: Val<'s>, next: Val<'s>| {
             s.barrier();
             for Output { columns, rank, exists } in outputs {
-                let words = (0..).zip(columns.iter().flatten());
-                s.when(*exists, || {
-                    words.for_each(|(at, &word)| place(*rank - first, at).set(word))
-                });
+                let (words, slot) = ((0..).zip(columns.iter().flatten()), *rank - first);
+                let fits = if round as u32 > steps { slot.lt(slots) } else { s.bool(true) };
+                s.when(*exists & fits, || words.for_each(|(at, &word)| place(slot, at).set(word)));
             }
             s.barrier();
             let (own, count) = (first + s.thread(), next.min(end) - first.min(end));
             let views: Vec<_> = views.iter().map(|view| view.skip(own)).collect();
-            let steps = (0..round as u32).map(|at| at * threads);
             let load = |step: u32| {
                 let words = (0..).zip(outputs[0].columns.iter().flatten());
                 (step, words.map(|(at, _)| place(s.thread() + step, at).get()).collect::<Vec<_>>())
             };
-            let store = |(step, words): (u32, Vec<Val<'s>>)| {
+            for (step, words) in Vec::from_iter((0..steps).map(|at| load(at * threads))) {
                 let is_dropped = if step == 0 { own.lt(self.skipped) } else { s.bool(false) };
                 s.when((s.thread() + step).lt(count) & !is_dropped, || {
                     let mut rest = &words[..];
@@ -106,12 +102,19 @@ impl<'s> Compacted<'s> {
                         rest = &rest[view.size.div_ceil(4) as usize..];
                     }
                 });
-            };
-            for steps in Vec::from_iter(steps).chunks(STEPS_AT_ONCE) {
-                s.when(count.gt(steps[0]), || {
-                    Vec::from_iter(steps.iter().copied().map(load)).into_iter().for_each(store);
-                });
             }
+        };
+        for (outputs, &[first, next]) in outputs.chunks(round).zip(bounds.array_windows()) {
+            if round as u32 == steps {
+                turn(outputs, first, next);
+                continue;
+            }
+            let first = s.var(first);
+            s.repeat_rolled(|| {
+                turn(outputs, first.get(), next);
+                first.set(first.get() + slots);
+                s.break_if(first.get().ge(next));
+            });
         }
     }
 

@@ -540,3 +540,43 @@ fn a_constant_table_may_have_empty_items() {
     const NOTHING: [[u8; 0]; 300] = [[]; 300];
     agree!(|x: u8| NOTHING[x as usize].len());
 }
+
+macro_rules! or_true {
+    ($flag:ident, $exit:expr) => {
+        #[kernel_fn]
+        #[allow(unreachable_code, clippy::diverging_sub_expression)]
+        fn leaves_early($flag: bool) -> bool {
+            $exit || true
+        }
+    };
+}
+
+or_true!(flag, return flag);
+
+#[test]
+fn a_fragment_that_returns_takes_no_more_than_it_was_given() {
+    assert!(!leaves_early(false));
+    agree!(|x: u8| leaves_early(x > 1));
+}
+
+#[test]
+fn equal_references_are_told_apart_as_std_does() {
+    agree!(|x: u8| {
+        let (mut own, mut low, mut high) = (1, 1, 1 + x % 2);
+        *Some(&mut own).clamp(Some(&mut low), Some(&mut high)).unwrap() = 9;
+        let mut values: [u8; 33] = std::array::from_fn(|at| (at * 7 % 3) as u8);
+        let mut each = values.iter_mut();
+        let mut places: [&mut u8; 33] = std::array::from_fn(|_| each.next().unwrap());
+        places.sort();
+        *places[3] = 9;
+        (own, low, high, values.iter().position(|&value| value == 9))
+    });
+}
+
+#[test]
+fn take_counts_what_it_skips_even_past_a_gap() {
+    agree!(|x: u8| {
+        let mut gapped = (0..9).map_while(|at| (at != x % 5).then_some(at)).take(3);
+        (gapped.nth(x as usize / 5 % 5), gapped.next())
+    });
+}

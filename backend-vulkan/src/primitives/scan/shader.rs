@@ -70,8 +70,7 @@ impl Pass for ScanPass {
             return sift::write(self, (own, size), merger, &args);
         }
         let row_words: u32 = args.outputs.iter().map(|view| view.size.div_ceil(4)).sum();
-        let staging =
-            policy.staged_runs.map_or(0, |runs| tiling.threads * tiling.run * runs * row_words);
+        let staging = policy.staged.map_or(0, |steps| tiling.threads * steps * row_words);
 
         let summarise = |tile: &Tile<'s, '_>| {
             let rows = load::rows(tile);
@@ -174,12 +173,13 @@ impl<'s> Writer<'s, '_> {
             _ => (base, s.u32(0)),
         };
         let compacted = Compacted { base, skipped, len: *capacity };
-        match policy.staged_runs.filter(|_| part == Part::Outputs) {
-            Some(runs) => {
+        match policy.staged.filter(|_| part == Part::Outputs) {
+            Some(steps) => {
+                let runs = steps.div_ceil(tile.tiling.run);
                 let (slots, round) = (&scan.sweep.slots, tile.tiling.threads * runs);
                 let ends = (0..=scan.sweep.len).step_by(round as usize);
                 let bounds: Vec<_> = ends.map(|slot| slots.get(s.u32(slot)).count).collect();
-                compacted.write_staged(tile, views, &outputs, (slots.array, &bounds));
+                compacted.write_staged(tile, views, &outputs, (slots.array, steps, &bounds));
             }
             None => compacted.write(tile, views, outputs),
         }

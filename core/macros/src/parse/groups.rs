@@ -39,9 +39,15 @@ fn binds_loosely(fragment: &TokenStream, next: Option<&TokenTree>) -> bool {
     }
     match syn::parse2(fragment.clone()) {
         Ok(Expr::Range(range)) => range.start.is_some() || range.end.is_some(),
+        // An attribute's `name = value` looks the same, but no operator follows it.
+        Ok(Expr::Assign(_)) => {
+            matches!(next, Some(TokenTree::Punct(op)) if !",;".contains(op.as_char()))
+        }
         Ok(expr) => matches!(
             expr,
             Expr::Binary(_)
+                | Expr::Break(_)
+                | Expr::Return(_)
                 | Expr::Cast(_)
                 | Expr::Closure(_)
                 | Expr::Reference(_)

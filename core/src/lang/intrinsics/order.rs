@@ -84,7 +84,7 @@ impl<T: Compound + Ord> CompoundMethods for T {
         T: Total,
     {
         assert!(min <= max);
-        self.max(min).min(max)
+        min.max(self).min(max)
     }
 }
 

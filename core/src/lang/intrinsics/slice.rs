@@ -346,19 +346,18 @@ impl SortMethods for [T] {
     }
 
     #[native]
-    fn sort_unstable(&mut self)
+    fn sort(&mut self)
     where
         T: Ord + Total,
     {
         self._sort(|a, b| a < b);
     }
 
-    /// Equal items cannot be told apart, so any sort is stable.
-    fn sort(&mut self)
+    fn sort_unstable(&mut self)
     where
         T: Ord + Total,
     {
-        self.sort_unstable();
+        self.sort();
     }
 
     fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {

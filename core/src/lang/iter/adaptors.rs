@@ -239,6 +239,16 @@ impl<I: Iterate> Iterate for Take<I> {
         self.source.next()
     }
 
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        if self.left == 0 {
+            return None;
+        }
+        let skipped = n.min(self.left.wrapping_sub(1));
+        self.left = self.left.wrapping_sub(skipped).wrapping_sub(1);
+        let item = self.source.nth(skipped);
+        if skipped == n { item } else { None }
+    }
+
     fn _extent(&self) -> (bool, u64) {
         let (own, source) = ((0..self.left)._extent(), self.source._extent());
         (own.0 & source.0, own.1.min(source.1))

@@ -7,6 +7,7 @@ use zipwise_macros::{extension, intrinsics};
 use super::adaptors::{Chain, Copied, Cycle, Enumerate, Fuse, Rev, Skip, StepBy, Take, Zip};
 use super::closures::{Filter, FilterMap, Flatten, Map, MapWhile, Peekable, Scan, While};
 use super::protocol::{Backward, Exact, IntoIterate, Iterate};
+use super::repeatable::Repeatable;
 use crate::element::{Equal, Ordered, Total};
 use crate::lang::arithmetic::Accumulator;
 use crate::lang::intrinsics::attempt::Attempt;
@@ -73,7 +74,7 @@ impl<T, I: Iterate<Item = T>> IteratorMethods<T> for I {
 
     fn cycle(self) -> Cycle<I>
     where
-        I: Clone,
+        I: Repeatable,
     {
         Cycle { rest: self._duplicate(), whole: self }
     }

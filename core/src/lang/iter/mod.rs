@@ -5,6 +5,7 @@ mod closures;
 mod consumers;
 mod protocol;
 mod ranges;
+mod repeatable;
 mod slices;
 mod text;
 
