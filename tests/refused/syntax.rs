@@ -7,4 +7,12 @@ fn main() {
     kernel!(|n: usize| vec![0; n].len());
     kernel!(|v: [f32; 3]| unsafe { *v.get_unchecked(0) });
     kernel!(f32::sqrt);
+    kernel!(|x: u8| {
+        let (a, b) = ([x, 1], [9, 8]);
+        let mut pointer = &a;
+        pointer[{
+            pointer = &b;
+            0
+        }]
+    });
 }

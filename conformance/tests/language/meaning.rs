@@ -447,7 +447,7 @@ fn a_generic_integer_has_one_min_and_max() {
 }
 
 #[test]
-fn a_place_is_called_and_indexed_where_it_is() {
+fn a_place_is_called_where_it_is() {
     agree!(|x: u8| {
         let mut count = u32::from(x);
         let mut counters = [move || {
@@ -455,14 +455,7 @@ fn a_place_is_called_and_indexed_where_it_is() {
             count
         }];
         counters[0]();
-        let (a, b) = ([x, 1], [9, 8]);
-        let mut pointer = &a;
-        let before = pointer[0];
-        let item = pointer[{
-            pointer = &b;
-            0
-        }];
-        (counters[0](), before, item)
+        counters[0]()
     });
 }
 
@@ -578,5 +571,56 @@ fn take_counts_what_it_skips_even_past_a_gap() {
     agree!(|x: u8| {
         let mut gapped = (0..9).map_while(|at| (at != x % 5).then_some(at)).take(3);
         (gapped.nth(x as usize / 5 % 5), gapped.next())
+    });
+}
+
+#[test]
+fn a_coerced_reference_lets_go_of_the_one_it_came_from() {
+    agree!(|x: u8| {
+        let items = [x, 2, 3, 4, 5];
+        let mut each = items.iter().peekable();
+        let first: &u8 = each.peek().unwrap();
+        each.next();
+        each.peek();
+        let (mut rest, mut best): (&[u8], Option<&[u8]>) = (&items, None);
+        for at in 0..x % 5 {
+            if at == x / 5 % 4 {
+                best = Some(&rest);
+            }
+            rest = &rest[1..];
+        }
+        let mut pair = (&items[0], &items[1]);
+        for _ in 0..x % 4 {
+            pair = (&pair.1, &pair.0);
+        }
+        let (mut slots, mut sum) = ([&items[0], &items[1]], 0);
+        for slot in &mut slots {
+            let old: &u8 = slot;
+            *slot = &items[4];
+            sum ^= *old;
+        }
+        (sum, *first, best.map(|best| best[0]), *pair.0)
+    });
+    agree!(|x: u8| {
+        let (mut a, mut b) = (x, 2);
+        let mut outer = &mut a;
+        let mut held: [&mut u8; 1] = [&mut outer];
+        let slot = &mut held[0];
+        *slot = &mut b;
+        **slot = 7;
+        *outer = 9;
+        (a, b)
+    });
+}
+
+#[test]
+fn a_closure_holds_only_what_the_last_reference_leads_to() {
+    agree!(|x: u8| {
+        let (a, b) = (V(x.into()), V(2));
+        let mut pair = (&a, 1);
+        let outer = &pair;
+        let read = || outer.0.0;
+        pair.0 = &b;
+        (read(), pair.0.0)
     });
 }

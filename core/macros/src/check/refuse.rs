@@ -3,7 +3,7 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Pat, Stmt, Type};
 
-use crate::parse::syntax::any_pattern;
+use crate::parse::syntax::{any_pattern, redirects};
 use crate::tokens::Errors;
 
 pub(super) fn check(params: &[Pat], body: &Expr, errors: &mut Errors) {
@@ -67,6 +67,9 @@ impl Visit<'_> for Refuser<'_> {
             | Expr::Yield(_)
             | Expr::TryBlock(_) => {
                 "this is not part of the kernel language: move it out of the kernel"
+            }
+            Expr::Index(index) if redirects(&index.index, expr, false) => {
+                "an index cannot assign what it indexes: compute it in a statement before"
             }
             Expr::Infer(_) => "`_` is no value: write one",
             _ => return visit::visit_expr(self, expr),

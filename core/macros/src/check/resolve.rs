@@ -55,7 +55,7 @@ pub(crate) struct Names {
     pub(crate) meanings: HashMap<usize, Meaning>,
     /// The variable of each binding in a pattern.
     pub(crate) bindings: HashMap<usize, usize>,
-    /// The variables that are `mut`, or are bound behind a `&`. The twin needs their types.
+    /// The variables that are `mut`, declared as references or bound behind a `&`. The twin needs their types.
     pub(crate) typed: HashSet<usize>,
     /// The label of each loop and labelled block.
     pub(crate) labels: HashMap<usize, usize>,
@@ -261,7 +261,9 @@ impl<'a> Resolver<'a> {
         } else {
             parts.for_each(|part| self.bind(part, first, new));
         }
-        if let Pat::Reference(_) = pattern {
+        let is_coerced =
+            matches!(pattern, Pat::Type(typed) if matches!(*typed.ty, syn::Type::Reference(_)));
+        if is_coerced || matches!(pattern, Pat::Reference(_)) {
             self.names.typed.extend(new[before..].iter().map(|bound| bound.1));
         }
     }

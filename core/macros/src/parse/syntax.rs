@@ -72,6 +72,17 @@ pub(crate) fn root(place: &Expr) -> &Expr {
     ancestors(place).last().expect("a place is its own first ancestor")
 }
 
+/// Whether `expr` assigns a place that `place` lies behind or within, or perhaps `borrows` one mutably.
+pub(crate) fn redirects(expr: &Expr, place: &Expr, borrows: bool) -> bool {
+    let text = |expr: &Expr| quote::ToTokens::to_token_stream(bare(expr)).to_string();
+    let is_outer = |other: &Expr| ancestors(place).skip(1).any(|outer| text(outer) == text(other));
+    contains(expr, |part| match part {
+        Expr::Assign(assign) => is_outer(&assign.left),
+        Expr::Reference(it) => borrows && it.mutability.is_some() && is_outer(&it.expr),
+        _ => false,
+    })
+}
+
 /// Whether `expr` is a place with an index in it.
 pub(crate) fn is_indexed(expr: &Expr) -> bool {
     ancestors(expr).any(|place| matches!(place, Expr::Index(_)))

@@ -199,6 +199,14 @@ impl Local {
             });
             return;
         }
+        // A coercion left this one over, and `p.0 = &p.0` in a loop would add one in each round.
+        if !mutable
+            && let Some((_, target)) = place.pointee()
+            && !targets.routes.borrow().is_empty()
+            && place.depth() >= Sym::Local(self.clone()).depth()
+        {
+            return self.write_pointer(targets, false, &target);
+        }
         let place = if mutable { place.clone() } else { place.indexable() };
         let (mut route, mut rest) = Route::to(&place);
         // The copy that makes a long array indexable is made again in each round of its loop, though

@@ -121,8 +121,11 @@ impl Sym {
         Sym::Array(items.into_iter().collect(), None)
     }
 
+    /// A shared pointer to a pointer takes the value of that. Rust may have coerced the outer one away,
+    /// and the place is then free to change.
     pub(crate) fn pointer(mutable: bool, place: Sym) -> Sym {
-        Sym::Pointer(mutable, place.into())
+        let is_read = !mutable && place.has_variables() && place.outline() == Outline::Pointer;
+        Sym::Pointer(mutable, if is_read { place.read() } else { place }.into())
     }
 
     /// The value of a shape that is one scalar. A half or an enum keeps its shape beside it.

@@ -4,6 +4,8 @@
 //! The variable may then change while the closure lives. So the closure gets the place of each part that
 //! it changes, and the present value of the rest.
 
+use std::rc::Rc;
+
 use super::Frame;
 use super::code::{Closure, Condition, Expr, Pattern};
 use crate::lang::trace::Sym;
@@ -38,7 +40,7 @@ impl Expr {
         match *self {
             Bool(_) | ChecksOverflow | Literal(..) | CastLiteral(..) | Constant(_) => Vec::new(),
             Variable(_) | Continue(_) => Vec::new(),
-            Field(a, _) | Deref(a, _) | Borrow(_, a) | Cast(a, _) | Repeat(a, _) => vec![a],
+            Field(a, _) | Deref(a, _) | Borrow(_, a, _) | Cast(a, _) | Repeat(a, _) => vec![a],
             Labelled(_, a) | Loop(_, a) | Break(_, a) | Return(a) => vec![a],
             Index(a, b, _) | Compare(_, _, a, b) | Lazy(_, a, b) | Assign(a, b) => vec![a, b],
             Update(a, b, ..) | For(_, _, a, _, b) => vec![a, b],
@@ -115,7 +117,7 @@ impl Frame {
                 .flat_map(move |it| it.0.iter().flat_map(move |own| matched(own, &it.1)))
         };
         match *expr {
-            Expr::Assign(place, _) | Expr::Update(place, ..) | Expr::Borrow(true, place) => {
+            Expr::Assign(place, _) | Expr::Update(place, ..) | Expr::Borrow(true, place, _) => {
                 whole(place, usize::MAX)
             }
             Expr::Invoke(callee, _) => whole(callee, 1),
@@ -162,6 +164,9 @@ impl Frame {
 /// A pointer to `place` or to its present value, or a record of such for its fields.
 fn held(place: &Sym, changes: Vec<Change>) -> Sym {
     let is_whole = |change: &Change| change.path.is_empty() && place.depth() < change.depth;
+    if !changes.iter().any(is_whole) && place.pointee().is_some_and(|pointer| !pointer.0) {
+        return Sym::pointer(false, pinned(place).indexable());
+    }
     if !place.has_variables() || changes.iter().any(is_whole) {
         return Sym::pointer(place.has_variables(), place.clone());
     }
@@ -187,6 +192,24 @@ fn held(place: &Sym, changes: Vec<Change>) -> Sym {
         }
         Outline::Record if is_changed => Sym::pointer(true, place.clone()),
         _ => Sym::pointer(false, place.read().indexable()),
+    }
+}
+
+/// `place` with the present value of each pointer in it. Nothing changes it, but a closure borrows only
+/// what the last one leads to.
+fn pinned(place: &Sym) -> Sym {
+    match (place.pointee(), place) {
+        (Some((mutable, target)), _) => Sym::pointer(mutable, pinned(&target)),
+        (None, Sym::Local(_))
+            if place.outline() == Outline::Record
+                && let Sym::Record(kind, fields) = place.open()
+                && kind.is_struct() =>
+        {
+            let fields: Rc<[Sym]> = fields.iter().map(pinned).collect();
+            let is_same = fields.iter().all(|field| matches!(field, Sym::Local(_)));
+            if is_same { place.clone() } else { Sym::Record(kind, fields) }
+        }
+        _ => place.clone(),
     }
 }
 

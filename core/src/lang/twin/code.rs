@@ -21,7 +21,7 @@ pub struct Code {
     pub uses: &'static [Variable],
     /// The variable and the use for each place where a kernel names something that it captures.
     pub captures: &'static [(usize, usize)],
-    /// A use and the note of its type, for each variable that is `mut` or is bound behind a `&`. The
+    /// A use and the note of its type, for each variable that a coercion may leave a pointer in. The
     /// library's own code has none.
     pub typed: &'static [(usize, usize)],
     /// Whether integer overflow is a fault, unless that is the caller's choice.
@@ -67,8 +67,8 @@ pub enum Expr {
     Index(Part, Part, usize),
     /// With the note of the result's type.
     Deref(Part, usize),
-    /// Whether it is mutable, and the place.
-    Borrow(bool, Part),
+    /// Whether it is mutable, the place, and perhaps the type that it is coerced to.
+    Borrow(bool, Part, Option<usize>),
     Cast(Part, usize),
     /// `Eq`, `Ne`, `Lt` or `Le`, and whether the operands change sides once they are evaluated.
     Compare(Binary, bool, Part, Part),

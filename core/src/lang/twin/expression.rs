@@ -66,7 +66,7 @@ impl Frame {
             Expr::Literal(literal, note) => literal.number(self.shape(note)).into(),
             Expr::CastLiteral(literal, note) => literal.cast(self.shape(note)).into(),
             Expr::Constant(note) => self.constant(note),
-            Expr::Borrow(mutable, place) => Sym::pointer(mutable, self.place(place, mutable)?),
+            Expr::Borrow(mutable, place, note) => self.borrow(mutable, place, note)?,
             Expr::Cast(value, note) => self.cast(value, note)?,
             Expr::Compare(op, swapped, left, right) => self.compare(op, swapped, [left, right])?,
             Expr::Lazy(is_and, left, right) => branch(self.value(left)?.scalar()?, &mut |holds| {
@@ -116,6 +116,14 @@ impl Frame {
     pub(super) fn variant(&self, note: usize) -> (&'static Shape, usize) {
         let Note::Variant(shape, find) = self.notes[note] else { unreachable!("it is a variant") };
         (shape, find())
+    }
+
+    fn borrow(&mut self, mutable: bool, place: &'static Expr, note: Option<usize>) -> Flow {
+        let pointer = Sym::pointer(mutable, self.place(place, mutable)?);
+        Ok(match note.map(|note| self.notes[note]) {
+            Some(Note::Indirection(coerced)) if coerced.pointers() == 1 => coerced.fit(pointer),
+            _ => pointer,
+        })
     }
 
     fn cast(&mut self, value: &'static Expr, note: usize) -> Flow {

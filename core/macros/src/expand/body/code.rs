@@ -161,7 +161,8 @@ impl Code<'_> {
             }
             Expr::Reference(borrow) => {
                 let mutable = borrow.mutability.is_some();
-                (quote!(Borrow), vec![quote!(#mutable), self.part(&borrow.expr)])
+                let coerced = optional(note);
+                (quote!(Borrow), vec![quote!(#mutable), self.part(&borrow.expr), coerced])
             }
             Expr::Binary(binary) => return self.binary(expr, binary),
             Expr::Assign(assign) => {

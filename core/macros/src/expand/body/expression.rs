@@ -9,7 +9,7 @@ use super::{About, Notes, Writer};
 use crate::check::{Meaning, address};
 use crate::parse::hints::is_unit_variant;
 use crate::parse::syntax::{
-    CHECKS_OVERFLOW, bare, cast_literal, is_indexed, last, number, operator,
+    CHECKS_OVERFLOW, bare, cast_literal, is_indexed, last, number, operator, root,
 };
 use crate::tokens::{hidden, rt, runtime};
 
@@ -74,12 +74,16 @@ impl Writer<'_> {
             | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
                 return self.using(expr, false, |_, place| place);
             }
-            Expr::Reference(syn::ExprReference { and_token, mutability, expr, .. }) => {
-                return self.using(
-                    expr,
-                    mutability.is_some(),
-                    |_, place| quote!((#and_token #mutability #place)),
-                );
+            Expr::Reference(borrow) => {
+                let syn::ExprReference { and_token, mutability, expr: place, .. } = borrow;
+                let written = |_: &mut Self, place| quote!((#and_token #mutability #place));
+                let reference = self.using(place, mutability.is_some(), written);
+                // Once it is coerced, `&mut r` may borrow `*r` and leave `r` free.
+                let is_variable = matches!(root(place), Expr::Path(_));
+                return match self.body.is_verified && mutability.is_some() && is_variable {
+                    true => self.typed(expr, "indirection", reference),
+                    false => reference,
+                };
             }
             Expr::Unary(unary) => {
                 let name = if matches!(unary.op, UnOp::Neg(_)) { "Neg" } else { "Not" };

@@ -10,8 +10,16 @@ use syn::{Expr, UnOp};
 use super::{About, Writer};
 use crate::check::{Meaning, address};
 use crate::keys::{hash, label};
-use crate::parse::syntax::{ancestors, bare, contains, is_indexed, number, root};
+use crate::parse::syntax::{ancestors, bare, contains, is_indexed, number, redirects, root};
 use crate::tokens::{hidden, rt, runtime};
+
+/// Whether `expr` has a part that may change a variable.
+fn has_effects(expr: &Expr) -> bool {
+    use Expr::{Block, Call, If, Loop, Match, MethodCall};
+    contains(expr, |part| {
+        matches!(part, Call(_) | MethodCall(_) | Block(_) | If(_) | Match(_) | Loop(_))
+    })
+}
 
 impl Writer<'_> {
     fn is_captured(&self, expr: &Expr) -> bool {
@@ -118,6 +126,15 @@ impl Writer<'_> {
             notes.add(expr, About::Expression, quote_spanned!(span=> #rt::note::location()));
             return quote_spanned!(span=> (*#rt::selected(#checked)));
         };
+        // Rust finds a range's sequence first. This finds it last, so nothing may redirect it meanwhile.
+        let is_range = matches!(bare(&index.index), Expr::Range(_));
+        let at = match is_range && self.body.is_verified && has_effects(&index.index) {
+            true => {
+                let (held, range) = (hidden("held"), hidden("range"));
+                quote_spanned!(span=> { let #held = &#base; let #range = #at; ::core::convert::identity(#held); #range })
+            }
+            false => at,
+        };
         let at = self.temporary(at, setup);
         let checked = match self.body.checks.bounds {
             true => self.attempt(quote_spanned!(span=> #rt::checked_index(#whole, #at)), None),
@@ -181,18 +198,10 @@ impl Writer<'_> {
 
     fn order(&self, target: &Expr, value: &Expr) -> Order {
         let is_plain = |place: &Expr| matches!(root(place), Expr::Path(_)) && !is_indexed(place);
-        let has_effects = contains(target, |part| {
-            matches!(
-                part,
-                Expr::Call(_)
-                    | Expr::MethodCall(_)
-                    | Expr::Block(_)
-                    | Expr::If(_)
-                    | Expr::Match(_)
-                    | Expr::Loop(_)
-            )
-        });
-        let is_silent = number(value).is_some() || (is_plain(value) && !has_effects);
+        let is_silent = number(value).is_some() || (is_plain(value) && !has_effects(target));
+        if self.body.is_verified && redirects(value, target, true) {
+            return Order::MustBeRightFirst;
+        }
         if is_plain(target) || is_silent || !self.body.is_verified {
             return Order::Irrelevant;
         }
