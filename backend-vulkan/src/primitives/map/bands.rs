@@ -1,16 +1,14 @@
 //! A map over the cells of a grid, whose rows read tables by their position.
 //!
 //! A *band* is a few lines, and a thread takes one column of it. Its rows then share their `x`, and the
-//! reads that they have in common. In a stencil few threads are at an edge, and each would hold up all that run in
-//! step with it. So they leave their rows to the whole workgroup.
+//! reads that they have in common.
 
 use zipwise_core::error::Result;
-use zipwise_core::ir::Ty;
 
-use super::{Map, Shares, compute, one_row};
+use super::{Map, Shares, compute, edges, one_row};
 use crate::launch::{Launcher, MAX_PIECE_ROWS, Tile, arguments};
 use crate::runtime::Walk;
-use crate::spirv::{Opcode, Val};
+use crate::spirv::Val;
 use crate::tuning::Tiling;
 
 arguments! {
@@ -43,7 +41,7 @@ pub(super) fn launch(launcher: &Launcher<Map>) -> Result<()> {
 }
 
 pub(super) fn write<'s>(tile: &Tile<'s, '_>, ColumnVals { pitch, reciprocal }: ColumnVals<'s>) {
-    let Tile { s, context, end, tiling: Tiling { threads, runs: lines, .. }, .. } = *tile;
+    let Tile { s, context, end, tiling: Tiling { runs: lines, .. }, .. } = *tile;
     context.rank_faults_by_run(1);
     let (band, x) = s.global_thread().div_rem(pitch, reciprocal);
     let top = band * (pitch * lines) + x;
@@ -66,23 +64,5 @@ pub(super) fn write<'s>(tile: &Tile<'s, '_>, ColumnVals { pitch, reciprocal }: C
         s.when(inside, || compute(context, sources, false));
         is_done.set(inside);
     });
-    // A thread keeps only its first fault, and so has to take its rows in order.
-    if context.traced.traits(true).checks || context.traced.interior.is_none() {
-        return s.when(!is_done.get(), || s.for_each_rolled(lines, |line| edge_row(top, line)));
-    }
-
-    let (count, left) = (s.shared(Ty::U32, 1).at(s.u32(0)), s.shared(Ty::U32, threads));
-    s.when(s.thread().eq(0), || count.set(s.u32(0)));
-    s.barrier();
-    s.when(!is_done.get(), || left.at(count.atomic(Opcode::AtomicIAdd, s.u32(1))).set(top));
-    s.barrier();
-    let (count, next) = (count.get(), s.var(s.thread()));
-    s.repeat_rolled(|| {
-        let at = next.get();
-        s.break_if(at.ge(count * lines));
-        // Neighbouring threads keep neighbouring columns.
-        let line = at / count;
-        edge_row(left.at(at - line * count).get(), line);
-        next.set(s.afresh(at + threads));
-    });
+    edges::finish(tile, !is_done.get(), (top, lines), edge_row);
 }

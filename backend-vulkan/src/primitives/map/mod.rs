@@ -3,6 +3,7 @@
 //! Its threads take the rows in [`runs`], [`patches`] or [`bands`], as [`tuning::shape`] says.
 
 mod bands;
+mod edges;
 mod patches;
 mod runs;
 

@@ -6,7 +6,7 @@
 use zipwise_core::call::Memory;
 use zipwise_core::error::Result;
 
-use super::{Map, Shares, compute, one_row};
+use super::{Map, Shares, compute, edges, one_row};
 use crate::launch::{Launcher, MAX_PIECE_ROWS, Tile, arguments};
 use crate::runtime::{Access, Lane, Walk};
 use crate::tuning::Tiling;
@@ -66,14 +66,15 @@ pub(super) fn write<'s>(tile: &Tile<'s, '_>, split: SplitVals<'s>, together: boo
     let Tile { s, context, end: rows, tiling: Tiling { run, .. }, .. } = *tile;
     let SplitVals { head, head_threads, run_threads } = split;
     let thread = s.global_thread();
-    let single = |item| match context.source(item, 1).interior() {
-        Some((inside, interior)) => {
-            s.branch(inside, || compute(context, vec![interior], false), || one_row(context, item));
-        }
-        None => one_row(context, item),
-    };
     if run == 1 && !together {
-        return s.when(thread.lt(rows), || single(thread));
+        return s.when(thread.lt(rows), || match context.source(thread, 1).interior() {
+            Some((inside, interior)) => s.branch(
+                inside,
+                || compute(context, vec![interior], false),
+                || one_row(context, thread),
+            ),
+            None => one_row(context, thread),
+        });
     }
     // This wraps for the threads of the head.
     let index = thread - head_threads;
@@ -82,19 +83,21 @@ pub(super) fn write<'s>(tile: &Tile<'s, '_>, split: SplitVals<'s>, together: boo
         let item = in_head.select(thread, head + run_threads * (run - 1) + index);
         s.when(item.lt(in_head.select(head, rows)), || one_row(context, item));
     };
+    let (item, is_left) = (head + index * run, s.var(s.bool(false)));
     let whole = || {
-        let item = head + index * run;
         let source = context.source(item, run);
         match source.interior() {
-            Some((inside, interior)) => s.branch(
-                inside,
-                || compute(context, vec![interior], false),
-                || s.for_each_rolled(run, |at| single(item + at)),
-            ),
+            Some((inside, interior)) => {
+                s.when(inside, || compute(context, vec![interior], false));
+                is_left.set(!inside);
+            }
             None => compute(context, vec![source], together),
         }
     };
     s.branch(index.lt(run_threads), whole, edge);
+    if context.traced.interior.is_some() {
+        edges::finish(tile, is_left.get(), (item, run), |item, at| one_row(context, item + at));
+    }
 }
 
 #[cfg(test)]
