@@ -70,11 +70,20 @@ pub(crate) struct ScanPolicy {
     pub(crate) ballots: Option<u32>,
 }
 
+/// Whether a device is known to have registers for the longest tiles. Adreno's driver ends the process
+/// if a workgroup with a barrier does not fit.
+fn is_roomy(limits: &Limits) -> bool {
+    limits.vendor_id == 0x10de
+}
+
 impl ScanWork {
     /// Whether a thread has one long run. Each run takes a node in shared memory, and with large
     /// nodes and staged outputs that is what limits the tiles in flight.
-    fn has_long_runs(&self) -> bool {
-        self.compacted_bytes.is_some() && !self.selects && self.node_bytes[0] >= 16
+    fn has_long_runs(&self, limits: &Limits) -> bool {
+        (is_roomy(limits) || limits.software)
+            && self.compacted_bytes.is_some()
+            && !self.selects
+            && self.node_bytes[0] >= 16
     }
 
     pub(crate) fn policy(&self, limits: &Limits) -> ScanPolicy {
@@ -91,7 +100,7 @@ impl ScanWork {
                 .min(by_code)
                 .min(SPAN[software])
         };
-        let (span, run) = if self.has_long_runs() {
+        let (span, run) = if self.has_long_runs(limits) {
             let span = span_holding(row.held * 3 / 4).min(LONG_RUN);
             (span, span)
         } else {
@@ -105,7 +114,7 @@ impl ScanWork {
 
         let largest = match self.compacted_bytes {
             _ if limits.software => THREADS / 8,
-            _ if self.has_long_runs() => THREADS,
+            _ if self.has_long_runs(limits) || !is_roomy(limits) => THREADS,
             // Longer tiles look back less often, if their threads take few registers.
             Some(_) => 2 * THREADS,
             None if self.node_bytes[0] <= 4 => 2 * THREADS,
@@ -145,7 +154,7 @@ impl ScanWork {
         let tiles = if is_small { u32::MAX as usize } else { self.rows.div_ceil(tiling.tile()) };
         let bits = (usize::BITS - (tiles / window as usize).leading_zeros()).next_multiple_of(4);
 
-        let staging = STAGING_BYTES[software] / if self.has_long_runs() { 2 } else { 1 };
+        let staging = STAGING_BYTES[software] / if self.has_long_runs(limits) { 2 } else { 1 };
         let fitting = |bytes: u32| (staging / threads).checked_div(bytes);
         let staged = self.compacted_bytes.and_then(fitting).filter(|&n| n > 0 && run > 1);
         ScanPolicy {
