@@ -25,20 +25,34 @@ pub(crate) unsafe fn rows<P: Steps>(
     range: Range<usize>,
     sink: Sink<'_>,
 ) -> Result<(), Failure> {
-    let ([a, b, c, more], len) = (<P::Columns as Row>::SIZES, range.len());
+    // SAFETY: these elements of the caller's columns and flags are this thread's to write.
+    let [a, b, c, kept] =
+        unsafe { rooms(sink, <P::Columns as Row>::SIZES, P::FILTERED, range.len()) };
+    // SAFETY: the caller vouches for the plan and the range, and each room has all its rows.
+    unsafe { fill(plan, range, a, b, c, kept, sink.columns, sink.at) }
+}
+
+/// The room for `len` rows in each of up to three columns of these sizes, and in any flags.
+///
+/// # Safety
+///
+/// `sink` must have that room, which nothing else accesses.
+#[inline]
+unsafe fn rooms(
+    sink: Sink<'_>,
+    [a, b, c, more]: [usize; 4],
+    filtered: bool,
+    len: usize,
+) -> [&mut Room; 4] {
     let room = |start: Option<&*mut u8>, size: usize| match start {
-        // SAFETY: these elements of the caller's columns and flags are this thread's to write.
+        // SAFETY: the caller vouches for these elements.
         Some(start) if size != 0 => unsafe {
             std::slice::from_raw_parts_mut(start.add(sink.at * size).cast(), len * size)
         },
         _ => &mut [],
     };
     let column = |at: usize, size: usize| room(sink.columns.get(at).filter(|_| more == 0), size);
-    let kept = room(Some(&sink.kept.cast()), usize::from(P::FILTERED));
-    // SAFETY: the caller vouches for the plan and the range, and each room has all its rows.
-    unsafe {
-        fill(plan, range, column(0, a), column(1, b), column(2, c), kept, sink.columns, sink.at)
-    }
+    [column(0, a), column(1, b), column(2, c), room(Some(&sink.kept.cast()), filtered.into())]
 }
 
 vectorized! {

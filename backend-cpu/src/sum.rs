@@ -11,8 +11,9 @@ use zipwise_core::memory::bind::{Bind, Binder, Data};
 use zipwise_core::plan::{Computed, Starts, Steps};
 
 use crate::block::{Block, prefetch_line};
-use crate::schedule::{Rows, lock, pieces};
-use crate::source::Source;
+use crate::fusing::Fusing;
+use crate::schedule::{Failure, Rows, lock, pieces};
+use crate::source::{ROWS_BETWEEN_LOOKS, Source};
 
 /// Columns are prefetched for this many rows at a time, this many bytes ahead, and only in calls
 /// with more rows than the caches hold. Tuned on a 16-thread Xeon.
@@ -38,7 +39,7 @@ pub(crate) unsafe fn sum_exact<P: Steps>(
     // SAFETY: a block's columns hold each kept row, and zeros, which are a row too, for the others.
     let total = |block: &Block<'_>| unsafe { sum_block(block.columns(), block.rows.len(), &value) };
     // SAFETY: the caller has prepared `plan` with columns of `rows` elements.
-    sum_blocks(&unsafe { Source::new(plan, rows) }, rows, sparse, &total)
+    unsafe { sum(plan, rows, sparse, &total, &value) }
 }
 
 /// The number of kept rows of `plan`.
@@ -48,32 +49,63 @@ pub(crate) unsafe fn sum_exact<P: Steps>(
 /// The plan must have been prepared with valid columns of `rows` elements.
 pub(crate) unsafe fn count<P: Steps>(plan: &P, rows: Rows<'_>) -> Result<usize> {
     let kept = |block: &Block<'_>| block.kept().map_or(block.rows.len(), count_flags) as i128;
-    let plan = Columnless::of(plan);
     // SAFETY: the caller has prepared `plan` with columns of `rows` elements.
-    Ok(sum_blocks(&unsafe { Source::new(plan, rows) }, rows, &[], &kept)? as usize)
+    Ok(unsafe { sum(Columnless::of(plan), rows, &[], &kept, &|_| 1) }? as usize)
 }
 
-/// The sum of each block's `total`. `source` must have `rows`.
-fn sum_blocks(
+/// The sum of a block's rows.
+type Total<'a> = dyn Fn(&Block<'_>) -> i128 + Sync + 'a;
+/// [`sum_rows`] of a plan.
+type Fused<'a> = dyn Fn(Range<usize>) -> Result<i128, Failure> + Sync + 'a;
+
+/// # Safety
+///
+/// The plan must have been prepared with valid columns of `rows` elements.
+unsafe fn sum<P: Steps>(
+    plan: &P,
+    rows: Rows<'_>,
+    sparse: &[Data<'_>],
+    total: &Total<'_>,
+    value: &(impl Fn(P::Columns) -> i128 + Sync),
+) -> Result<i128> {
+    // SAFETY: the plan is prepared, and `either_way` passes each of its rows once.
+    let (source, fused) =
+        unsafe { (Source::new(plan, rows), &|range| sum_rows(plan, range, value)) };
+    either_way(&source, rows, sparse, total, (Fusing::of(fused, true, rows), fused))
+}
+
+/// Adds up the rows of `source`, which must have `rows`.
+fn either_way(
     source: &Source<'_>,
     rows: Rows<'_>,
     sparse: &[Data<'_>],
-    total: &(dyn Fn(&Block<'_>) -> i128 + Sync),
+    total: &Total<'_>,
+    (fusing, fused): (Fusing, &Fused<'_>),
 ) -> Result<i128> {
     let all = Mutex::new(0);
     let sparse = if rows.len < PREFETCH_FROM { &[] } else { sparse };
-    let block_rows = if sparse.is_empty() { source.block_rows() } else { PREFETCHED_RUN };
+    let [block_rows, fused_rows] = match sparse {
+        [] => [source.block_rows(), ROWS_BETWEEN_LOOKS],
+        _ => [PREFETCHED_RUN; 2],
+    };
+    let look_ahead = |rows: &Range<_>| sparse.iter().for_each(|it| prefetch(it, rows.clone()));
     rows.run(rows.chunk(), &|range| {
         let mut sum = 0;
-        let read = &mut |block: &Block<'_>| {
-            sparse.iter().for_each(|column| prefetch(column, block.rows.clone()));
-            sum += total(block);
-            Ok(())
-        };
-        // SAFETY: the ranges are disjoint, and within the source's rows.
-        unsafe {
-            source.blocks_of(block_rows.min(range.len()), &mut pieces(range, block_rows), read)
-        }?;
+        for range in pieces(range, ROWS_BETWEEN_LOOKS) {
+            source.either_way(fusing, &range, &mut |is_fused| {
+                if is_fused {
+                    let mut runs = pieces(range.clone(), fused_rows).inspect(look_ahead);
+                    return runs.try_for_each(|run| fused(run).map(|part| sum += part));
+                }
+                let blocks = &mut pieces(range.clone(), block_rows).inspect(look_ahead);
+                let read = &mut |block: &Block<'_>| {
+                    sum += total(block);
+                    Ok(())
+                };
+                // SAFETY: the ranges are disjoint, and within the source's rows.
+                unsafe { source.blocks_of(block_rows.min(range.len()), blocks, read) }
+            })?;
+        }
         *lock(&all) += sum;
         Ok(())
     })?;
@@ -88,17 +120,45 @@ fn prefetch(column: &Data<'_>, rows: Range<usize>) {
     }
 }
 
+/// The sums of the halves of some numbers, which are so few that those fit in 64 bits.
+#[derive(Default)]
+struct Halves(u64, i64);
+
+impl Halves {
+    #[inline(always)]
+    fn add(&mut self, number: i128) {
+        self.0 += u64::from(number as u32);
+        self.1 += (number >> 32) as i64;
+    }
+
+    #[inline(always)]
+    fn total(self) -> i128 {
+        (i128::from(self.1) << 32) + i128::from(self.0)
+    }
+}
+
 vectorized! {
-    /// A block is so short that the sums of the halves of its numbers fit in 64 bits.
     unsafe fn sum_block<R: Row, F: Fn(R) -> i128>(columns: &[*mut u8], len: usize, value: &F) -> i128 {
-        let (mut low, mut high) = (0_u64, 0_i64);
+        let mut sum = Halves::default();
         for at in 0..len {
             // SAFETY: `at` is below `len`, and the caller's columns hold that many valid rows.
-            let number = value(unsafe { R::load(columns, at) });
-            low += u64::from(number as u32);
-            high += (number >> 32) as i64;
+            sum.add(value(unsafe { R::load(columns, at) }));
         }
-        (i128::from(high) << 32) + i128::from(low)
+        sum.total()
+    }
+}
+
+vectorized! {
+    unsafe fn sum_rows<P: Steps, F: Fn(P::Columns) -> i128>(plan: &P, range: Range<usize>, value: &F) -> Result<i128, Failure> {
+        let mut sum = Halves::default();
+        for at in range {
+            // SAFETY: the plan is prepared, and the caller gave this row to this thread alone.
+            match unsafe { plan.row(at) } {
+                Ok(row) => sum.add(row.map_or(0, value)),
+                Err(fault) => return Err(Failure(at, fault)),
+            }
+        }
+        Ok(sum.total())
     }
 }
 

@@ -82,6 +82,7 @@ impl<T> Slot<T> {
 impl<T> Items for Slot<T> {
     type Item = T;
     type At<P: Clone> = P;
+    type Loan<'a> = ();
 
     #[inline(always)]
     fn at<P: Clone>(position: P) -> P {

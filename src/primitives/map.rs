@@ -4,7 +4,8 @@ use zipwise_core::call::{Call, Parts, Ready, Targets, open};
 use zipwise_core::element::row;
 use zipwise_core::error::Result;
 use zipwise_core::memory::RawArray;
-use zipwise_core::plan::{Columns, Steps};
+use zipwise_core::memory::shape::Shape;
+use zipwise_core::plan::{Columns, RawArrays, Steps};
 
 use super::driver::drive_ready;
 use crate::device::Device;
@@ -43,13 +44,17 @@ pub(crate) fn map_new<P: Steps>(dev: &Device, plan: P, home: Home) -> Result<Col
     let _turn = dev.turn();
     open(dev.venue(), Call::on(plan), |ready| {
         let len = ready.rows();
-        let allocate = |shape| match home {
-            Home::Device => dev.allocate(shape, len),
-            Home::Host => RawArray::for_vec(shape, len),
-        };
-        let arrays =
-            row::shapes::<P::Columns>().into_iter().map(allocate).collect::<Result<_>>()?;
+        let arrays = allocate(dev, &row::shapes::<P::Columns>(), len, home)?;
         // SAFETY: a map without a filter writes every row of its outputs, and reads none.
         unsafe { Columns::written((arrays, len), dev.id() != 0, |to| map_into(dev, ready, to)) }
     })
+}
+
+/// It is not generic, so that no plan compiles it again.
+fn allocate(dev: &Device, shapes: &[&'static Shape], len: usize, home: Home) -> Result<RawArrays> {
+    let allocate = |&shape| match home {
+        Home::Device => dev.allocate(shape, len),
+        Home::Host => RawArray::for_vec(shape, len),
+    };
+    shapes.iter().map(allocate).collect()
 }

@@ -39,6 +39,16 @@ fn reductions_keep_their_tree() {
 }
 
 #[test]
+fn sums_and_counts_are_exact_and_fault_alike() {
+    for (len, bad) in [(0, SOUND), (9, SOUND), (140_001, SOUND), (140_001, 70_000)] {
+        let odd = rows(len, bad).filter(kernel!(|x: u32| x % 3 == 1));
+        agree(|dev| odd.count(dev));
+        agree(|dev| odd.map(kernel!(|x: u32| (x as i64 - (1 << 23)) << 20)).sum::<i64>(dev));
+        agree(|dev| odd.sum::<u32>(dev));
+    }
+}
+
+#[test]
 fn scans_keep_their_order() {
     for len in [5, 1024, 3072, 5000, 140_000] {
         agree(|dev| rows(len, SOUND).scan(dev, 7, mix())?.to_vec());

@@ -193,3 +193,60 @@ fn a_kernel_indexes_a_captured_list_of_arrays() {
         assert!(error.to_string().contains("at most 64 arrays, not 65"), "{error}");
     }
 }
+
+/// Calls this long have runs that are in step with their tables, if lines and starts allow it.
+fn neighbours_agree<T: Element + PartialEq>(cell: fn(usize) -> T) {
+    let cells =
+        Vec::from_iter((0..70_000).map(|at: usize| cell(at.wrapping_mul(0x9e37_79b9) >> 7)));
+    let (dev, height) = (gpu(), 257);
+    let array = dev.upload(&cells).unwrap();
+    for (start, width, pitch) in
+        [(0, 256, 256), (16, 256, 272), (0, 256, 258), (1, 256, 256), (0, 258, 256)]
+    {
+        let (table, cells) = (array.slice(start..), &cells[start..]);
+        let far = kernel!(|x: i32, y: i32| {
+            let (x, y) = (x as usize, y as usize);
+            table[y * pitch + x + 17]
+        });
+        let mirrored = kernel!(|x: i32, y: i32| table[(y as usize + 1) * pitch + 15 - x as usize]);
+        let each = || (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        let found = indices_2d(width, height).map(far).to_vec(&dev).unwrap();
+        assert!(found.into_iter().eq(each().map(|(x, y)| cells[y * pitch + x + 17])));
+        let found = indices_2d(width, height).map(mirrored).to_vec(&dev).unwrap();
+        assert!(found.into_iter().eq(each().map(|(x, y)| cells[(y + 1) * pitch + 15 - x])));
+    }
+}
+
+#[test]
+fn neighbouring_rows_share_the_units_of_a_table() {
+    neighbours_agree(|bits| bits as u8);
+    neighbours_agree(|bits| bits as i16);
+}
+
+#[test]
+fn a_reduction_reads_its_neighbours_in_whole_units_up_to_the_end() {
+    let dev = gpu();
+    for len in [70_000, 70_001, 70_003] {
+        let words = Vec::from_iter((0..len as u32).map(|at| at.wrapping_mul(0x9e37_79b9)));
+        let longs = Vec::from_iter(words.iter().map(|&word| u64::from(word) << 7));
+        let (x, y) = (dev.upload(&words).unwrap(), dev.upload(&longs).unwrap());
+        let is_peak = kernel!(|i: usize| x[i] < x[i + 1] && y[i + 1] > y[i + 2]);
+        let peaks = words.windows(3).filter(|w| w[0] < w[1] && w[1] > w[2]).count();
+        assert_eq!(indices(len - 2).filter(is_peak).count(&dev).unwrap(), peaks);
+        let past = indices(len).map(kernel!(|i: usize| x[i] ^ x[i + 1])).max(&dev).unwrap_err();
+        assert_eq!((past.kind(), past.row()), (ErrorKind::IndexOutOfBounds, Some(len - 1)));
+    }
+}
+
+#[test]
+fn a_stencil_in_step_has_the_cells_of_any_other() {
+    let (dev, side) = (gpu(), 272);
+    let bytes = Vec::from_iter((0..side * side).map(|at| (at * at / 7) as u8));
+    let floats = Vec::from_iter(bytes.iter().map(|&byte| f32::from(byte)));
+    let bytes = Grid::new(&bytes, side, side, Edge::Wrap).unwrap();
+    let floats = Grid::new(&floats, side, side, Edge::Clamp).unwrap();
+    let corners = kernel!(|x: i32, y: i32| bytes.at(x - 1, y - 1) ^ bytes.at(x + 17, y + 1));
+    let star = kernel!(|x: i32, y: i32| floats.at(x - 1, y) + 3.0 * floats.at(x + 1, y - 1));
+    assert!(indices_2d(side, side).map(corners).cross_check(&dev).unwrap().passed());
+    assert!(indices_2d(side, side).map(star).cross_check(&dev).unwrap().passed());
+}

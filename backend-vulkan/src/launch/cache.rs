@@ -100,6 +100,8 @@ pub(crate) struct Traced {
     functions: Traits,
     /// The parameter words that hold the widths of the grids whose cells the row asks for.
     pub(crate) widths: Vec<u32>,
+    /// Those that it multiplies into the indices of tables.
+    pub(super) pitches: Vec<u32>,
     /// For each table, its memory if it is a constant that has been uploaded.
     pub(super) constants: Vec<OnceLock<Arc<Kept>>>,
     pub(super) variants: Variants,
@@ -209,6 +211,7 @@ impl Traced {
                 .map(Traits::of)
                 .fold(Traits::default(), Traits::and),
             widths,
+            pitches: Pattern::pitches(&program.row),
             constants: vec![OnceLock::new(); program.tables.len()],
             variants: Variants::default(),
             paces: Default::default(),

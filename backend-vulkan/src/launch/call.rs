@@ -14,6 +14,10 @@ use super::tables::PlacedTable;
 use super::{Launcher, Pass, Stage, Traced, lookup};
 use crate::runtime::{Access, Gpu, Lane};
 
+/// From this many rows on, runs in step are worth a pipeline of their own.
+const STEPPED_ROWS: usize = 1 << 16;
+const LONGEST_STEP: u32 = 16;
+
 /// A job whose program is known and whose tables are on the device.
 pub(crate) struct Call<'a> {
     pub(crate) gpu: &'a Gpu,
@@ -94,6 +98,22 @@ impl<'a> Call<'a> {
     /// For each table, whether one address reaches it.
     pub(crate) fn near_tables(&self) -> impl Iterator<Item = bool> {
         self.tables.iter().map(|table| table.bytes().is_ok())
+    }
+
+    /// The longest runs that can be *in step* with its tables, which is a power of two. Every line and
+    /// pitch is whole runs, and every table starts at a unit. Rows that read by their position then share units.
+    pub(crate) fn step(&self) -> u32 {
+        let Traced { pattern, widths, pitches, .. } = &*self.traced;
+        let is_aligned =
+            |table: &PlacedTable| table.bytes().is_ok_and(|it| it.address().is_multiple_of(16));
+        if self.rows < STEPPED_ROWS
+            || pattern.by_position == 0
+            || !self.tables.iter().all(is_aligned)
+        {
+            return 1;
+        }
+        let sizes = widths.iter().chain(pitches).map(|&word| self.params[word as usize]);
+        1 << sizes.fold(LONGEST_STEP, |all, size| all | size).trailing_zeros()
     }
 
     /// What launches `pass`. If that computes rows, it has the columns and reports progress.

@@ -8,7 +8,7 @@ use zipwise_core::ir::{Layout, Op, Program, Role, Ty};
 use super::arguments::{Constant, Slot, Unread};
 use super::faults::{ThreadFault, detect_cut_loops};
 use super::run::Run;
-use super::tables::PlacedTable;
+use super::tables::{PlacedTable, TableView};
 use super::{Traced, arguments};
 use crate::spirv::{Environment, Rows, Shader, Val};
 
@@ -20,6 +20,8 @@ arguments! {
         end: u32,
         /// The position of the piece.
         first: usize,
+        /// See [`Context::step`].
+        step: Constant,
         lanes: &'a [LaneArgs<'a>],
         /// For each grid, the cell of the piece's first row.
         cells: &'a [CellArgs],
@@ -168,6 +170,16 @@ impl<'s> Context<'s> {
         self.frame.first
     }
 
+    /// The length of the pass's runs if they are [in step](super::Call::step) with the tables, or else 1.
+    pub(super) fn step(&self) -> u32 {
+        self.frame.step
+    }
+
+    /// A table, and whether an index into it may be any number.
+    pub(super) fn table(&self, table: u32, may_stray: bool) -> (TableView<'s>, bool) {
+        (self.frame.tables[table as usize], may_stray || self.fault.is_some())
+    }
+
     /// The first item of the dispatch.
     pub(crate) fn start(&self) -> Val<'s> {
         self.frame.start
@@ -199,7 +211,8 @@ impl<'s> Environment<'s> for Context<'s> {
     }
 
     fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
-        self.frame.tables[table as usize].load(unit, index, may_stray || self.fault.is_some())
+        let (table, may_stray) = self.table(table, may_stray);
+        table.load(unit, index, may_stray)
     }
 
     fn item(&self, _: Ty, _: u32, _: Val<'s>) -> Val<'s> {

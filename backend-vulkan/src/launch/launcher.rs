@@ -178,7 +178,12 @@ impl<'a, P: Pass> Launcher<'a, P> {
             dispatch: report.map_or(0, |report| report.dispatch),
             canary_trips: CANARY_TRIPS,
         });
+        let run = self.pass.tiling().run;
+        let is_in_step = self.pass.computes_rows()
+            && self.call.step() >= run
+            && (piece.first + self.head as usize).is_multiple_of(run as usize);
         let frame = Frame {
+            step: Constant(if is_in_step { run } else { 1 }),
             start,
             end: piece.rows as u32,
             first: piece.first,

@@ -22,7 +22,9 @@ pub(crate) struct Run<'s, 'c> {
     columns: Vec<Vec<Vec<Val<'s>>>>,
     /// By row, update and leaf. There is one entry for each row computed so far.
     updates: Vec<Vec<Vec<Val<'s>>>>,
-    /// The next row's cell in each grid.
+    /// The `U32` position of its first row.
+    position: Val<'s>,
+    /// The first row's cell in each grid, or the next row's if a line may end within the run.
     cells: Vec<Cell<'s>>,
 }
 
@@ -65,10 +67,11 @@ impl<'s, 'c> Run<'s, 'c> {
             _ if !context.traced.loaded[at] => Vec::new(),
             _ => adjust(at, context.lane(at, &column.layout, item, count)).load(),
         });
+        let in_step = |first: Val<'s>| first.multiple_of(context.step().min(count));
         let cells = frame.cells.iter().zip(&context.traced.widths).map(|(first, &width)| {
             let width = frame.params.get(width);
             let (down, x) = (first.x + item).div_rem(width, first.reciprocal);
-            Cell { x, y: first.y + down, width }
+            Cell { x: in_step(x), y: first.y + down, width }
         });
         Run {
             context,
@@ -78,6 +81,7 @@ impl<'s, 'c> Run<'s, 'c> {
             failed: None,
             columns: columns.collect(),
             updates: Vec::new(),
+            position: in_step(context.first().cast(Ty::U32) + item),
             cells: cells.collect(),
         }
     }
@@ -162,14 +166,19 @@ impl<'s, 'c> Run<'s, 'c> {
         let s = self.context.shader;
         let Outcome { results, keep, updates } = s.inline(function, &[], Some(self), s.bool(true));
         self.updates.push(updates);
-        for Cell { x, y, width } in &mut self.cells {
-            *x = *x + 1;
-            if self.part != Some(Part::Interior) {
-                let wraps = x.eq(*width);
-                (*x, *y) = (wraps.select(s.u32(0), *x), *y + wraps.cast(Ty::U32));
+        if !self.is_in_line() {
+            for Cell { x, y, width } in &mut self.cells {
+                let next = *x + 1;
+                let wraps = next.eq(*width);
+                (*x, *y) = (wraps.select(s.u32(0), next), *y + wraps.cast(Ty::U32));
             }
         }
         (results, keep)
+    }
+
+    /// Whether all its rows lie in one line of each grid.
+    fn is_in_line(&self) -> bool {
+        self.part == Some(Part::Interior) || self.context.step() >= self.count
     }
 
     /// Its first item.
@@ -204,22 +213,32 @@ impl<'s, 'c> Run<'s, 'c> {
 
 impl<'s> Environment<'s> for Run<'s, '_> {
     fn leaf(&self, ty: Ty, op: Op) -> Val<'s> {
+        let (done, step) = (self.updates.len() as u32, self.context.step().min(self.count));
         match op {
+            Op::Row if ty == Ty::U32 => self.position + done,
             Op::Row => self.context.first().cast(ty) + self.current().cast(ty),
             Op::Read { column, leaf } => {
                 self.columns[column as usize][self.updates.len()][leaf as usize]
             }
             Op::Cell { axis, width } => {
                 let grid = self.context.traced.widths.binary_search(&width);
-                let cell = self.cells[grid.expect("every grid is listed")];
-                if axis == Axis::X { cell.x } else { cell.y }.cast(ty)
+                let Cell { x, y, .. } = self.cells[grid.expect("every grid is listed")];
+                let x = if self.is_in_line() { x + done } else { x };
+                if axis == Axis::X { x } else { y }.cast(ty)
+            }
+            Op::Param(word) if self.context.traced.pitches.contains(&word) => {
+                self.context.leaf(ty, op).multiple_of(step)
             }
             _ => self.context.leaf(ty, op),
         }
     }
 
     fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
-        self.context.fetch(table, unit, index, may_stray)
+        let (table, may_stray) = self.context.table(table, may_stray);
+        match self.context.step().min(self.count) {
+            1 => table.load(unit, index, may_stray),
+            _ => table.load_with_neighbours(unit, index, may_stray),
+        }
     }
 
     fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s> {

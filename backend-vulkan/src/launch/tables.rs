@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use zipwise_core::call::{Memory, Operand};
 use zipwise_core::error::Result;
-use zipwise_core::ir::{Table, TableData};
+use zipwise_core::ir::{Table, TableData, Ty};
 use zipwise_core::memory::Bytes;
 
 use super::{Argument, Packet, Receiver, Region, View};
@@ -120,6 +120,32 @@ pub(super) enum TableView<'s> {
 }
 
 impl<'s> TableView<'s> {
+    /// [`TableView::load`] from a table that starts at a multiple of 16. It reads the widest unit in which
+    /// the index has a known place, so that the driver finds the same read for neighbouring rows.
+    pub(super) fn load_with_neighbours(
+        self,
+        unit: u32,
+        index: Val<'s>,
+        may_stray: bool,
+    ) -> Vec<Val<'s>> {
+        let is_short = matches!(self, TableView::Near { is_short, .. } if is_short || unit >= 4);
+        if !is_short || index.ty != Ty::U32 || index.known.is_some() {
+            return self.load(unit, index, may_stray);
+        }
+        let (rest, offset) = index.without_offset();
+        let zeros = rest.low_zeros().min((16 / unit).ilog2());
+        if zeros == 0 {
+            return self.load(unit, index, may_stray);
+        }
+        let wide = (rest.cast(Ty::I32) >> zeros).cast(Ty::U32) + (offset >> zeros) as u32;
+        let byte = offset.rem_euclid(1 << zeros) as u32 * unit;
+        let words = &self.load(unit << zeros, wide, may_stray)[byte as usize / 4..];
+        match unit {
+            1 | 2 => vec![(words[0] >> (byte % 4 * 8)) & ((1 << (8 * unit)) - 1)],
+            _ => words[..unit as usize / 4].to_vec(),
+        }
+    }
+
     /// Reads the unit at a `U32` or `U64` index. The table starts at a multiple of `unit`.
     ///
     /// An index that `may_stray` is held in bounds. A test for an earlier fault would do too, but then

@@ -39,7 +39,7 @@ fn each_word<'s>(a: Val<'s>, hide: fn(Val<'s>) -> Val<'s>) -> Val<'s> {
 }
 
 fn is_nvidia(s: &Shader<'_>) -> bool {
-    s.target.limits.vendor_id == 0x10de
+    s.target.limits.is_nvidia()
 }
 
 /// Whether to keep arithmetic from the idioms that NVIDIA 580 miscompiles. Software drivers get the

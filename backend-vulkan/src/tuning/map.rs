@@ -20,6 +20,8 @@ pub(crate) const SQUAD: u32 = 32;
 const CROSSING: u32 = 8;
 /// From this many reads by position on, those of neighbouring lines are taken to overlap.
 const NEIGHBOURS: u32 = 3;
+/// A stencil of up to this many reads shares too few with the line below for a band to beat whole units.
+const STAR: u32 = 8;
 /// The rows of a thread in a patch, and the most bytes that they have in one operand and in all.
 const TURNS: u32 = 4;
 const TURN_BYTES: [u64; 2] = [64, 192];
@@ -39,10 +41,12 @@ pub(crate) struct MapWork<'a> {
     /// The cost of most rows.
     pub(crate) cost: Cost,
     pub(crate) pattern: Pattern,
-    /// Whether rows have a shorter way where they are clear of a grid's edges.
-    pub(crate) is_stencil: bool,
+    /// If rows have a shorter way where they are clear of a grid's edges, its reads. Else 0.
+    pub(crate) stencil_reads: u32,
     /// How many sources give its rows a cell.
     pub(crate) grids: usize,
+    /// The longest runs whose reads by position can share units.
+    pub(crate) step: u32,
 }
 
 /// How a map's rows are shared among threads.
@@ -82,14 +86,21 @@ pub(crate) fn shape(work: &MapWork, limits: &Limits) -> Shape {
 /// The shape for rows that read tables by their position. In a run, the reads of neighbouring threads
 /// would lie a run apart, and each would take several cache lines.
 fn patches(work: &MapWork, threads: u32, limits: &Limits) -> Option<Shape> {
-    let MapWork { operands, cost, pattern, is_stencil, grids } = *work;
+    let MapWork { operands, cost, pattern, stencil_reads, grids, step } = *work;
+    let is_stencil = stencil_reads > 0;
     let widest = operands.iter().map(|operand| operand.bytes).max().unwrap_or(4);
     let shares_lines = pattern.line.is_some() && (pattern.by_position >= NEIGHBOURS || cost.heavy);
+    let is_in_step = grids == 1 && widest * step >= 16 && !cost.heavy;
     let (width, squad_width) = match () {
         () if pattern.by_position == 0 => return None,
         () if pattern.crosses && pattern.line.is_some() => (SQUAD, CROSSING),
         // The cells of a run overlap, which saves more where many fit one unit.
         () if is_stencil && widest < 4 => return None,
+        () if is_in_step
+            && (widest < 4 || (widest == 4 && (1..=STAR).contains(&stencil_reads))) =>
+        {
+            return None;
+        }
         () if shares_lines => (2 * SQUAD, SQUAD),
         () if cost.heavy || widest > PATCH_BYTES => return None,
         () => (threads, SQUAD),
@@ -140,7 +151,7 @@ impl Patch {
 /// The shape for rows that stream. A run is just long enough to be whole 16-byte units in every
 /// operand, if nothing calls for less.
 fn runs(
-    &MapWork { operands, cost, is_stencil, .. }: &MapWork,
+    &MapWork { operands, cost, stencil_reads, .. }: &MapWork,
     threads: u32,
     limits: &Limits,
 ) -> Shape {
@@ -149,7 +160,7 @@ fn runs(
     let for_widest = u64::from(widest) * u64::from(whole_units(&[widest]));
     let each = if for_widest <= STRUCT_BYTES { for_widest.max(MAP_BYTES[0]) } else { MAP_BYTES[0] };
     let run = whole_units(&strides).min(longest_run(&strides, [each, MAP_BYTES[1]], cost, limits));
-    let together = together(operands, run, cost, limits).filter(|_| !is_stencil);
+    let together = together(operands, run, cost, limits).filter(|_| stencil_reads == 0);
     let tiling =
         Tiling { threads: together.map_or(threads, |most| most.min(threads)), run, runs: 1 };
     Shape { tiling, order: Order::Runs { together: together.is_some() } }
@@ -179,7 +190,7 @@ mod tests {
 
     fn streaming(strides: &[u32], cost: Cost, limits: &Limits) -> Shape {
         let (operands, pattern) = (&operands(strides), Pattern::default());
-        shape(&MapWork { operands, cost, pattern, is_stencil: false, grids: 0 }, limits)
+        shape(&MapWork { operands, cost, pattern, stencil_reads: 0, grids: 0, step: 1 }, limits)
     }
 
     #[test]
@@ -191,7 +202,7 @@ mod tests {
         {
             let (operands, pattern) = (&operands(&[4]), Pattern { by_position, line, crosses });
             let Shape { tiling, order } = shape(
-                &MapWork { operands, cost: CHEAP, pattern, is_stencil: false, grids: 0 },
+                &MapWork { operands, cost: CHEAP, pattern, stencil_reads: 0, grids: 0, step: 1 },
                 limits,
             );
             let Order::Patches(patch) = order else { panic!("{pattern:?} has runs") };

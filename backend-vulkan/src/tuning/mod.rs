@@ -18,8 +18,6 @@ pub(crate) use zipwise_core::ir::passes::Cost;
 use crate::runtime::{Limits, Subgroup};
 use crate::spirv::unit_of;
 
-/// Its PCI vendor ID.
-const NVIDIA: u32 = 0x10de;
 /// The size of a workgroup, where nothing calls for a smaller one.
 const THREADS: u32 = 256;
 /// The most operations that unrolling may give a thread.
@@ -112,7 +110,13 @@ pub(crate) fn patience(loops: bool, limits: &Limits) -> Option<u32> {
 /// Whether the device is known to start workgroups in order, and to starve none. Only speed depends
 /// on that.
 fn keeps_order(limits: &Limits) -> bool {
-    limits.vendor_id == NVIDIA
+    limits.is_nvidia()
+}
+
+/// Whether a device is known to have registers for the longest tiles. Adreno's driver ends the process
+/// if a workgroup with a barrier does not fit.
+fn is_roomy(limits: &Limits) -> bool {
+    limits.is_nvidia()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The tiles of scans, filters and the keyed algorithms.
 
+use super::is_roomy;
 use super::rows::RowWork;
 use super::{Cost, OPERATIONS, THREADS, Tiling, fixed_subgroups, floor, patience, rows_by_code};
 use crate::runtime::Limits;
@@ -68,12 +69,6 @@ pub(crate) struct ScanPolicy {
     pub(crate) staged: Option<u32>,
     /// The size of a subgroup, if outputs are ranked by ballots. A run is then one row.
     pub(crate) ballots: Option<u32>,
-}
-
-/// Whether a device is known to have registers for the longest tiles. Adreno's driver ends the process
-/// if a workgroup with a barrier does not fit.
-fn is_roomy(limits: &Limits) -> bool {
-    limits.vendor_id == 0x10de
 }
 
 impl ScanWork {

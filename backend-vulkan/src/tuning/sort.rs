@@ -1,6 +1,6 @@
 //! The tiles and digits of a sort.
 
-use super::{Cost, OPERATIONS, THREADS, Tiling, fixed_subgroups, floor, patience};
+use super::{Cost, OPERATIONS, THREADS, Tiling, fixed_subgroups, floor, is_roomy, patience};
 use crate::runtime::Limits;
 
 /// The most rows of a thread.
@@ -56,7 +56,10 @@ impl SortPolicy {
         let most = if sizes.len() > 1 && !limits.software { 2 * THREADS } else { THREADS };
         let threads = floor(most.min(limits.max_group_size).min(limits.shared_bytes / 96).into());
         // Rows of one word leave registers for twice as many, whose code pays off in a long sort.
-        let is_long = words == 1 && rows >= LONG_SORT_ROWS && limits.shared_bytes >= 192 * threads;
+        let is_long = words == 1
+            && rows >= LONG_SORT_ROWS
+            && is_roomy(limits)
+            && limits.shared_bytes >= 192 * threads;
         let run = if is_long && run == RUN[0] { floor(by_code).min(2 * run) } else { run };
         let bits = if threads >= 256 { 8 } else { 4 };
 

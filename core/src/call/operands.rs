@@ -9,7 +9,7 @@ use super::{Fit, Venue};
 use crate::error::{Error, ErrorKind, Result, error, row_error};
 use crate::memory::bind::{Bind, Binder, Data};
 use crate::memory::foreign::Foreign;
-use crate::memory::{HostBuffer, Mirror};
+use crate::memory::{HostBuffer, Mirror, RawArray};
 use crate::plan::Starts;
 
 /// What checking a call's operands found, and what it had to copy.
@@ -34,29 +34,35 @@ pub(super) struct Operands<'a> {
 }
 
 impl<'a> Operands<'a> {
-    /// Checks the columns and captures of `call`.
-    pub(super) fn check(venue: Venue<'a>, call: &dyn Bind) -> Result<Self> {
+    /// Nothing has been checked yet. It is filled in place, since moving it takes a short call's time.
+    #[inline]
+    pub(super) fn new(venue: Venue<'a>) -> Self {
         let (rows, inputs, starts, mirrors, dims, grids, copies, captured, error) =
             Default::default();
-        let mut this =
-            Operands { venue, rows, inputs, starts, mirrors, dims, grids, copies, captured, error };
-        call.bind(&mut this);
-        this.error.take().map_or(Ok(this), Err)
+        Operands { venue, rows, inputs, starts, mirrors, dims, grids, copies, captured, error }
     }
 
-    /// Checks the user's outputs, but for their lengths. Gives them as backends take them, valid for
-    /// as long as `self` is.
+    /// Checks the columns and captures of `call`.
+    #[inline]
+    pub(super) fn check(&mut self, call: &dyn Bind) -> Result<()> {
+        call.bind(self);
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Checks the user's outputs, but for their lengths. Appends them to `packed` as backends take them,
+    /// valid for as long as `self` is.
     pub(super) fn check_outputs<'o>(
         &mut self,
-        outputs: &[Data<'o>],
-        fit: Fit,
-    ) -> Result<SmallVec<[Data<'o>; 4]>> {
+        (outputs, fit): (&[Data<'o>], Fit),
+        packed: &mut SmallVec<[Data<'o>; 4]>,
+    ) -> Result<()> {
         if fit == Fit::Freely {
             (self.dims, self.grids) = Default::default();
         }
-        let admit = |(at, &output)| self.admit(output, true, format_args!("output {at}"));
-        let outputs = outputs.iter().enumerate().map(admit).collect();
-        self.error.take().map_or(Ok(outputs), Err)
+        for (at, &output) in outputs.iter().enumerate() {
+            packed.push(self.admit(output, true, format_args!("output {at}")));
+        }
+        self.error.take().map_or(Ok(()), Err)
     }
 
     /// The number of source rows.
@@ -102,9 +108,14 @@ impl<'a> Operands<'a> {
     }
 
     /// Checks a column, and gives it packed. After an error it is unchanged.
+    #[inline]
     fn admit<'d>(&mut self, data: Data<'d>, written: bool, name: Arguments<'_>) -> Data<'d> {
-        self.compare_dims(data, name);
         self.reach(data, written, name);
+        if data.as_foreign().is_some() { self.admit_foreign(data, name) } else { data }
+    }
+
+    fn admit_foreign<'d>(&mut self, data: Data<'d>, name: Arguments<'_>) -> Data<'d> {
+        self.compare_dims(data, name);
         let mut copied = self.copies.len();
         match data.as_foreign() {
             Some(Foreign::Null(row)) => {
@@ -124,7 +135,6 @@ impl<'a> Operands<'a> {
     }
 
     /// Holds an operand that has a shape against the first such operand.
-    #[inline]
     fn compare_dims(&mut self, data: Data<'_>, name: Arguments<'_>) {
         let Some(dims) = data.as_foreign().and_then(|place| place.dims()) else { return };
         let (first, known) = self.dims.get_or_insert_with(|| (name.to_string(), dims.to_vec()));
@@ -151,8 +161,14 @@ impl<'a> Operands<'a> {
     }
 
     /// Makes sure that this device can read `data`, and write it if it is `written`.
+    #[inline]
     fn reach(&mut self, data: Data<'_>, written: bool, name: Arguments<'_>) {
-        let Some(array) = data.array() else { return };
+        if let Some(array) = data.array() {
+            self.reach_array(array, written, name);
+        }
+    }
+
+    fn reach_array(&mut self, array: &RawArray, written: bool, name: Arguments<'_>) {
         let (home, home_name) = array.device();
         if home == self.venue.id || self.error.is_some() {
             return;
@@ -194,7 +210,9 @@ impl Binder<'_> for Operands<'_> {
     fn column(&mut self, data: Data<'_>, in_place: bool) {
         let at = self.inputs;
         // A wrong shape says more than the wrong length that comes with it.
-        self.compare_dims(data, format_args!("input {at}"));
+        if data.as_foreign().is_some() {
+            self.compare_dims(data, format_args!("input {at}"));
+        }
         Binder::rows(self, data.len());
         let data = self.admit(data, in_place, format_args!("input {at}"));
         let is_reached = self.error.is_none() && self.venue.id == 0;
@@ -279,6 +297,9 @@ impl<'a> Binder<'a> for HandBack<'a> {
 impl Drop for HandBack<'_> {
     fn drop(&mut self) {
         let (call, outputs) = (self.call, self.outputs);
+        if self.operands.venue.id == 0 && self.operands.copies.is_empty() {
+            return;
+        }
         call.bind(self);
         outputs.iter().for_each(|&output| self.column(output, true));
     }

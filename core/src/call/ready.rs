@@ -6,11 +6,10 @@ use std::marker::PhantomData;
 use smallvec::SmallVec;
 
 use super::operands::Operands;
-use super::targets::check_lengths;
 use super::{Args, Fit, Job, Parts, Progress, Targets};
 use crate::element::row::Row;
 use crate::error::Result;
-use crate::memory::bind::{Bind, Data, columns_of, listed_columns};
+use crate::memory::bind::{Bind, Data, columns_of};
 use crate::plan::Steps;
 use crate::plan::outputs::{Destinations, Writes};
 
@@ -43,9 +42,10 @@ pub fn open<C: Parts, T>(
     mut call: C,
     run: impl FnOnce(&Ready<'_, C>) -> Result<T>,
 ) -> Result<T> {
-    let operands = Operands::check(venue, &call)?;
+    let mut operands = Operands::new(venue);
+    operands.check(&call)?;
     call.plan_mut().prepare(&mut operands.starts());
-    let _results = C::Plan::IN_PLACE.then(|| operands.handing_back(&call, &[]));
+    let _results = if C::Plan::IN_PLACE { Some(operands.handing_back(&call, &[])) } else { None };
     run(&Ready { call: &call, operands: &operands, unshared: PhantomData })
 }
 
@@ -82,17 +82,20 @@ unsafe fn open_as<C: Parts, R, O: Destinations, T>(
     (mut outputs, fit): (O, Fit),
     run: impl FnOnce(&Ready<'_, C>, &mut Targets<'_, R>) -> Result<T>,
 ) -> Result<T> {
-    let mut operands = Operands::check(venue, &call)?;
-    let given = listed_columns(|binder| O::bind_all(&mut outputs, binder));
-    let columns = operands.check_outputs(&given, fit)?;
+    let mut operands = Operands::new(venue);
+    operands.check(&call)?;
+    let mut given = SmallVec::new();
+    O::bind_all(&mut outputs, &mut given);
+    // SAFETY: it gets only the outputs: mutable borrows, which are checked before anything uses it. The
+    // caller vouches for their types.
+    let mut targets = unsafe { Targets::new(SmallVec::new(), 0) };
+    operands.check_outputs((&given, fit), &mut targets.columns)?;
     if fit == Fit::RowByRow {
-        check_lengths(&columns, operands.len())?;
+        targets.expect_rows(operands.len())?;
     }
-    let len = columns.iter().map(Data::len).min().unwrap_or(0);
+    targets.len = targets.columns.iter().map(Data::len).min().unwrap_or(0);
     call.plan_mut().prepare(&mut operands.starts());
     let _results = operands.handing_back(&call, &given);
-    // SAFETY: outputs are mutable borrows, which were checked, and the caller vouches for their types.
-    let mut targets = unsafe { Targets::new(columns, len) };
     run(&Ready { call: &call, operands: &operands, unshared: PhantomData }, &mut targets)
 }
 

@@ -24,8 +24,8 @@ pub enum Fit {
 /// A column for each column of `R`, on the host or the call's device, that nothing
 /// else accesses.
 pub struct Targets<'a, R> {
-    columns: SmallVec<[Data<'a>; 4]>,
-    len: usize,
+    pub(super) columns: SmallVec<[Data<'a>; 4]>,
+    pub(super) len: usize,
     row: PhantomData<&'a mut R>,
 }
 
@@ -93,20 +93,32 @@ impl<R: Row> Columns<R> {
         write: impl FnOnce(&mut Targets<'_, R>) -> Result<()>,
     ) -> Result<Self> {
         // SAFETY: the arrays are new, so nothing else has them.
-        write(&mut unsafe {
-            Targets::new(arrays.iter().map(|array| array.data()).collect(), len)
-        })?;
-        for array in arrays.iter().filter(|array| repaired && array.storage().is_none()) {
+        write(&mut unsafe { Targets::new(data_of_each(&arrays), len) })?;
+        if repaired {
             // SAFETY: `write` has initialised every scalar.
-            unsafe { array.shape().repair(array.data().host_start(), len) };
+            unsafe { repair_on_host(&arrays, len) };
         }
         // SAFETY: every element has been written, and is valid.
         Ok(unsafe { Columns::from_raw(arrays, len) })
     }
 }
 
+fn data_of_each(arrays: &RawArrays) -> SmallVec<[Data<'_>; 4]> {
+    arrays.iter().map(|array| array.data()).collect()
+}
+
+/// # Safety
+///
+/// Nothing else may access the arrays, and the scalars of `len` elements of each must be initialised.
+unsafe fn repair_on_host(arrays: &RawArrays, len: usize) {
+    for array in arrays.iter().filter(|array| array.storage().is_none()) {
+        // SAFETY: the caller vouches for these elements.
+        unsafe { array.shape().repair(array.data().host_start(), len) };
+    }
+}
+
 /// Checks that each output has one element for each of `len` rows.
-pub(super) fn check_lengths(outputs: &[Data<'_>], len: usize) -> Result<()> {
+fn check_lengths(outputs: &[Data<'_>], len: usize) -> Result<()> {
     let wrong = outputs.iter().map(Data::len).enumerate().find(|&(_, own)| own != len);
     wrong.map_or(Ok(()), |(at, own)| {
         let message = format_args!("output {at} has length {own}, but the plan has {len} rows");

@@ -74,6 +74,7 @@ impl<'a, T: Element> Cells<'a, T> {
 impl<T: Element> Items for Cells<'_, T> {
     type Item = T;
     type At<P: Clone> = At<P>;
+    type Loan<'a> = ();
 
     #[inline(always)]
     fn at<P: Clone>(position: P) -> At<P> {
@@ -131,6 +132,7 @@ impl<T: Element> Filler<T> {
 impl<T: Element> Items for Filler<T> {
     type Item = T;
     type At<P: Clone> = At<P>;
+    type Loan<'a> = ();
 
     #[inline(always)]
     fn at<P: Clone>(position: P) -> At<P> {

@@ -95,19 +95,24 @@ pub enum Request<'a, A> {
 pub type Held<'a> = (&'a dyn Captured, bool);
 
 /// Is shown a kernel's code, its captures, and a way to take its notes.
-pub struct Viewer<'a, A>(&'a mut View<'a>, PhantomData<fn(A)>);
+///
+/// It starts with room for a row, so that its pointer shares no byte with one in a [`Request`]. The
+/// optimiser would move a row's floats through such bytes as a pointer, and then vectorise nothing.
+#[repr(C)]
+pub struct Viewer<'a, A>(MaybeUninit<A>, &'a mut View<'a>);
 
 type View<'a> = dyn FnMut(&'static Code, &[Held<'_>], &dyn Fn() -> Rc<[Note]>) + 'a;
 
 impl<A> Viewer<'_, A> {
     /// Shows them, and gives a fault that nothing reads.
+    #[inline(never)]
     pub fn show<O>(
         self,
         code: &'static Code,
         held: Captures<'_>,
         notes: &dyn Fn(Witness<A>, Witness<O>) -> Rc<[Note]>,
     ) -> Result<O, Raised> {
-        self.0(code, held.0, &|| notes(PhantomData, PhantomData));
+        self.1(code, held.0, &|| notes(PhantomData, PhantomData));
         Err(Raised::here(Cause::INDEX))
     }
 }
@@ -200,7 +205,7 @@ where
 
 impl<A, C, O, Body: Fn(&C, Request<'_, A>) -> Result<O, Raised>> Closure<A, C, O, Body> {
     fn view(&self, view: &mut View<'_>) {
-        _ = (self.body)(&self.copies, Request::Show(Viewer(view, PhantomData)));
+        _ = (self.body)(&self.copies, Request::Show(Viewer(MaybeUninit::uninit(), view)));
     }
 }
 

@@ -17,6 +17,8 @@ pub trait Items {
     type Item;
     /// What indexes it, for a position `P` that is in bounds.
     type At<P: Clone>: Clone;
+    /// A borrow if Rust calls a function to index it, and else `()`.
+    type Loan<'a>: Copy + Default;
     /// The slice.
     fn items(this: &Self) -> &[Self::Item];
     /// Trusts a position.
@@ -37,10 +39,11 @@ pub trait SequenceMut: Sequence {
 }
 
 macro_rules! sequences {
-    ($([$($params:tt)*] $ty:ty: $at:ty = $trust:path, $rival:ty, |$this:ident| $slice:expr;)*) => {$(
+    ($([$($params:tt)*] $ty:ty: $at:ty = $trust:path, $loan:ty, $rival:ty, |$this:ident| $slice:expr;)*) => {$(
         impl<$($params)*> Items for $ty {
             type Item = T;
             type At<P: Clone> = $at;
+            type Loan<'a> = $loan;
             #[inline]
             fn items($this: &Self) -> &[T] {
                 $slice
@@ -58,12 +61,12 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [T] [T]: P = identity, NoRival, |this| this;
-    [T, const N: usize] [T; N]: P = identity, Self, |this| this;
-    [T] Vec<T>: P = identity, Self, |this| this;
-    [T: Element] Array<T>: At<P> = At, NoRival, |this| this.whole().on_host();
-    [T: Element] ArraySlice<'_, T>: At<P> = At, NoRival, |this| this.on_host();
-    [T: Element] ArraySliceMut<'_, T>: At<P> = At, NoRival, |this| this.whole().on_host();
+    [T] [T]: P = identity, (), NoRival, |this| this;
+    [T, const N: usize] [T; N]: P = identity, (), Self, |this| this;
+    [T] Vec<T>: P = identity, PhantomData<&'a ()>, Self, |this| this;
+    [T: Element] Array<T>: At<P> = At, (), NoRival, |this| this.whole().on_host();
+    [T: Element] ArraySlice<'_, T>: At<P> = At, (), NoRival, |this| this.on_host();
+    [T: Element] ArraySliceMut<'_, T>: At<P> = At, (), NoRival, |this| this.whole().on_host();
 }
 
 impl<T> SequenceMut for [T] {
@@ -81,10 +84,11 @@ impl<T, const N: usize> SequenceMut for [T; N] {
 }
 
 macro_rules! pointers {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty: $loan:ty),*) => {$(
         impl<I: Items + ?Sized> Items for $ty {
             type Item = I::Item;
             type At<P: Clone> = I::At<P>;
+            type Loan<'a> = $loan;
             #[inline]
             fn items(this: &Self) -> &[I::Item] {
                 I::items(this)
@@ -97,7 +101,7 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(&I, &mut I, Box<I>, std::sync::Arc<I>);
+pointers!(&I: I::Loan<'a>, &mut I: I::Loan<'a>, Box<I>: I::Loan<'a>, std::sync::Arc<I>: PhantomData<&'a ()>);
 
 /// The coercion to `&[T]`.
 #[inline]
@@ -139,6 +143,8 @@ pub(crate) type Misfit = (&'static Cause, [usize; 2]);
 pub trait Subscript: Clone {
     /// What it selects from a `[T]`.
     type Output<T>: ?Sized;
+    /// A borrow for a range, and else the sequence's `Own` [loan](Items::Loan).
+    type Loan<'a, Own: Copy + Default>: Copy + Default;
     /// Selects that, if it is there.
     fn get<T>(self, items: &[T]) -> Option<&Self::Output<T>>;
     /// Likewise.
@@ -160,10 +166,11 @@ fn range_misfit(start: usize, end: usize, closed: bool, len: usize) -> Option<Mi
 }
 
 macro_rules! impl_position {
-    ($($ty:ty: |$this:pat_param, $len:pat_param| $misfit:expr;)*) => {$(
+    ($($ty:ty, $loan:ty: |$this:pat_param, $len:pat_param| $misfit:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Subscript for $ty {
             type Output<T> = <Self as SliceIndex<[T]>>::Output;
+            type Loan<'a, Own: Copy + Default> = $loan;
             #[inline]
             fn get<T>(self, items: &[T]) -> Option<&Self::Output<T>> {
                 items.get(self)
@@ -182,13 +189,13 @@ macro_rules! impl_position {
 }
 
 impl_position! {
-    usize: |&at, len| (at >= len).then_some((Cause::INDEX, [at, len]));
-    Range<usize>: |range, len| range_misfit(range.start, range.end, false, len);
-    RangeFrom<usize>: |range, len| range_misfit(range.start, len, false, len);
-    RangeTo<usize>: |range, len| range_misfit(0, range.end, false, len);
-    RangeInclusive<usize>: |range, len| range_misfit(*range.start(), *range.end(), true, len);
-    RangeToInclusive<usize>: |range, len| range_misfit(0, range.end, true, len);
-    RangeFull: |_, _| None;
+    usize, Own: |&at, len| (at >= len).then_some((Cause::INDEX, [at, len]));
+    Range<usize>, PhantomData<&'a ()>: |range, len| range_misfit(range.start, range.end, false, len);
+    RangeFrom<usize>, PhantomData<&'a ()>: |range, len| range_misfit(range.start, len, false, len);
+    RangeTo<usize>, PhantomData<&'a ()>: |range, len| range_misfit(0, range.end, false, len);
+    RangeInclusive<usize>, PhantomData<&'a ()>: |range, len| range_misfit(*range.start(), *range.end(), true, len);
+    RangeToInclusive<usize>, PhantomData<&'a ()>: |range, len| range_misfit(0, range.end, true, len);
+    RangeFull, PhantomData<&'a ()>: |_, _| None;
 }
 
 /// What a kernel can index by a `P`.
@@ -198,6 +205,8 @@ pub trait Indexed<P> {
     type At: Clone;
     /// What a position selects.
     type Output: ?Sized;
+    /// What Rust holds of it while the position is computed.
+    type Loan<'a>: Copy + Default;
     /// Whether `position` does not fit.
     fn misfit(this: &Self, position: &P) -> Option<Misfit>;
     /// Trusts a position.
@@ -209,6 +218,7 @@ pub trait Indexed<P> {
 impl<I: Items + ?Sized, P: Subscript> Indexed<P> for I {
     type At = I::At<P>;
     type Output = P::Output<I::Item>;
+    type Loan<'a> = P::Loan<'a, I::Loan<'a>>;
 
     #[inline(always)]
     fn misfit(this: &I, position: &P) -> Option<Misfit> {
@@ -236,6 +246,12 @@ pub trait Whole {
 }
 
 impl<T: ?Sized> Whole for T {}
+
+/// Keeps `sequence` borrowed for as long as it is used, if Rust borrows that to index it by a `P`.
+#[inline(always)]
+pub fn loan<I: Indexed<P> + ?Sized, P>(_sequence: &I, _: PhantomData<P>) -> I::Loan<'_> {
+    Default::default()
+}
 
 /// `at`, if it is in bounds.
 #[inline]

@@ -194,24 +194,18 @@ pub trait Binder<'a> {
     fn refuse(&mut self, error: Error) {}
 }
 
-/// The columns that `bind` passes.
-pub fn listed_columns<'a>(bind: impl FnOnce(&mut dyn Binder<'a>)) -> SmallVec<[Data<'a>; 4]> {
-    struct List<'a>(SmallVec<[Data<'a>; 4]>);
-
-    impl<'a> Binder<'a> for List<'a> {
-        fn column(&mut self, data: Data<'a>, _: bool) {
-            self.0.push(data);
-        }
+/// Lists the columns.
+impl<'a> Binder<'a> for SmallVec<[Data<'a>; 4]> {
+    fn column(&mut self, data: Data<'a>, _: bool) {
+        self.push(data);
     }
-
-    let mut list = List(SmallVec::new());
-    bind(&mut list);
-    list.0
 }
 
 /// The columns of a plan.
 pub fn columns_of(plan: &dyn Bind) -> SmallVec<[Data<'_>; 4]> {
-    listed_columns(|binder| plan.bind(binder))
+    let mut columns = SmallVec::new();
+    plan.bind(&mut columns);
+    columns
 }
 
 /// The length of a plan's first input. If the others differ, running it says so.

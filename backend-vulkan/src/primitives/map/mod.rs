@@ -69,8 +69,9 @@ pub(crate) fn launcher<'a>(call: &'a Call<'a>, lanes: &'a [Lane<'a>]) -> Launche
         operands,
         cost,
         pattern,
-        is_stencil: interior.is_some(),
+        stencil_reads: interior.map_or(0, |interior| interior.reads),
         grids: call.traced.widths.len(),
+        step: call.step(),
     };
     let shape = tuning::shape(&work, call.gpu.limits());
     let head = if shape.tiling.run > 1 { runs::head_of(lanes) } else { 0 };

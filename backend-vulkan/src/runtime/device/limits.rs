@@ -117,6 +117,11 @@ pub struct Subgroup {
 }
 
 impl Limits {
+    /// Whether the device is NVIDIA's.
+    pub(crate) fn is_nvidia(&self) -> bool {
+        self.vendor_id == 0x10de
+    }
+
     /// The least that Vulkan guarantees, with no optional feature.
     pub fn minimum() -> Limits {
         Limits {

@@ -47,7 +47,7 @@ impl<'s> Inliner<'s, '_> {
     }
 
     /// Runs `rounds` rounds, or leaves the loop if there are fewer. After the last, it also clears
-    /// `goes_on`. With `saved` it guesses, and if that was wrong restores those and runs one round.
+    /// `goes_on`. With `saved` it guesses, and if that was wrong restores those and runs them in turn.
     fn group(
         &self,
         counted: &Counted,
@@ -70,9 +70,11 @@ impl<'s> Inliner<'s, '_> {
         let held = self.guess.take().map_or(s.bool(true), Guess::held);
         s.when(!held, || {
             before.iter().for_each(|&(place, value)| place.set(value));
-            counted.round.iter().for_each(|&half| self.block(half, s.bool(true)));
+            s.for_each_rolled(rounds, |_| {
+                self.block(counted.round.into_iter().flatten(), s.bool(true));
+            });
         });
-        goes_on.set(!held | (last - at).ge(rounds));
+        goes_on.set((last - at).ge(rounds));
         s.break_if(!goes_on.get());
     }
 

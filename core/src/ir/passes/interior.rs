@@ -23,6 +23,8 @@ pub struct Interior {
     pub row: Function,
     /// The cost of `row`.
     pub cost: Cost,
+    /// How often `row` reads a table, which is at least once.
+    pub reads: u32,
     /// The row function for any row, which is quicker at an edge.
     pub edge: Function,
 }
@@ -58,7 +60,9 @@ impl Interior {
             let row = replacing(row, |copier, value| {
                 guards.contains(&value).then(|| copier.builder.constant(Ty::Bool, 1))
             });
-            Interior { test, cost: Cost::of(&row), row, edge }
+            let is_read = |&value: &Value| matches!(row.op(value), Op::Fetch { .. });
+            let reads = row.computed().into_iter().filter(is_read).count().max(1) as u32;
+            Interior { test, cost: Cost::of(&row), reads, row, edge }
         })
     }
 }

@@ -58,14 +58,42 @@ impl Pattern {
             crosses: reads.iter().any(|&at| steps[at][1]),
         }
     }
+
+    /// The parameter words that `row` multiplies into an index that goes by position, as the `w` of
+    /// `cells[y * w + x]`.
+    pub fn pitches(row: &Function) -> Vec<u32> {
+        let (depends, mut pitches) = (Depends::of(row), Vec::new());
+        let mut in_index = vec![false; row.values.len()];
+        for value in row.computed().into_iter().rev() {
+            match row.op(value) {
+                Op::Fetch { at, .. } => {
+                    let Depends { position, memory, .. } = depends[at.0 as usize];
+                    in_index[at.0 as usize] |= position && !memory;
+                }
+                op @ (Op::Binary(Binary::Add | Binary::Sub | Binary::Mul, ..) | Op::Cast(_))
+                    if in_index[value.0 as usize] =>
+                {
+                    for operand in op.operands() {
+                        in_index[operand.0 as usize] = true;
+                        if let (Op::Binary(Binary::Mul, ..), Op::Param(word)) =
+                            (op, row.op(uncast(row, operand)))
+                        {
+                            pitches.extend((!pitches.contains(&word)).then_some(word));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        pitches
+    }
 }
 
 /// The line along which `value` is the row's place.
 fn line_of(row: &Function, value: Value) -> Option<Line> {
-    let uncast = |value| if let Op::Cast(inner) = row.op(value) { inner } else { value };
     match row.op(value) {
         Op::Cell { axis: Axis::X, width } => Some(Line::Param(width)),
-        Op::Binary(Binary::Rem, position, length) if row.op(uncast(position)) == Op::Row => {
+        Op::Binary(Binary::Rem, position, length) if row.op(uncast(row, position)) == Op::Row => {
             match row.op(length) {
                 Op::Param(word) => Some(Line::Param(word)),
                 Op::Const(length) => Some(Line::Fixed(length)),
@@ -74,4 +102,8 @@ fn line_of(row: &Function, value: Value) -> Option<Line> {
         }
         _ => None,
     }
+}
+
+fn uncast(row: &Function, value: Value) -> Value {
+    if let Op::Cast(inner) = row.op(value) { inner } else { value }
 }
