@@ -20,16 +20,16 @@ pub use crate::lang::kernel::{
 };
 pub use crate::lang::key::Fieldless;
 pub use crate::lang::native::{
-    Items, Sequence, SequenceMut, checked_index, checked_pair, items, select, selected,
+    Items, Sequence, SequenceMut, checked_index, checked_pair, items, loan, select, selected,
     trusted_index,
 };
 pub use crate::lang::operator::{Operation, Operator, builtin, op};
-pub use crate::lang::twin::code;
 pub use crate::lang::twin::function::{
     Definition, Id, Indirection, Lookup, NoRival, OnlyKernelsCanCallThis, Raised, Same, Twin, find,
-    hiding, retyped, twin,
+    retyped, twin,
 };
 pub use crate::lang::twin::note::learn;
+pub use crate::lang::twin::{code, hiding};
 pub use crate::memory::bind::{Binder, Data};
 pub use crate::memory::shape::{FieldShape, Shape};
 pub use crate::memory::tag::offset_within;
@@ -38,7 +38,8 @@ pub use crate::memory::tag::offset_within;
 pub mod note {
     pub use crate::lang::iter::iteration;
     pub use crate::lang::twin::note::{
-        braced, call, constant, fault, indirection, length, location, made, order, shape, tupled,
+        braced, call, cast, constant, fault, indirection, length, location, made, order, shape,
+        tupled,
     };
     pub use crate::lang::twin::shown::showing;
 }

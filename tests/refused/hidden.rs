@@ -50,6 +50,32 @@ impl Edge {
     }
 }
 
+#[kernel_fn]
+trait Width {
+    fn width(&self) -> u8 {
+        1
+    }
+}
+
+#[kernel_fn]
+impl Width for Edge {}
+
+impl Edge {
+    fn width(&self) -> u8 {
+        self.0
+    }
+}
+
+#[kernel_fn]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank(u8);
+
+impl Rank {
+    fn max(self, _: Rank) -> Rank {
+        self
+    }
+}
+
 macro_rules! debug_unreachable {
     () => {};
 }

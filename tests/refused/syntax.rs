@@ -15,4 +15,13 @@ fn main() {
             0
         }]
     });
+    macro_rules! difference {
+        ($other:ident) => {
+            kernel!(|x: i32| {
+                let ((a, $other, true) | ($other, a, false)) = (1, 9, x > 2);
+                a - $other
+            })
+        };
+    }
+    difference!(a);
 }

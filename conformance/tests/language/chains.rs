@@ -298,3 +298,16 @@ fn items_move_within_an_array() {
     });
     assert!(tally.faults > 5);
 }
+
+#[test]
+fn skipping_and_stepping_jump_as_std_does() {
+    agree!(|x: u8| {
+        let broken = || (0..20_u8).map_while(move |v| (v != x % 8).then_some(v));
+        let (n, mut thirds) = (usize::from(x / 8 % 4), broken().step_by(3));
+        (broken().step_by(2).skip(n).next(), thirds.nth(n), thirds.nth(1), broken().skip(2).nth(n))
+    });
+    agree!(|x: u32| {
+        let far = (0..u128::MAX).skip(usize::MAX).step_by(usize::MAX / 2).nth(x as usize % 5);
+        (far, (0..i64::MAX).step_by(1000).nth(x as usize), (0..u128::MAX).skip(usize::MAX).nth(7))
+    });
+}

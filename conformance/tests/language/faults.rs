@@ -40,6 +40,19 @@ fn a_message_shows_its_values() {
     assert!(tally.faults > 50);
 }
 
+#[test]
+fn a_macro_may_make_the_format() {
+    let tally = agree!(|a: u8| {
+        assert!(a % 4 != 1, concat!("{} is above ", stringify!(four)), a);
+        assert_ne!(a % 4, 2, stringify!(even));
+        if a % 4 == 3 {
+            panic!(concat!("three", 3));
+        }
+        a
+    });
+    assert!(tally.faults > 50);
+}
+
 #[kernel_fn]
 fn halved<T: Integer>(even: T, limit: u8) -> T {
     assert_ne!(limit, 3, "the limit is odd");

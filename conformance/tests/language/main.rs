@@ -5,6 +5,7 @@
 
 mod aliasing;
 mod captures;
+mod casts;
 mod chains;
 mod closures;
 mod complex;
@@ -22,6 +23,7 @@ mod meaning;
 mod optimised;
 mod options;
 mod patterns;
+mod references;
 mod refusing_driver;
 mod sequences;
 mod strings;

@@ -3,7 +3,6 @@
 use std::ops::AddAssign;
 
 use zipwise::prelude::*;
-use zipwise::random::Philox;
 use zipwise_conformance::{agree, devices};
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
@@ -17,7 +16,7 @@ impl AddAssign for V {
 }
 
 #[kernel_fn]
-fn next(count: &mut usize) -> usize {
+pub(crate) fn next(count: &mut usize) -> usize {
     *count += 1;
     *count - 1
 }
@@ -140,61 +139,6 @@ fn a_macro_and_its_caller_keep_their_names_apart() {
     }
     let k = 5;
     mixed!('same, x, k);
-}
-
-#[test]
-fn a_temporary_can_be_borrowed_mutably() {
-    agree!(|i: u64| {
-        let r = &mut 0;
-        *r += i % 7;
-        let pair = &mut (i, [1, 2]);
-        pair.1[i as usize % 2] = 9;
-        (Philox::new(1, i).uniform_f32(), Some(i).take().unwrap(), *r, pair.1)
-    });
-}
-
-#[test]
-fn references_are_chosen_and_reassigned_at_run_time() {
-    agree!(|a: u8, n: u8| {
-        let (mut x, mut y, mut front, mut back) = (1, 2, [a; 3], [1; 3]);
-        *(if a % 2 == 0 { &mut x } else { &mut y }) += 10;
-        let (mut from, mut to) = (&mut front, &mut back);
-        for _ in 0..n % 4 {
-            to[0] = from[1].wrapping_add(from[0]);
-            std::mem::swap(&mut from, &mut to);
-        }
-        let mut rest: &[u8] = if a > 4 { &front } else { &[5, 6] };
-        let mut total = 0_u8;
-        while let [first, tail @ ..] = rest {
-            total = total.wrapping_add(*first);
-            rest = if *first == 5 { &back[1..] } else { tail };
-            if total > 100 || *first == back[1] && back[1] == 5 {
-                break;
-            }
-        }
-        (x, y, front, back, total)
-    });
-}
-
-#[kernel_fn]
-fn take_byte(cursor: &mut &[u8]) -> Option<u8> {
-    let (first, rest) = cursor.split_first()?;
-    *cursor = rest;
-    Some(*first)
-}
-
-#[test]
-fn coercions_of_references_change_nothing() {
-    let table = vec![3_u8, 4, 5];
-    agree!(|a: [u8; 2]| {
-        let (mut local, mut captured): (&[u8], &[u8]) = (&a, &table);
-        let mut twice = &mut local;
-        let taken = [take_byte(&mut twice), take_byte(twice), take_byte(&mut local)];
-        let mut n = 1;
-        let mut r = &mut n;
-        next(&mut r);
-        (taken.map(|it| it.unwrap_or(0)), take_byte(&mut captured).unwrap(), captured.len(), n)
-    });
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
@@ -333,41 +277,6 @@ fn letter_case_decides_nothing() {
     }
 }
 
-#[kernel_fn]
-fn advance(rest: &mut &[u8]) -> u8 {
-    let first = rest[0];
-    *rest = &rest[1..];
-    first
-}
-
-#[test]
-fn a_borrowed_temporary_reference_can_be_changed() {
-    agree!(|x: u8| {
-        let (items, two) = ([x, 11, 22], |rest: &mut &[u8]| [advance(rest), advance(rest)]);
-        let mut both = [&items[0], &items[1]];
-        for &mut ref mut item in &mut both {
-            *item = &items[2];
-        }
-        (two(&mut &items[..]), two(&mut items.as_slice()), *both[0])
-    });
-}
-
-#[test]
-fn the_rest_of_a_borrowed_array_is_an_array() {
-    agree!(|x: u8| {
-        let (mut items, mut other) = ([x, 1, 2], [7, 8, x]);
-        let ([_, first @ ..], [second @ .., _]) = (&mut items, &mut other);
-        let mut rest = first;
-        let mut before = *rest;
-        before[0] = 50;
-        if x % 2 == 0 {
-            rest = second;
-        }
-        let old = std::mem::replace(rest, [x, 9]);
-        (before, old, items, other)
-    });
-}
-
 #[test]
 fn a_folded_zip_takes_no_more_of_a_borrowed_iterator_than_it_gives() {
     agree!(|x: u8| {
@@ -488,39 +397,6 @@ fn what_a_branch_chooses_is_still_copied_and_changed() {
 }
 
 #[test]
-fn a_literal_keeps_its_own_type_in_a_cast_to_an_inferred_one() {
-    agree!(|x: u8| {
-        let (wide, narrow): (u64, u8) = (-1 as _, 300 as _);
-        let twice_rounded: f32 = 1.000_000_178_813_934_326_171_874_99 as _;
-        (wide, narrow ^ x, twice_rounded)
-    });
-}
-
-#[kernel_fn]
-enum Lone {
-    Only = -70_000,
-}
-
-#[kernel_fn]
-enum Hollow {
-    Round(),
-    Curly {},
-    Bare,
-}
-
-#[test]
-fn enums_without_room_or_fields_are_cast_to_their_discriminants() {
-    agree!(|x: u8| {
-        let hollow = match x % 3 {
-            0 => Hollow::Round(),
-            1 => Hollow::Curly {},
-            _ => Hollow::Bare,
-        };
-        (Lone::Only as i64, hollow as i16)
-    });
-}
-
-#[test]
 fn a_range_that_starts_empty_keeps_its_ends() {
     agree!(|x: u8| {
         let (mut up, mut down) = (x.max(9)..=3, x.max(7)..=2);
@@ -574,53 +450,26 @@ fn take_counts_what_it_skips_even_past_a_gap() {
     });
 }
 
-#[test]
-fn a_coerced_reference_lets_go_of_the_one_it_came_from() {
-    agree!(|x: u8| {
-        let items = [x, 2, 3, 4, 5];
-        let mut each = items.iter().peekable();
-        let first: &u8 = each.peek().unwrap();
-        each.next();
-        each.peek();
-        let (mut rest, mut best): (&[u8], Option<&[u8]>) = (&items, None);
-        for at in 0..x % 5 {
-            if at == x / 5 % 4 {
-                best = Some(&rest);
-            }
-            rest = &rest[1..];
-        }
-        let mut pair = (&items[0], &items[1]);
-        for _ in 0..x % 4 {
-            pair = (&pair.1, &pair.0);
-        }
-        let (mut slots, mut sum) = ([&items[0], &items[1]], 0);
-        for slot in &mut slots {
-            let old: &u8 = slot;
-            *slot = &items[4];
-            sum ^= *old;
-        }
-        (sum, *first, best.map(|best| best[0]), *pair.0)
-    });
-    agree!(|x: u8| {
-        let (mut a, mut b) = (x, 2);
-        let mut outer = &mut a;
-        let mut held: [&mut u8; 1] = [&mut outer];
-        let slot = &mut held[0];
-        *slot = &mut b;
-        **slot = 7;
-        *outer = 9;
-        (a, b)
-    });
+#[kernel_fn]
+#[derive(Copy)]
+struct Fickle(u8);
+
+#[expect(clippy::non_canonical_clone_impl, reason = "it is what this test is about")]
+impl Clone for Fickle {
+    fn clone(&self) -> Fickle {
+        Fickle(!self.0)
+    }
 }
 
 #[test]
-fn a_closure_holds_only_what_the_last_reference_leads_to() {
-    agree!(|x: u8| {
-        let (a, b) = (V(x.into()), V(2));
-        let mut pair = (&a, 1);
-        let outer = &pair;
-        let read = || outer.0.0;
-        pair.0 = &b;
-        (read(), pair.0.0)
-    });
+fn a_clone_is_a_copy_on_every_device() {
+    for dev in zipwise_conformance::devices() {
+        let rows = vec![5_u8];
+        let copies = zip((&rows,)).map(kernel!(|x: u8| {
+            let mut filled = [Fickle(0); 2];
+            filled.fill(Fickle(x));
+            [Fickle(x).clone().0, filled[0].0, filled[1].0]
+        }));
+        assert_eq!(copies.to_vec(&dev).unwrap(), [[5; 3]]);
+    }
 }

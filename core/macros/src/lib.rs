@@ -98,7 +98,7 @@ pub fn unmarked(name: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn unmarked_trait(choices: TokenStream) -> TokenStream {
-    choices.into_iter().skip(1).collect()
+    choices.into_iter().skip(1).take(1).collect()
 }
 
 /// Declares the trait that finds a user's methods with the names of the library's.

@@ -9,7 +9,7 @@ use super::lanes::{Lanes, accumulators, element, operators, summands, sure};
 use crate::lang::arithmetic::{Arithmetic, Signed};
 use crate::lang::intrinsics::convert::Convert;
 use crate::lang::intrinsics::float::FloatMethods;
-use crate::lang::twin::function::{Definition, Indirection};
+use crate::lang::twin::function::Definition;
 use crate::memory::shape::FieldShape;
 
 element!([T: Arithmetic] Complex<T> = Complex { re: T::NIL, im: T::NIL }, Shape::record::<Self>(
@@ -67,7 +67,7 @@ macro_rules! complex {
                     let real = Lanes::of(caller, &args[0])?;
                     Ok(Lanes::join([real, real.like(0.0)]).into_value(<Self as crate::element::Typed>::SHAPE))
                 },
-                Indirection::of::<()>(),
+                &[],
             );
         }
     )*};

@@ -242,7 +242,7 @@ macro_rules! operators {
             |caller, args| {
                 $crate::interop::lanes::operator::<$output>(caller, args, stringify!($op) == "Neg", $formula)
             },
-            $crate::lang::twin::function::Indirection::of::<()>(),
+            &[],
         )
     };
 }

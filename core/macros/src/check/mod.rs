@@ -1,6 +1,7 @@
 //! Refuses what is outside the language, and works out what each name of a body may mean.
 
 mod leases;
+mod names;
 mod refuse;
 mod resolve;
 
@@ -11,7 +12,7 @@ use syn::{Expr, Ident, Pat, Type};
 use crate::parse::sugar;
 use crate::tokens::{Errors, hidden, in_library};
 use leases::Leases;
-pub(crate) use resolve::{Meaning, Names, address};
+pub(crate) use names::{Meaning, Names, address};
 
 /// How a body treats what can go wrong.
 #[derive(Clone)]
@@ -80,6 +81,7 @@ impl Body {
         refuse::check(&params, &expr, &mut errors);
         errors.finish()?;
         let names = resolve::resolve(name.is_none(), &params, &expr)?;
+        refuse::redirections(&expr, &names)?;
         let (name, is_verified) = (name.cloned(), !in_library());
         let leases =
             if is_verified { leases::find(&params, &expr, &names) } else { Leases::default() };

@@ -3,7 +3,8 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Pat, Stmt, Type};
 
-use crate::parse::syntax::{any_pattern, redirects};
+use super::Names;
+use crate::parse::syntax::{any_pattern, contains};
 use crate::tokens::Errors;
 
 pub(super) fn check(params: &[Pat], body: &Expr, errors: &mut Errors) {
@@ -16,6 +17,21 @@ pub(super) fn check(params: &[Pat], body: &Expr, errors: &mut Errors) {
 pub(super) fn conditions(body: &Expr) -> syn::Result<()> {
     let mut errors = Errors::default();
     Conditions(&mut errors).visit_expr(body);
+    errors.finish()
+}
+
+/// Refuses an index that assigns what it indexes.
+pub(super) fn redirections(body: &Expr, names: &Names) -> syn::Result<()> {
+    let mut errors = Errors::default();
+    contains(body, |expr| {
+        if matches!(expr, Expr::Index(index) if names.redirects(&index.index, expr, false)) {
+            errors.at(
+                expr,
+                "an index cannot assign what it indexes: compute it in a statement before",
+            );
+        }
+        false
+    });
     errors.finish()
 }
 
@@ -67,9 +83,6 @@ impl Visit<'_> for Refuser<'_> {
             | Expr::Yield(_)
             | Expr::TryBlock(_) => {
                 "this is not part of the kernel language: move it out of the kernel"
-            }
-            Expr::Index(index) if redirects(&index.index, expr, false) => {
-                "an index cannot assign what it indexes: compute it in a statement before"
             }
             Expr::Infer(_) => "`_` is no value: write one",
             _ => return visit::visit_expr(self, expr),

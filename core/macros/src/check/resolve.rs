@@ -3,71 +3,21 @@
 //! A `macro_rules!` and its caller may each have a variable of one name. Only rustc can tell them
 //! apart, so a name gets every candidate of its spelling, and the expansion lets rustc choose.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
-
 use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, Ident, Item, ItemUse, Pat, UseTree};
 
+use super::names::{Capture, Declaration, Meaning, Names, Use, address};
 use crate::keys::label;
 use crate::parse::hints::{is_constant, is_unit_variant};
 use crate::parse::syntax::{bare, is_same, operator, root, subpatterns};
 use crate::tokens::Errors;
 
-/// What identifies a piece of syntax, while its body stays as it is.
-pub(crate) fn address<T>(syntax: &T) -> usize {
-    std::ptr::from_ref(syntax).addr()
-}
-
-/// A name and the variable that it declares.
-pub(crate) type Declaration = (Ident, usize);
-
-/// One use of a name.
-pub(crate) struct Use {
-    pub(crate) name: Ident,
-    /// The declarations of its spelling that are in scope, outermost first.
-    pub(crate) candidates: Vec<Declaration>,
-}
-
-/// What a path, a field of one, a `break` or a `continue` stands for. Other paths are constants.
-#[derive(Clone, Copy)]
-pub(crate) enum Meaning {
-    /// This use of a variable or a label.
-    Local(usize),
-    /// This use of a capture.
-    Captured(usize),
-}
-
-/// A place that a kernel names and does not declare, each time that it does.
-pub(crate) struct Capture {
-    /// The place, its variable and its use. The first that was written comes last.
-    pub(crate) mentions: Vec<(Expr, usize, usize)>,
-}
-
-#[derive(Default)]
-pub(crate) struct Names {
-    pub(crate) uses: Vec<Use>,
-    pub(crate) captures: Vec<Capture>,
-    /// How many variables and labels the body declares.
-    pub(crate) declared: usize,
-    pub(crate) meanings: HashMap<usize, Meaning>,
-    /// The variable of each binding in a pattern.
-    pub(crate) bindings: HashMap<usize, usize>,
-    /// The variables that are `mut`, declared as references or bound behind a `&`. The twin needs their types.
-    pub(crate) typed: HashSet<usize>,
-    /// The label of each loop and labelled block.
-    pub(crate) labels: HashMap<usize, usize>,
-    /// The variables that each import with a `*` must not hide.
-    pub(crate) globs: HashMap<usize, Vec<Ident>>,
-    /// The variables and the uses within each closure.
-    pub(crate) closures: HashMap<usize, (Range<usize>, Range<usize>)>,
-}
-
 pub(super) fn resolve(is_kernel: bool, params: &[Pat], body: &Expr) -> syn::Result<Names> {
     let mut resolver = Resolver { is_kernel, ..Resolver::default() };
     params.iter().for_each(|param| resolver.visit_pat(param));
+    resolver.names.columns = if is_kernel { resolver.names.declared } else { 0 };
     resolver.visit_expr(body);
     resolver.group_captures();
     resolver.errors.finish().map(|()| resolver.names)
@@ -241,6 +191,15 @@ impl<'a> Resolver<'a> {
         self.use_local(expr, name, candidates);
     }
 
+    /// The cases of a `|` are paired by spelling, which a macro and its caller may share.
+    fn refuse_namesakes(&mut self, bound: &[Declaration]) {
+        for (at, (name, _)) in bound.iter().enumerate() {
+            if bound[..at].iter().any(|earlier| is_same(&earlier.0, name)) {
+                self.errors.at(name, format!("this `|` binds two variables `{name}`: rename one"));
+            }
+        }
+    }
+
     /// Gives each binding a variable. The later cases of a `|` take those of the `first`.
     fn bind(&mut self, pattern: &Pat, first: &mut Vec<Declaration>, new: &mut Vec<Declaration>) {
         if let Pat::Ident(name) = pattern
@@ -252,18 +211,18 @@ impl<'a> Resolver<'a> {
             };
             self.names.bindings.insert(address(name), variable);
             self.names.typed.extend(name.mutability.map(|_| variable));
+            self.names.mutable.extend(name.mutability.map(|_| variable));
             new.push((name.ident.clone(), variable));
         }
         let (before, mut parts) = (new.len(), subpatterns(pattern).into_iter());
         if let Pat::Or(_) = pattern {
             parts.next().into_iter().for_each(|case| self.bind(case, first, new));
+            self.refuse_namesakes(&new[before..]);
             parts.for_each(|case| self.bind(case, &mut new[before..].to_vec(), &mut Vec::new()));
         } else {
             parts.for_each(|part| self.bind(part, first, new));
         }
-        let is_coerced =
-            matches!(pattern, Pat::Type(typed) if matches!(*typed.ty, syn::Type::Reference(_)));
-        if is_coerced || matches!(pattern, Pat::Reference(_)) {
+        if let Pat::Type(_) | Pat::Reference(_) = pattern {
             self.names.typed.extend(new[before..].iter().map(|bound| bound.1));
         }
     }
@@ -363,7 +322,9 @@ impl<'a> Visit<'a> for Resolver<'a> {
 
     fn visit_local(&mut self, local: &'a syn::Local) {
         local.init.iter().for_each(|init| self.visit_local_init(init));
+        let first = self.names.declared;
         self.visit_pat(&local.pat);
+        self.names.typed.extend((first..self.names.declared).filter(|_| local.init.is_none()));
     }
 
     fn visit_pat(&mut self, pattern: &'a Pat) {

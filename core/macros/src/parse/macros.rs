@@ -69,7 +69,7 @@ pub(super) fn expand(call: &Macro, used: &mut Vec<TokenStream>) -> syn::Result<E
     }
     let (args, both) = (Vec::from_iter(&args), ["compared_left", "compared_right"].map(hidden));
     let (operands, rest) = args.split_at(operands);
-    let has_message = rest.first().is_some_and(|first| string(first).is_some());
+    let has_message = !rest.is_empty();
     let panic = |words: &str, compared: &[Ident]| {
         let prefix =
             if has_message && !words.is_empty() { format!("{words}: ") } else { words.to_owned() };

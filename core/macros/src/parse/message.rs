@@ -29,8 +29,11 @@ fn names(format: &str) -> Option<Vec<String>> {
 /// `compared` values of `assert_eq!`, if there are any.
 pub(super) fn panic(span: Span, prefix: &str, args: &[&Expr], compared: &[Ident]) -> TokenStream {
     let format = args.first().and_then(|first| string(first));
+    // A format that a macro makes can name no variable, and only rustc can read it.
+    let is_made = format.is_none() && !args.is_empty();
     let names = format.as_deref().and_then(names).filter(|_| !in_library());
-    let is_plain = args.len() <= 1 && names.as_ref().is_none_or(Vec::is_empty);
+    let names = if is_made { Some(Vec::new()) } else { names };
+    let is_plain = !is_made && args.len() <= 1 && names.as_ref().is_none_or(Vec::is_empty);
     let written = format.as_deref().unwrap_or_default().replace("{{", "{").replace("}}", "}");
     if compared.is_empty() && (is_plain || names.is_none()) {
         let (fault, values) = (fault(span, &format!("{prefix}{written}")), args.iter().skip(1));

@@ -2,7 +2,8 @@
 
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Ident, Lit, Pat, Type, UnOp};
+use syn::visit_mut::VisitMut;
+use syn::{BinOp, Expr, Ident, Lifetime, Lit, Pat, Type, UnOp};
 
 /// The macro that desugaring leaves where Rust would panic. It holds the cause. If it is called, the
 /// arguments are references to the values of a message, and it holds the closure that words that.
@@ -45,6 +46,19 @@ pub(crate) fn bare_type(ty: &Type) -> &Type {
     }
 }
 
+/// `ty` with `lifetime` in place of each that it names.
+pub(crate) fn with_lifetime(ty: &Type, lifetime: &Lifetime) -> Type {
+    struct Replace<'a>(&'a Lifetime);
+    impl VisitMut for Replace<'_> {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+            *lifetime = self.0.clone();
+        }
+    }
+    let mut ty = ty.clone();
+    Replace(lifetime).visit_type_mut(&mut ty);
+    ty
+}
+
 /// The reference and the `T` of `&[T]`, to which the library coerces its own arrays too.
 pub(crate) fn shared_slice(ty: &Type) -> Option<(&syn::TypeReference, &Type)> {
     let Type::Reference(reference) = bare_type(ty) else { return None };
@@ -70,17 +84,6 @@ pub(crate) fn ancestors(place: &Expr) -> impl Iterator<Item = &Expr> {
 /// The variable or the value that a place is part of.
 pub(crate) fn root(place: &Expr) -> &Expr {
     ancestors(place).last().expect("a place is its own first ancestor")
-}
-
-/// Whether `expr` assigns a place that `place` lies behind or within, or perhaps `borrows` one mutably.
-pub(crate) fn redirects(expr: &Expr, place: &Expr, borrows: bool) -> bool {
-    let text = |expr: &Expr| quote::ToTokens::to_token_stream(bare(expr)).to_string();
-    let is_outer = |other: &Expr| ancestors(place).skip(1).any(|outer| text(outer) == text(other));
-    contains(expr, |part| match part {
-        Expr::Assign(assign) => is_outer(&assign.left),
-        Expr::Reference(it) => borrows && it.mutability.is_some() && is_outer(&it.expr),
-        _ => false,
-    })
 }
 
 /// Whether `expr` is a place with an index in it.

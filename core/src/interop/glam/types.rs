@@ -5,7 +5,7 @@ use glam::*;
 use crate::element::{Element, Typed};
 use crate::interop::lanes::{Lanes, accumulators, element, summands};
 use crate::lang::intrinsics::convert::Convert;
-use crate::lang::twin::function::{Definition, Indirection};
+use crate::lang::twin::function::Definition;
 use crate::memory::shape::{FieldShape, Shape, Stored};
 
 /// One of glam's types, whose fields all have one type.
@@ -178,7 +178,7 @@ macro_rules! conversions {
         impl Convert<$source> for $target {
             const TWIN: &'static Definition = &Definition::Primitive(
                 |caller, args| Ok(Lanes::of(caller, &args[0])?.into_value(<$target>::SHAPE)),
-                Indirection::of::<()>(),
+                &[],
             );
         }
     };

@@ -61,6 +61,7 @@ macro_rules! indexed {
             $index: NdIndex<$dim>,
         {
             type At = $index;
+            type Loan<'a> = std::marker::PhantomData<&'a ()>;
             type Output = T;
 
             #[inline]

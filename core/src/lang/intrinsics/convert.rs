@@ -14,7 +14,7 @@ use crate::lang::operator::{narrowed, widened};
 use crate::lang::trace::flow::{Flow, branch};
 use crate::lang::trace::number::{Caller, Numeric};
 use crate::lang::trace::{Node, Sym, binary, binary_const, build, cast, constant, declared, not};
-use crate::lang::twin::function::{Definition, Indirection, Raised};
+use crate::lang::twin::function::{Definition, Raised};
 use crate::memory::shape::Shape;
 
 /// `From`, in both copies.
@@ -68,7 +68,7 @@ pub trait TryConvert<Source>: TryFrom<Source> {
 /// The twin that runs `$record`.
 macro_rules! recorded {
     ($record:expr) => {
-        &Definition::Primitive($record, Indirection::of::<()>())
+        &Definition::Primitive($record, &[])
     };
 }
 

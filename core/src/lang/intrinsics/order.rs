@@ -16,14 +16,23 @@ pub(crate) fn copy_of(reference: &Sym) -> Flow {
 
 /// A type whose `clone` is a copy, as std demands of every `Copy` type.
 #[diagnostic::on_unimplemented(message = "a kernel can clone only what is `Copy`, not `{Self}`")]
-pub trait Duplicable {}
+pub trait Duplicable: Sized {
+    /// A copy, whatever a hand-written `clone` would give.
+    fn copy(value: &Self) -> Self;
+}
 
 #[diagnostic::do_not_recommend]
-impl<T: Copy> Duplicable for T {}
+impl<T: Copy> Duplicable for T {
+    #[inline(always)]
+    fn copy(value: &T) -> T {
+        *value
+    }
+}
 
 #[extension]
 impl<T: Clone> CloneMethods for T {
     #[twin]
+    #[native(<T as Duplicable>::copy(self))]
     #[is(T::clone)]
     fn clone(&self) -> T
     where

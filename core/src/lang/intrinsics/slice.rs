@@ -268,7 +268,6 @@ impl SliceMethods for [T] {
         self.rotate_left(self.len().wrapping_sub(k));
     }
 
-    #[native]
     fn fill(&mut self, value: T)
     where
         T: Copy,

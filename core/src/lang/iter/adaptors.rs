@@ -303,6 +303,16 @@ impl<I: Iterate> Iterate for Skip<I> {
     }
 
     #[unchecked]
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        let left = std::mem::replace(&mut self.left, 0);
+        let is_beyond = left > usize::MAX - n;
+        if is_beyond && self.source.nth(left - 1).is_none() {
+            return None;
+        }
+        self.source.nth(if is_beyond { n } else { left + n })
+    }
+
+    #[unchecked]
     fn _extent(&self) -> (bool, u64) {
         let (any, last) = self.source._extent();
         (any & (self.left as u64 <= last), last - self.left as u64)
@@ -337,6 +347,7 @@ pub struct StepBy<I> {
     pub(super) gap: usize,
     /// How many items come before the next that it gives.
     pub(super) ahead: usize,
+    pub(super) has_begun: bool,
 }
 
 #[intrinsics]
@@ -346,7 +357,26 @@ impl<I: Iterate> Iterate for StepBy<I> {
     const PURE: bool = I::PURE;
 
     fn next(&mut self) -> Option<I::Item> {
+        self.has_begun = true;
         self.source.nth(std::mem::replace(&mut self.ahead, self.gap))
+    }
+
+    #[unchecked]
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        let (mut steps, step) = (n, self.gap + 1);
+        if !self.has_begun {
+            let first = self.next();
+            if n == 0 {
+                return first;
+            }
+            steps -= 1;
+        }
+        let most = (usize::MAX - self.gap)._div(step.max(1));
+        while steps > most {
+            self.source.nth(most * step + self.gap);
+            steps -= most + 1;
+        }
+        self.source.nth(steps * step + self.gap)
     }
 
     #[unchecked]

@@ -69,7 +69,7 @@ impl<T, I: Iterate<Item = T>> IteratorMethods<T> for I {
         if step == 0 {
             fault!(STEP);
         }
-        StepBy { source: self, gap: step - 1, ahead: 0 }
+        StepBy { source: self, gap: step - 1, ahead: 0, has_begun: false }
     }
 
     fn cycle(self) -> Cycle<I>

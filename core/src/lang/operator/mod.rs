@@ -13,7 +13,7 @@ use super::trace::flow::Flow;
 use super::trace::number::{Caller, Numeric};
 use super::trace::sym::Kind;
 use super::trace::{Sym, binary_const};
-use super::twin::function::{Definition, Indirection, NoRival, Raised, Twin, find};
+use super::twin::function::{Definition, NoRival, Raised, Twin, find};
 use crate::error::fault::{Cause, Fault};
 use crate::ir::{Binary, Unary, Value};
 use crate::memory::shape::Shape;
@@ -139,7 +139,7 @@ macro_rules! recorded {
         impl Recorded for op::$op {
             const TWIN: &'static Definition = &Definition::Lazy({
                 fn twin() -> &'static Definition {
-                    const { &Definition::Primitive($record, Indirection::of::<()>()) }
+                    const { &Definition::Primitive($record, &[]) }
                 }
                 twin
             });

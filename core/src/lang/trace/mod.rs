@@ -22,7 +22,8 @@ pub use node::Node;
 pub(crate) use program::*;
 pub use program::{function, function_of_leaves, program, row, row_or_zeros};
 pub(crate) use recorder::{
-    binary, binary_const, cast, check, check_at, constant, has_failed, not, unsupported,
+    binary, binary_const, cast, check, check_at, constant, has_failed, not, pointers_written,
+    unsupported,
 };
 pub use recorder::{build, is_fast_math};
 pub use sym::Sym;

@@ -21,6 +21,8 @@ pub(super) struct Recorder {
     pub(super) loops: Vec<OpenLoop>,
     /// How many loops have been opened, which is the time that stores go by.
     pub(super) clock: u32,
+    /// How often a pointer has been written to a variable.
+    pub(super) pointers_written: u64,
     pub(super) error: Option<Error>,
 }
 
@@ -51,6 +53,11 @@ pub(super) fn with<R>(step: impl FnOnce(&mut Recorder) -> R) -> R {
 /// Appends to the function being traced.
 pub fn build<R>(step: impl FnOnce(&mut Builder) -> R) -> R {
     with(|recorder| step(&mut recorder.builder))
+}
+
+/// A number that changes whenever a variable may have come to point elsewhere.
+pub(crate) fn pointers_written() -> u64 {
+    with(|recorder| recorder.pointers_written)
 }
 
 pub(crate) fn constant(ty: Ty, bits: u64) -> Value {

@@ -157,7 +157,7 @@ impl Local {
         Local { store: items.clone(), index: binary(Binary::Add, first, cast(at, Ty::U32)) }
     }
 
-    /// Rust's coercions are not recorded, so a shared reference and its target may meet here.
+    /// The coercions of shared references are not recorded, so one and its target may meet here.
     pub(super) fn write(&self, value: &Sym) {
         let value = match value.outline() {
             Outline::Absent => return,
@@ -227,6 +227,7 @@ impl Local {
         });
         let (store, selector) = (routes[at].rest.clone(), constant(Ty::U32, at as u64));
         drop(routes);
+        with(|recorder| recorder.pointers_written += 1);
         build(|b| b.store(targets.selector, self.index, selector));
         self.beside(&store).write(&rest);
     }

@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 use super::Frame;
 use super::code::{Closure, Condition, Expr, Pattern};
+use super::function::Indirection;
 use crate::lang::trace::Sym;
-use crate::lang::trace::sym::Outline;
+use crate::lang::trace::sym::{Kind, Outline};
 
 /// A longer array that the closure cannot consume stays where it is, since a copy would cost its length.
 const LONGEST_COPIED: usize = 16;
@@ -28,9 +29,12 @@ pub(super) struct Change {
 const CONSUMED: usize = 0;
 
 impl Expr {
-    /// Whether it is a variable or a field of one.
+    /// Whether it is a variable, or a field or a target of one.
     fn is_named(&self) -> bool {
-        matches!(self, Expr::Variable(_)) || matches!(self, Expr::Field(base, _) if base.is_named())
+        match self {
+            Expr::Field(base, _) | Expr::Deref(base, _) => base.is_named(),
+            _ => matches!(self, Expr::Variable(_)),
+        }
     }
 
     /// The expressions directly within it.
@@ -40,8 +44,8 @@ impl Expr {
         match *self {
             Bool(_) | ChecksOverflow | Literal(..) | CastLiteral(..) | Constant(_) => Vec::new(),
             Variable(_) | Continue(_) => Vec::new(),
-            Field(a, _) | Deref(a, _) | Borrow(_, a, _) | Cast(a, _) | Repeat(a, _) => vec![a],
-            Labelled(_, a) | Loop(_, a) | Break(_, a) | Return(a) => vec![a],
+            Field(a, _) | Deref(a, _) | Borrow(_, a) | Cast(a, _) | Repeat(a, _) => vec![a],
+            Coerced(a, _) | Labelled(_, a) | Loop(_, a) | Break(_, a) | Return(a) => vec![a],
             Index(a, b, _) | Compare(_, _, a, b) | Lazy(_, a, b) | Assign(a, b) => vec![a, b],
             Update(a, b, ..) | For(_, _, a, _, b) => vec![a, b],
             Tuple(all) | Array(all) | Call(_, all) | Method(_, all) | Fault(_, all) => {
@@ -82,26 +86,40 @@ impl Pattern {
 impl Frame {
     /// All that `closure` may change or consume.
     pub(super) fn changes(&self, closure: &'static Closure) -> Vec<Change> {
-        // With each expression: whether it is only borrowed, and whether it is within a `move` closure.
-        let (mut changes, mut left) = (Vec::new(), vec![(&closure.body, false, false)]);
-        while let Some((expr, is_borrowed, is_moved)) = left.pop() {
+        // With each expression: how it is taken, and whether it is within a `move` closure.
+        let (mut changes, mut left) = (Vec::new(), vec![(&closure.body, Some(CONSUMED), false)]);
+        while let Some((expr, taken, is_moved)) = left.pop() {
             if expr.is_named() {
-                let consumed = self.change(expr, Vec::new(), CONSUMED);
-                changes.extend(consumed.filter(|_| is_moved || !is_borrowed));
+                let depth = match (expr, taken) {
+                    _ if is_moved => Some(CONSUMED),
+                    (&Expr::Deref(_, note), Some(CONSUMED)) => taken_as(self.indirection(note)),
+                    _ => taken,
+                };
+                changes.extend(depth.and_then(|depth| self.change(expr, Vec::new(), depth)));
                 continue;
             }
             // A `move` closure changes only its own copy.
             changes.extend(self.changed_by(expr).into_iter().filter(|_| !is_moved));
-            let borrowed = match *expr {
-                Expr::Index(..) | Expr::Deref(..) | Expr::Borrow(..) | Expr::Assign(..) => 1,
-                Expr::Method(note, _) => self.callee(note).0.receiver().depth().min(1),
-                Expr::Compare(..) => 2,
-                _ => 0,
-            };
             let is_moved = is_moved || matches!(expr, Expr::Closure(inner) if inner.moves);
-            left.extend((0..).zip(expr.parts()).map(|(at, part)| (part, at < borrowed, is_moved)));
+            let parts = expr.parts().into_iter().enumerate();
+            left.extend(parts.map(|(at, part)| (part, self.taken(expr, at), is_moved)));
         }
         changes
+    }
+
+    /// The [depth](Change::depth) of the change that `expr` makes by taking its part `at`, unless it only
+    /// borrows that.
+    fn taken(&self, expr: &Expr, at: usize) -> Option<usize> {
+        let param = |note| self.callee(note).0.params().get(at).copied();
+        match (expr, at) {
+            (Expr::Index(..) | Expr::Deref(..) | Expr::Borrow(..) | Expr::Assign(..), 0) => None,
+            (Expr::Compare(..), _) => None,
+            (&Expr::Coerced(_, note), _) => taken_as(self.indirection(note)),
+            (&Expr::Call(note, _) | &Expr::Method(note, _), _) => {
+                param(note).map_or(Some(CONSUMED), taken_as)
+            }
+            _ => Some(CONSUMED),
+        }
     }
 
     /// What `expr` itself may change.
@@ -117,7 +135,7 @@ impl Frame {
                 .flat_map(move |it| it.0.iter().flat_map(move |own| matched(own, &it.1)))
         };
         match *expr {
-            Expr::Assign(place, _) | Expr::Update(place, ..) | Expr::Borrow(true, place, _) => {
+            Expr::Assign(place, _) | Expr::Update(place, ..) | Expr::Borrow(true, place) => {
                 whole(place, usize::MAX)
             }
             Expr::Invoke(callee, _) => whole(callee, 1),
@@ -140,6 +158,10 @@ impl Frame {
             Expr::Variable(at) => Some(Change { variable: self.code.uses[at].0, path, depth }),
             Expr::Field(base, name) => self.change(base, [path, vec![name]].concat(), depth),
             Expr::Index(base, ..) => self.change(base, Vec::new(), 1),
+            Expr::Deref(base, note) if path.is_empty() => {
+                self.change(base, path, depth.min(self.indirection(note).pointers() + 1))
+            }
+            Expr::Deref(base, _) => self.change(base, path, depth),
             _ => None,
         }
     }
@@ -157,37 +179,55 @@ impl Frame {
     /// What a closure that makes these `changes` holds of `variable`.
     pub(super) fn borrowed(&self, variable: usize, changes: &[Change]) -> Sym {
         let own = changes.iter().filter(|change| change.variable == variable);
-        held(&self.variables[variable], own.cloned().collect())
+        held(&self.variables[variable], own.cloned().collect(), false)
     }
 }
 
-/// A pointer to `place` or to its present value, or a record of such for its fields.
-fn held(place: &Sym, changes: Vec<Change>) -> Sym {
-    let is_whole = |change: &Change| change.path.is_empty() && place.depth() < change.depth;
-    if !changes.iter().any(is_whole) && place.pointee().is_some_and(|pointer| !pointer.0) {
-        return Sym::pointer(false, pinned(place).indexable());
+/// The [depth](Change::depth) of the change that taking a value as a `ty` makes. A reference borrows anew.
+fn taken_as(ty: Indirection) -> Option<usize> {
+    match ty.depth() {
+        0 => Some(CONSUMED),
+        _ => ty.is_mutable().then(|| ty.pointers()),
     }
-    if !place.has_variables() || changes.iter().any(is_whole) {
+}
+
+/// A pointer to `place` or to its present value, or a record of such for its fields, or an array of one
+/// for the target of a mutable pointer. Of a place that `is_behind` one, only pointers are copied.
+fn held(place: &Sym, changes: Vec<Change>, is_behind: bool) -> Sym {
+    let whole = || changes.iter().filter(|change| change.path.is_empty());
+    if whole().any(|change| place.depth() < change.depth) {
         return Sym::pointer(place.has_variables(), place.clone());
     }
+    let is_consumed = whole().any(|change| change.depth == CONSUMED);
     let is_changed = changes.iter().any(|change| change.depth != CONSUMED);
-    match place.outline() {
-        _ if !is_changed && changes.iter().any(|change| change.path.is_empty()) => {
-            Sym::pointer(false, place.read().indexable())
-        }
-        Outline::Array(len) if len > LONGEST_COPIED => Sym::pointer(true, place.clone()),
-        Outline::Record
-            if let Sym::Record(kind, fields) = place.open()
-                && kind.is_struct() =>
+    match place.pointee() {
+        Some((false, _)) => return Sym::pointer(false, pinned(place).indexable()),
+        Some((true, target))
+            if !is_consumed
+                && has_pointers(&target)
+                && whole().all(|change| change.depth <= target.depth()) =>
         {
+            return Sym::array([held(&target, changes, true)]);
+        }
+        Some(_) => return Sym::pointer(false, place.read()),
+        None if !place.has_variables() => return Sym::pointer(false, place.clone()),
+        None if is_behind && (is_consumed || !has_pointers(place)) => {
+            return Sym::pointer(true, place.clone());
+        }
+        None => {}
+    }
+    match place.outline() {
+        _ if !is_changed && is_consumed => Sym::pointer(false, place.read().indexable()),
+        Outline::Array(len) if len > LONGEST_COPIED => Sym::pointer(true, place.clone()),
+        Outline::Record if let Some((kind, fields)) = fields(place) => {
             let within = |at| {
                 let rest = |mut change: Change| {
                     (kind.position(change.path.pop()?)? == at).then_some(change)
                 };
                 changes.iter().cloned().filter_map(rest).collect()
             };
-            let parts =
-                fields.iter().enumerate().map(|(at, field)| held(field, within(at))).collect();
+            let parts = fields.iter().enumerate();
+            let parts = parts.map(|(at, field)| held(field, within(at), is_behind)).collect();
             Sym::Record(kind.clone(), parts)
         }
         Outline::Record if is_changed => Sym::pointer(true, place.clone()),
@@ -195,16 +235,26 @@ fn held(place: &Sym, changes: Vec<Change>) -> Sym {
     }
 }
 
+/// The fields of a struct or a tuple.
+fn fields(place: &Sym) -> Option<(Kind, Rc<[Sym]>)> {
+    match (place.outline() == Outline::Record).then(|| place.open())? {
+        Sym::Record(kind, fields) if kind.is_struct() => Some((kind, fields)),
+        _ => None,
+    }
+}
+
+/// Whether `place` holds a pointer, or a struct with one.
+fn has_pointers(place: &Sym) -> bool {
+    place.outline() == Outline::Pointer
+        || fields(place).is_some_and(|(_, fields)| fields.iter().any(has_pointers))
+}
+
 /// `place` with the present value of each pointer in it. Nothing changes it, but a closure borrows only
 /// what the last one leads to.
 fn pinned(place: &Sym) -> Sym {
     match (place.pointee(), place) {
         (Some((mutable, target)), _) => Sym::pointer(mutable, pinned(&target)),
-        (None, Sym::Local(_))
-            if place.outline() == Outline::Record
-                && let Sym::Record(kind, fields) = place.open()
-                && kind.is_struct() =>
-        {
+        (None, Sym::Local(_)) if let Some((kind, fields)) = fields(place) => {
             let fields: Rc<[Sym]> = fields.iter().map(pinned).collect();
             let is_same = fields.iter().all(|field| matches!(field, Sym::Local(_)));
             if is_same { place.clone() } else { Sym::Record(kind, fields) }
@@ -219,6 +269,9 @@ pub(super) fn followed(held: &Sym) -> Sym {
         (Some((_, target)), _) => target,
         (None, Sym::Record(kind, fields)) => {
             Sym::Record(kind, fields.iter().map(followed).collect())
+        }
+        (None, array) if array.outline() == Outline::Array(1) => {
+            Sym::pointer(true, followed(&array.nth(0)))
         }
         (None, other) => other,
     }

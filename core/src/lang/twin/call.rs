@@ -158,16 +158,32 @@ impl Frame {
 
     pub(super) fn call(&mut self, note: usize, args: &'static [Expr]) -> Flow {
         let (function, caller) = self.callee(note);
-        function.apply(caller, &self.values(args)?)
+        function.apply(caller, &self.arguments(function, args, Vec::new())?)
+    }
+
+    /// Appends the rest of the `args` of `function` to the `values` of the first ones.
+    fn arguments(
+        &mut self,
+        function: &Definition,
+        args: &'static [Expr],
+        mut values: Vec<Sym>,
+    ) -> Flow<Vec<Sym>> {
+        for (at, arg) in args.iter().enumerate().skip(values.len()) {
+            let value = self.value(arg)?;
+            values.push(match function.params().get(at) {
+                Some(param) => param.coerced(value),
+                None => value,
+            });
+        }
+        Ok(values)
     }
 
     pub(super) fn method(&mut self, note: usize, args: &'static [Expr]) -> Flow {
         let (function, caller) = self.callee(note);
         let wanted = function.receiver();
         let depth = if wanted.is_mutable() { wanted.depth() } else { 0 };
-        let mut values = vec![adjusted(self.place_within(&args[0], depth)?, wanted)?];
-        values.extend(self.values(&args[1..])?);
-        function.apply(caller, &values)
+        let receiver = adjusted(self.place_within(&args[0], depth)?, wanted)?;
+        function.apply(caller, &self.arguments(function, args, vec![receiver])?)
     }
 
     pub(super) fn invoke(&mut self, callee: &'static Expr, args: &'static [Expr]) -> Flow {

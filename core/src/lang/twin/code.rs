@@ -67,8 +67,10 @@ pub enum Expr {
     Index(Part, Part, usize),
     /// With the note of the result's type.
     Deref(Part, usize),
-    /// Whether it is mutable, the place, and perhaps the type that it is coerced to.
-    Borrow(bool, Part, Option<usize>),
+    /// Whether it is mutable, and the place.
+    Borrow(bool, Part),
+    /// A value, and the note of the type that it is coerced to.
+    Coerced(Part, usize),
     Cast(Part, usize),
     /// `Eq`, `Ne`, `Lt` or `Le`, and whether the operands change sides once they are evaluated.
     Compare(Binary, bool, Part, Part),

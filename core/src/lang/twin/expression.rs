@@ -2,6 +2,7 @@
 
 use super::Frame;
 use super::code::{Expr, Literal};
+use super::function::Indirection;
 use super::note::Note;
 use crate::element::{RANGE, RANGE_INCLUSIVE};
 use crate::error::fault::Site;
@@ -46,6 +47,7 @@ impl Frame {
             Expr::Call(note, args) => self.call(note, args),
             Expr::Method(note, args) => self.method(note, args),
             Expr::Invoke(callee, args) => self.invoke(callee, args),
+            Expr::Coerced(value, note) => self.coerced(value, note),
             Expr::Block(statements, value) => self.block(statements, value),
             Expr::Let(pattern, value, otherwise) => self.declare(pattern, value, otherwise),
             Expr::If(conditions, then, otherwise) => self.branch(conditions, then, otherwise),
@@ -66,7 +68,7 @@ impl Frame {
             Expr::Literal(literal, note) => literal.number(self.shape(note)).into(),
             Expr::CastLiteral(literal, note) => literal.cast(self.shape(note)).into(),
             Expr::Constant(note) => self.constant(note),
-            Expr::Borrow(mutable, place, note) => self.borrow(mutable, place, note)?,
+            Expr::Borrow(mutable, place) => Sym::pointer(mutable, self.place(place, mutable)?),
             Expr::Cast(value, note) => self.cast(value, note)?,
             Expr::Compare(op, swapped, left, right) => self.compare(op, swapped, [left, right])?,
             Expr::Lazy(is_and, left, right) => branch(self.value(left)?.scalar()?, &mut |holds| {
@@ -103,7 +105,9 @@ impl Frame {
     }
 
     fn shape(&self, note: usize) -> &'static Shape {
-        let Note::Shape(shape) = self.notes[note] else { unreachable!("it is a type") };
+        let (Note::Shape(shape) | Note::Cast(shape, _)) = self.notes[note] else {
+            unreachable!("it is a type")
+        };
         shape
     }
 
@@ -118,17 +122,22 @@ impl Frame {
         (shape, find())
     }
 
-    fn borrow(&mut self, mutable: bool, place: &'static Expr, note: Option<usize>) -> Flow {
-        let pointer = Sym::pointer(mutable, self.place(place, mutable)?);
-        Ok(match note.map(|note| self.notes[note]) {
-            Some(Note::Indirection(coerced)) if coerced.pointers() == 1 => coerced.fit(pointer),
-            _ => pointer,
-        })
+    /// The type that `note` has.
+    pub(super) fn indirection(&self, note: usize) -> Indirection {
+        let (Note::Indirection(ty) | Note::Cast(_, ty)) = self.notes[note] else {
+            unreachable!("it is a type")
+        };
+        ty
+    }
+
+    fn coerced(&mut self, value: &'static Expr, note: usize) -> Flow {
+        self.value(value).map(|value| self.indirection(note).coerced(value))
     }
 
     fn cast(&mut self, value: &'static Expr, note: usize) -> Flow {
-        let (value, shape) = (self.value(value)?, self.shape(note));
+        let (value, shape) = (self.coerced(value, note)?, self.shape(note));
         match shape {
+            _ if self.indirection(note).depth() > 0 => Ok(value),
             Shape::Scalar(_) | Shape::Char | Shape::Wide { .. } => {
                 // An enum whose variants are written `A()` or `A {}` is a record, and its tag comes first.
                 let number = match value.target().open() {

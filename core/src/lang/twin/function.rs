@@ -18,10 +18,10 @@ use crate::lang::trace::number::Caller;
 pub enum Definition {
     /// One that is compiled elsewhere.
     Lazy(fn() -> &'static Definition),
-    /// One in the kernel language, and the type of its receiver.
-    Written(&'static Code, &'static [Note], Indirection),
+    /// One in the kernel language, and the types of its parameters.
+    Written(&'static Code, &'static [Note], &'static [Indirection]),
     /// One that records itself, likewise.
-    Primitive(fn(Caller, &[Sym]) -> Flow, Indirection),
+    Primitive(fn(Caller, &[Sym]) -> Flow, &'static [Indirection]),
 }
 
 /// The references at the start of a type.
@@ -63,6 +63,19 @@ impl Indirection {
         value
     }
 
+    /// `value` as Rust coerces it to the type. A shared pointer has let go of what may change already.
+    pub(super) fn coerced(self, value: Sym) -> Sym {
+        if !matches!(value, Sym::Pointer(true, _)) || self.depth() == 0 {
+            return value;
+        }
+        match self.fit(value) {
+            Sym::Pointer(true, place) if !self.is_mutable() => {
+                Sym::pointer(false, (*place).clone())
+            }
+            fitted => fitted,
+        }
+    }
+
     /// Whether the first is mutable.
     pub(super) fn is_mutable(self) -> bool {
         self.0().starts_with("&mut ")
@@ -70,11 +83,16 @@ impl Indirection {
 }
 
 impl Definition {
-    pub(super) fn receiver(&self) -> Indirection {
+    /// The types of its parameters. One that takes no reference may leave them out.
+    pub(super) fn params(&self) -> &'static [Indirection] {
         match *self {
-            Definition::Lazy(find) => find().receiver(),
-            Definition::Written(.., receiver) | Definition::Primitive(_, receiver) => receiver,
+            Definition::Lazy(find) => find().params(),
+            Definition::Written(.., params) | Definition::Primitive(_, params) => params,
         }
+    }
+
+    pub(super) fn receiver(&self) -> Indirection {
+        self.params().first().copied().unwrap_or(Indirection::of::<()>())
     }
 }
 
@@ -134,48 +152,6 @@ impl<Named: IsMarked<Marked>, Marked> Unpin for Same<Named, Marked> {}
 pub trait IsMarked<Marked> {}
 
 impl<Marked> IsMarked<Marked> for Marked {}
-
-/// Tells whether the two functions in a [`Same`] are one, as a type.
-pub mod hiding {
-    use super::Same;
-
-    /// They are.
-    pub struct Unhidden;
-    /// They are not.
-    pub struct Hidden;
-
-    /// Rust finds this method first, if it applies.
-    pub trait WhenSame {
-        /// They are the same.
-        fn sameness(&self) -> Unhidden {
-            Unhidden
-        }
-    }
-
-    impl<F> WhenSame for Same<F, F> {}
-
-    /// Rust finds this method otherwise.
-    pub trait WhenOther {
-        /// They differ.
-        fn sameness(&self) -> Hidden {
-            Hidden
-        }
-    }
-
-    impl<A, B> WhenOther for &Same<A, B> {}
-
-    /// It is `Other`.
-    #[diagnostic::on_unimplemented(
-        message = "a method of this type hides a derived one, such as `max` or `cmp`: put \
-                   `#[kernel_fn]` on its `impl` block"
-    )]
-    pub trait Agrees<Other> {}
-
-    impl<T> Agrees<T> for T {}
-
-    /// Demands that both are the same.
-    pub fn agree<A: Agrees<B>, B>(_: A, _: B) {}
-}
 
 /// A type that has no methods of its own.
 pub struct NoRival;

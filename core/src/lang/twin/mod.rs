@@ -10,6 +10,7 @@ pub mod code;
 mod control;
 mod expression;
 pub(crate) mod function;
+pub mod hiding;
 pub(crate) mod note;
 mod pattern;
 mod place;

@@ -20,6 +20,7 @@ pub(crate) type Witness<T> = PhantomData<T>;
 pub enum Note {
     Shape(&'static Shape),
     Indirection(Indirection),
+    Cast(&'static Shape, Indirection),
     Length(usize),
     Location(&'static Location<'static>),
     Constant(fn() -> Sym),
@@ -39,12 +40,17 @@ pub struct Iteration {
     pub(crate) counted: Option<[Definition; 2]>,
 }
 
-/// The type of a literal or a cast.
+/// The type of a cast.
+pub const fn cast<T: Typed>(_: Witness<T>) -> Note {
+    Note::Cast(T::SHAPE, Indirection::of::<T>())
+}
+
+/// The type of a literal.
 pub const fn shape<T: Typed>(_: Witness<T>) -> Note {
     Note::Shape(T::SHAPE)
 }
 
-/// The type of `*reference`.
+/// The type of a place, or the one that a value is coerced to.
 pub const fn indirection<T: ?Sized>(_: Witness<T>) -> Note {
     Note::Indirection(Indirection::of::<T>())
 }
@@ -198,9 +204,29 @@ pub mod learn {
     /// A function of the arguments `A` that gives a `T`.
     pub trait Makes<A, T> {}
 
+    /// A closure of the arguments `A`.
+    #[diagnostic::on_unimplemented(
+        message = "a kernel cannot call a closure that is only `FnOnce` where it lies",
+        note = "move it to a variable that is not `mut`, and call that"
+    )]
+    pub trait Takes<A> {}
+
+    /// The arguments of a closure's call. If that is a reference, it must lead to an `FnMut`: the twin
+    /// calls a closure where it lies, and Rust would call a copy.
+    pub fn called<F: Takes<A>, A>(_: Witness<F>, _: A) {}
+
+    /// The same for one in a place that may change.
+    pub fn called_in_place<'a, F: 'a, A>(_: Witness<F>, _: A)
+    where
+        &'a mut F: Takes<A>,
+    {
+    }
+
     macro_rules! makes {
         ($($ty:ident $at:tt)*) => {
             impl<F: Fn($($ty),*) -> T, T, $($ty),*> Makes<($($ty,)*), T> for F {}
+            #[diagnostic::do_not_recommend]
+            impl<F: FnOnce($($ty),*) -> T, T, $($ty),*> Takes<($($ty,)*)> for F {}
         };
     }
 

@@ -9,7 +9,7 @@ use crate::ir::{Binary, Ty, Value};
 use crate::lang::trace::flow::Flow;
 use crate::lang::trace::number::Caller;
 use crate::lang::trace::sym::{Kind, Outline};
-use crate::lang::trace::{Sym, binary, binary_const, cast, constant, not};
+use crate::lang::trace::{Sym, binary, binary_const, cast, constant, not, pointers_written};
 
 impl Frame {
     /// The place of `expr`. If that is a temporary, it has variables only if it is to be `changed`.
@@ -19,27 +19,76 @@ impl Frame {
 
     /// The same, where a temporary is changed only if it has fewer references than `depth`.
     pub(super) fn place_within(&mut self, expr: &'static Expr, depth: usize) -> Flow {
-        match *expr {
-            Expr::Variable(at) => Ok(self.variables[self.code.uses[at].0].clone()),
-            Expr::Field(base, name) => self.place_within(base, depth.min(1))?.field(name),
-            Expr::Index(base, at, note) => {
-                let Note::Location(location) = self.notes[note] else {
-                    unreachable!("it is an index")
-                };
-                let (sequence, at) = (self.place_within(base, depth.min(1))?, self.value(at)?);
-                indexed(&sequence.target(), &at, self.code.checks_bounds.then(|| self.at(location)))
+        Ok(self.path(expr, depth)?.place)
+    }
+
+    fn path(&mut self, expr: &'static Expr, depth: usize) -> Flow<Path> {
+        let root = match *expr {
+            Expr::Variable(at) => self.variables[self.code.uses[at].0].clone(),
+            Expr::Field(base, name) => {
+                return self.path(base, depth.min(1))?.then(Step::Field(name));
             }
+            Expr::Index(base, at, note) => return self.index(base, at, note, depth.min(1)),
             Expr::Deref(base, note) => {
-                let Note::Indirection(result) = self.notes[note] else {
-                    unreachable!("it is a `*`")
-                };
-                Ok(dereferenced(self.place(base, false)?, result.pointers()))
+                return self.path(base, 0)?.then(Step::Deref(self.indirection(note).pointers()));
             }
-            _ => self.value(expr).map(|value| match depth > 0 && value.depth() < depth {
-                true => value.spilled(),
-                false => value,
-            }),
+            _ => match self.value(expr)? {
+                value if depth > 0 && value.depth() < depth => value.spilled(),
+                value => value,
+            },
+        };
+        Ok(Path::from(root))
+    }
+
+    /// Rust follows the references of a place after it has computed its indices, which may redirect them.
+    fn index(
+        &mut self,
+        base: &'static Expr,
+        at: &'static Expr,
+        note: usize,
+        depth: usize,
+    ) -> Flow<Path> {
+        let Note::Location(location) = self.notes[note] else { unreachable!("it is an index") };
+        let (mut path, before) = (self.path(base, depth)?, pointers_written());
+        let at = self.value(at)?;
+        if pointers_written() != before {
+            path = path.steps.into_iter().try_fold(Path::from(path.root), Path::then)?;
         }
+        let checker = self.code.checks_bounds.then(|| self.at(location));
+        path.place = indexed(&path.place.target(), &at, checker)?;
+        path.steps.push(Step::Index(at));
+        Ok(path)
+    }
+}
+
+/// A place, and the way to it from a variable or a temporary.
+struct Path {
+    root: Sym,
+    steps: Vec<Step>,
+    place: Sym,
+}
+
+enum Step {
+    Field(&'static str),
+    /// One that has been checked.
+    Index(Sym),
+    /// With the pointers of the result.
+    Deref(usize),
+}
+
+impl Path {
+    fn from(root: Sym) -> Path {
+        Path { place: root.clone(), root, steps: Vec::new() }
+    }
+
+    fn then(mut self, step: Step) -> Flow<Path> {
+        self.place = match &step {
+            Step::Field(name) => self.place.field(name)?,
+            Step::Index(at) => indexed(&self.place.target(), at, None)?,
+            Step::Deref(pointers) => dereferenced(self.place, *pointers),
+        };
+        self.steps.push(step);
+        Ok(self)
     }
 }
 

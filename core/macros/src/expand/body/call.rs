@@ -9,10 +9,11 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprPath, PathArguments};
 
 use super::Writer;
+use super::coercion::stand_in;
 use crate::check::address;
 use crate::keys;
 use crate::parse::hints::{Callee, is_rivalled};
-use crate::parse::syntax::{bare, last};
+use crate::parse::syntax::{ancestors, bare, last};
 use crate::tokens::{hidden, native_name, rt, runtime};
 
 /// The call that notes the constructor `path` of `value`, which has so many `fields` if that is known.
@@ -32,7 +33,7 @@ pub(super) fn tupled(
 
 impl Writer<'_> {
     pub(super) fn call(&mut self, expr: &Expr, call: &syn::ExprCall) -> TokenStream {
-        let (rt, span) = (rt(), call.paren_token.span.join());
+        let span = call.paren_token.span.join();
         let function = match bare(&call.func) {
             path @ Expr::Path(function)
                 if !self.body.names.meanings.contains_key(&address(path)) =>
@@ -40,25 +41,16 @@ impl Writer<'_> {
                 function
             }
             Expr::Macro(fault) => return self.panic(expr, &fault.mac, call),
-            closure => {
-                let call = self.using(closure, false, |this, closure| {
-                    let args = this.values(&call.args);
-                    quote_spanned!(span=> (#closure)(#(#args),*))
-                });
-                return if self.is_typed() {
-                    quote!(#rt::learn::result(#call))
-                } else {
-                    self.attempt(call, None)
-                };
-            }
+            closure => return self.invoke(closure, call),
         };
+        if let Callee::Constructor = Callee::of(function) {
+            let constructor = self.constructor(expr, function, call.args.len());
+            return self
+                .made_of(&call.args, |args| quote_spanned!(span=> #constructor(#(#args),*)));
+        }
         let (args, overflow, name) =
             (self.values(&call.args), self.overflow(), last(&function.path));
         let (copy, at) = match Callee::of(function) {
-            Callee::Constructor => {
-                let constructor = self.constructor(expr, function, args.len());
-                return quote_spanned!(span=> #constructor(#(#args),*));
-            }
             Callee::Free => (free_copy(function), name.span()),
             callee => (
                 associated_copy(function, matches!(callee, Callee::Inferred)),
@@ -74,6 +66,43 @@ impl Writer<'_> {
         let check = quote_spanned!(name.span()=>
             #rt::learn::is_marked(#rt::learn::identify(#witness, { use #rt::extras::*; #function })));
         self.attempt(quote!({ #check; #call }), witness.as_ref())
+    }
+
+    /// A call of `closure`. The typed copy learns its parameters, and checks that the twin may call it
+    /// where it lies.
+    fn invoke(&mut self, closure: &Expr, call: &syn::ExprCall) -> TokenStream {
+        let (span, [callee, value]) =
+            (call.paren_token.span.join(), ["callee", "value"].map(hidden));
+        let (is_checked, rt) = (self.is_typed() && self.body.is_verified, runtime(closure.span()));
+        let witnesses = Vec::from_iter(call.args.iter().map(|arg| self.coercion([arg])));
+        let call = self.using(closure, false, |this, closure| {
+            let args = this.values(&call.args);
+            match is_checked {
+                true => {
+                    quote_spanned!(span=> (*#rt::learn::target(#callee, &#closure))(#(#args),*))
+                }
+                false => quote_spanned!(span=> (#closure)(#(#args),*)),
+            }
+        });
+        let result = match self.is_typed() {
+            true => quote!(#rt::learn::result(#call)),
+            false => self.attempt(call, None),
+        };
+        if !is_checked {
+            return result;
+        }
+        let is_in_place = match closure {
+            Expr::Path(_) => self.body.names.may_change(closure),
+            _ => ancestors(closure).count() > 1,
+        };
+        let check = if is_in_place { quote!(called_in_place) } else { quote!(called) };
+        let args = witnesses.iter().map(|witness| stand_in(witness.as_ref()));
+        quote_spanned!(closure.span()=> ({
+            let #callee = #rt::Unknown;
+            let #value = #result;
+            #rt::learn::#check(#callee, (#(#args,)*));
+            #value
+        }))
     }
 
     /// A panic that shows the arguments of `call`.

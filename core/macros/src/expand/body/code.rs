@@ -126,6 +126,14 @@ impl Code<'_> {
     }
 
     fn expr(&self, expr: &Expr) -> TokenStream {
+        let code = self.uncoerced(expr);
+        match self.notes.coerced.get(&address(bare(expr))) {
+            Some(Some(note)) => quote!(E::Coerced(&#code, #note)),
+            _ => code,
+        }
+    }
+
+    fn uncoerced(&self, expr: &Expr) -> TokenStream {
         let (expr, names) = (bare(expr), &self.body.names);
         let note = self.find(expr, About::Expression);
         let named = names.meanings.get(&address(expr));
@@ -161,8 +169,7 @@ impl Code<'_> {
             }
             Expr::Reference(borrow) => {
                 let mutable = borrow.mutability.is_some();
-                let coerced = optional(note);
-                (quote!(Borrow), vec![quote!(#mutable), self.part(&borrow.expr), coerced])
+                (quote!(Borrow), vec![quote!(#mutable), self.part(&borrow.expr)])
             }
             Expr::Binary(binary) => return self.binary(expr, binary),
             Expr::Assign(assign) => {

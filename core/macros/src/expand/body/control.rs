@@ -6,13 +6,21 @@ use syn::spanned::Spanned;
 use syn::{Block, Expr, Pat, Stmt};
 
 use super::Writer;
+use super::coercion::{beside, results, stand_in};
 use crate::check::address;
 use crate::parse::syntax::{any_pattern, bare, conditions, root, shared_slice};
 use crate::tokens::{hidden, native_name, rt, runtime};
 
 impl Writer<'_> {
+    /// Statements that give the result of a function with this `body`.
+    pub(super) fn function(&mut self, body: &Expr) -> TokenStream {
+        let stand_in = self.coercion(results(body)).map(|witness| stand_in(Some(&witness)));
+        let (stand_in, result) = (stand_in.iter(), self.result(Some(body)));
+        quote!(#(return ::core::result::Result::Ok(#stand_in);)* #result)
+    }
+
     /// What a function gives for `expr`.
-    pub(super) fn result(&mut self, expr: Option<&Expr>) -> TokenStream {
+    fn result(&mut self, expr: Option<&Expr>) -> TokenStream {
         let value = expr.map_or(quote!(()), |expr| self.coerced(expr, self.returns_slice));
         quote!(::core::result::Result::Ok(#value))
     }
@@ -51,6 +59,16 @@ impl Writer<'_> {
     }
 
     pub(super) fn control(&mut self, expr: &Expr) -> TokenStream {
+        // Its ways have one type, and a plain block has one way.
+        let is_plain = matches!(expr, Expr::Block(block) if block.label.is_none());
+        let (witness, copy) = (self.coercion((!is_plain).then_some(expr)), self.flow(expr));
+        match witness {
+            Some(witness) => beside(copy, stand_in(Some(&witness))),
+            None => copy,
+        }
+    }
+
+    fn flow(&mut self, expr: &Expr) -> TokenStream {
         match expr {
             Expr::Loop(syn::ExprLoop { label, loop_token, body, .. }) => {
                 let body = self.round(body);

@@ -5,11 +5,12 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, Lit, ReturnType, UnOp};
 
+use super::coercion::{beside, stand_in};
 use super::{About, Notes, Writer};
 use crate::check::{Meaning, address};
 use crate::parse::hints::is_unit_variant;
 use crate::parse::syntax::{
-    CHECKS_OVERFLOW, bare, cast_literal, is_indexed, last, number, operator, root,
+    CHECKS_OVERFLOW, bare, cast_literal, is_indexed, last, number, operator,
 };
 use crate::tokens::{hidden, rt, runtime};
 
@@ -77,13 +78,7 @@ impl Writer<'_> {
             Expr::Reference(borrow) => {
                 let syn::ExprReference { and_token, mutability, expr: place, .. } = borrow;
                 let written = |_: &mut Self, place| quote!((#and_token #mutability #place));
-                let reference = self.using(place, mutability.is_some(), written);
-                // Once it is coerced, `&mut r` may borrow `*r` and leave `r` free.
-                let is_variable = matches!(root(place), Expr::Path(_));
-                return match self.body.is_verified && mutability.is_some() && is_variable {
-                    true => self.typed(expr, "indirection", reference),
-                    false => reference,
-                };
+                return self.using(place, mutability.is_some(), written);
             }
             Expr::Unary(unary) => {
                 let name = if matches!(unary.op, UnOp::Neg(_)) { "Neg" } else { "Not" };
@@ -94,33 +89,27 @@ impl Writer<'_> {
             Expr::Assign(assign) => return self.assign(&assign.left, &assign.right),
             Expr::Cast(cast) => return self.cast(expr, cast),
             Expr::Tuple(tuple) => {
-                let parts = self.values(&tuple.elems);
-                quote!(#(#parts,)*)
+                return self.made_of(&tuple.elems, |parts| quote_spanned!(span=> (#(#parts,)*)));
             }
             Expr::Array(array) => {
-                let items = self.values(&array.elems);
-                return quote_spanned!(span=> [#(#items),*]);
+                let (witness, items) = (self.coercion(&array.elems), self.values(&array.elems));
+                let real = quote_spanned!(span=> [#(#items),*]);
+                let Some(witness) = witness else { return real };
+                let others = items.iter().map(|_| stand_in(Some(&witness)));
+                return beside(real, quote!([#(#others),*]));
             }
-            Expr::Repeat(repeat) => {
-                let (item, len) = (self.value(&repeat.expr), &repeat.len);
-                return self.typed(expr, "length", quote_spanned!(span=> [#item; #len]));
+            Expr::Repeat(syn::ExprRepeat { expr: item, len, .. }) => {
+                let write = |item: Vec<_>| quote_spanned!(span=> [#(#item)*; #len]);
+                let array = self.made_of([&**item], write);
+                return self.typed(expr, "length", array);
             }
             Expr::Range(syn::ExprRange { start, limits, end, .. }) => {
-                let [start, end] = [start, end].map(|end| end.as_ref().map(|end| self.value(end)));
-                quote!(#start #limits #end)
+                return self.made_of(start.iter().chain(end).map(|end| &**end), |ends| {
+                    let (start, end) = ends.split_at(start.iter().len());
+                    quote_spanned!(span=> (#(#start)* #limits #(#end)*))
+                });
             }
-            Expr::Struct(record) => {
-                let path = qualified(&record.qself, &record.path);
-                let members = record.fields.iter().map(|field| &field.member);
-                let values = self.values(record.fields.iter().map(|field| &field.expr));
-                let (dots, base) =
-                    (record.dot2_token, record.rest.as_ref().map(|base| self.value(base)));
-                return self.braced(
-                    expr,
-                    &path,
-                    quote_spanned!(span=> (#path { #(#members: #values,)* #dots #base })),
-                );
-            }
+            Expr::Struct(record) => return self.record(expr, record),
             Expr::Call(call) => return self.call(expr, call),
             Expr::MethodCall(call) => return self.method(expr, call),
             Expr::Closure(closure) => self.closure(closure),
@@ -129,6 +118,20 @@ impl Writer<'_> {
             _ => self.control(expr),
         };
         quote_spanned!(span=> (#inner))
+    }
+
+    fn record(&mut self, expr: &Expr, record: &syn::ExprStruct) -> TokenStream {
+        let (span, dots) = (expr.span(), record.dot2_token);
+        let path = qualified(&record.qself, &record.path);
+        // The base is a place.
+        self.no_coercion(record.rest.as_deref().as_slice());
+        let parts = record.fields.iter().map(|field| &field.expr).chain(record.rest.as_deref());
+        let value = self.made_of(parts, |values| {
+            let (values, base) = values.split_at(record.fields.len());
+            let members = record.fields.iter().map(|field| &field.member);
+            quote_spanned!(span=> (#path { #(#members: #values,)* #dots #(#base)* }))
+        });
+        self.braced(expr, &path, value)
     }
 
     /// The use `at` of a variable. The typed copy notes its type, if the twin needs that and may lack it.
@@ -173,10 +176,10 @@ impl Writer<'_> {
         let is_literal = cast_literal(cast).is_some();
         let operand = if is_literal { quote!((#operand)) } else { self.value(operand) };
         if !self.body.checks.runs {
-            let (rt, witness) = (rt(), self.witness(expr, "shape", ty.span()));
+            let (rt, witness) = (rt(), self.witness(expr, "cast", ty.span()));
             return quote!(#rt::learn::cast::<#ty>(#witness, #operand));
         }
-        self.typed(expr, "shape", quote_spanned!(expr.span()=> (#operand #as_token #ty)))
+        self.typed(expr, "cast", quote_spanned!(expr.span()=> (#operand #as_token #ty)))
     }
 
     /// A call of an operator, whose operands are written already.
@@ -240,7 +243,11 @@ impl Writer<'_> {
     }
 
     fn assign(&mut self, target: &Expr, value: &Expr) -> TokenStream {
-        let (span, value) = (target.span(), self.value(value));
+        let (span, witness, value) = (target.span(), self.coercion([value]), self.value(value));
+        if let Some(witness) = witness {
+            let (rt, target) = (runtime(span), self.value(target));
+            return quote_spanned!(span=> ((*#rt::learn::target(#witness, &#target)) = #value));
+        }
         if self.is_typed() || !is_indexed(target) {
             let leases = self.body.leases.ended.get(&address(target)).filter(|_| !self.is_typed());
             let target = self.value(target);
@@ -260,7 +267,7 @@ impl Writer<'_> {
         let syn::ExprClosure { capture, or1_token, inputs, or2_token, output, .. } = closure;
         let returns_slice = std::mem::replace(&mut self.returns_slice, false);
         let is_in_closure = std::mem::replace(&mut self.is_in_closure, true);
-        let (rt, anchor, result) = (rt(), hidden("anchor"), self.result(Some(&closure.body)));
+        let (rt, anchor, result) = (rt(), hidden("anchor"), self.function(&closure.body));
         (self.returns_slice, self.is_in_closure) = (returns_slice, is_in_closure);
         let output = match output {
             ReturnType::Type(_, ty) => quote!(#ty),

@@ -5,6 +5,7 @@
 
 mod call;
 mod code;
+mod coercion;
 mod control;
 mod expression;
 mod pattern;
@@ -25,6 +26,7 @@ enum About {
     Expression,
     Pattern,
     Order,
+    Coercion,
 }
 
 /// The notes that the typed copy has taken so far.
@@ -36,6 +38,8 @@ struct Notes {
     witnesses: Vec<Ident>,
     /// A use and the note of its type, for the variables that need one.
     typed: Vec<(usize, usize)>,
+    /// For each value that rustc may coerce, the note of its new type, unless that is an element.
+    coerced: HashMap<usize, Option<usize>>,
     /// The name of each method that it calls.
     methods: BTreeSet<Ident>,
 }
@@ -76,7 +80,10 @@ impl<'a> Writer<'a> {
         let mut writer =
             Writer { body, notes, returns_slice, is_in_closure: false, temporaries: 0 };
         let (rt, leases) = (rt(), writer.leases(&*body.expr));
-        let result = writer.result(Some(&body.expr));
+        if body.name.is_none() {
+            writer.no_coercion(&coercion::results(&body.expr));
+        }
+        let result = writer.function(&body.expr);
         quote!({ use #rt::methods::*; #leases #result })
     }
 

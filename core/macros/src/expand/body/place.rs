@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, UnOp};
 
 use super::{About, Writer};
 use crate::check::{Meaning, address};
 use crate::keys::{hash, label};
-use crate::parse::syntax::{ancestors, bare, contains, is_indexed, number, redirects, root};
+use crate::parse::syntax::{ancestors, bare, contains, is_indexed, number, root};
 use crate::tokens::{hidden, rt, runtime};
 
 /// Whether `expr` has a part that may change a variable.
@@ -21,7 +21,29 @@ fn has_effects(expr: &Expr) -> bool {
     })
 }
 
+/// The statements that evaluate and check the indices of a place.
+struct Setup {
+    statements: TokenStream,
+    /// If an index may redirect the place: what holds each sequence so far that Rust would have borrowed.
+    loans: Option<Vec<Ident>>,
+}
+
+impl ToTokens for Setup {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.statements.to_tokens(tokens);
+    }
+}
+
 impl Writer<'_> {
+    fn setup(&self, place: &Expr) -> Setup {
+        let is_root = |part: &Expr| self.body.names.is_same(root(place), part);
+        let may_redirect = self.body.is_verified
+            && ancestors(place).any(|part| {
+                matches!(part, Expr::Index(it) if has_effects(&it.index) && contains(&it.index, is_root))
+            });
+        Setup { statements: TokenStream::new(), loans: may_redirect.then(Vec::new) }
+    }
+
     fn is_captured(&self, expr: &Expr) -> bool {
         matches!(self.body.names.meanings.get(&address(expr)), Some(Meaning::Captured(_)))
     }
@@ -45,7 +67,7 @@ impl Writer<'_> {
             let place = self.place(expr, None);
             return consume(self, place);
         }
-        let mut setup = TokenStream::new();
+        let mut setup = self.setup(expr);
         let place = self.place(expr, Some(&mut setup));
         let consumed = consume(self, place);
         quote_spanned!(expr.span()=> ({ #setup #consumed }))
@@ -61,15 +83,15 @@ impl Writer<'_> {
         quote_spanned!(expr.span()=> (*#reference))
     }
 
-    fn temporary(&mut self, value: TokenStream, setup: &mut TokenStream) -> TokenStream {
+    fn temporary(&mut self, value: TokenStream, setup: &mut Setup) -> TokenStream {
         let name = self.fresh(value.span());
-        setup.extend(quote!(#[allow(unused_mut)] let mut #name = #value;));
+        setup.statements.extend(quote!(#[allow(unused_mut)] let mut #name = #value;));
         quote!(#name)
     }
 
     /// A place. With `setup` it is free of effects and cannot panic: the statements added there
     /// evaluate and check its indices, in Rust's order.
-    fn place(&mut self, expr: &Expr, mut setup: Option<&mut TokenStream>) -> TokenStream {
+    fn place(&mut self, expr: &Expr, mut setup: Option<&mut Setup>) -> TokenStream {
         let (expr, span) = (bare(expr), expr.span());
         match expr {
             _ if self.is_captured(expr) => self.value(expr),
@@ -106,7 +128,7 @@ impl Writer<'_> {
         expr: &Expr,
         index: &syn::ExprIndex,
         base: TokenStream,
-        setup: Option<&mut TokenStream>,
+        setup: Option<&mut Setup>,
     ) -> TokenStream {
         let (span, at) = (index.bracket_token.span.join(), self.value(&index.index));
         let rt = runtime(span);
@@ -126,14 +148,21 @@ impl Writer<'_> {
             notes.add(expr, About::Expression, quote_spanned!(span=> #rt::note::location()));
             return quote_spanned!(span=> (*#rt::selected(#checked)));
         };
-        // Rust finds a range's sequence first. This finds it last, so nothing may redirect it meanwhile.
-        let is_range = matches!(bare(&index.index), Expr::Range(_));
-        let at = match is_range && self.body.is_verified && has_effects(&index.index) {
-            true => {
-                let (held, range) = (hidden("held"), hidden("range"));
-                quote_spanned!(span=> { let #held = &#base; let #range = #at; ::core::convert::identity(#held); #range })
+        // Rust borrows some sequences first. This finds them last, so nothing may redirect them meanwhile.
+        let at = match &mut setup.loans {
+            Some(loans) => {
+                let [kind, loan, value] = [(); 3].map(|()| self.fresh(span));
+                loans.push(loan.clone());
+                setup.statements.extend(quote_spanned!(span=>
+                    let #kind = #rt::Unknown;
+                    let #loan = #rt::loan(&#base, #kind);));
+                quote_spanned!(span=> {
+                    let #value = #rt::learn::typed(#kind, #at);
+                    #(::core::convert::identity(#loans);)*
+                    #value
+                })
             }
-            false => at,
+            None => at,
         };
         let at = self.temporary(at, setup);
         let checked = match self.body.checks.bounds {
@@ -173,11 +202,11 @@ impl Writer<'_> {
         let witnesses = (order == Order::Open)
             .then(|| quote!(let (#left, #right) = (#rt::Unknown, #rt::Unknown);));
         let (given, value) = (self.fresh(value.span()), self.value(value));
-        let (mut setup, evaluate) = (TokenStream::new(), quote!(let #given = #value;));
+        let (mut setup, evaluate) = (self.setup(target), quote!(let #given = #value;));
         let place = match self.is_typed() {
             true => {
                 let place = self.value(target);
-                setup = quote!(let #old = &mut #place;);
+                setup.statements = quote!(let #old = &mut #place;);
                 quote!((*#old))
             }
             false => self.place(target, Some(&mut setup)),
@@ -199,7 +228,7 @@ impl Writer<'_> {
     fn order(&self, target: &Expr, value: &Expr) -> Order {
         let is_plain = |place: &Expr| matches!(root(place), Expr::Path(_)) && !is_indexed(place);
         let is_silent = number(value).is_some() || (is_plain(value) && !has_effects(target));
-        if self.body.is_verified && redirects(value, target, true) {
+        if self.body.is_verified && self.body.names.redirects(value, target, true) {
             return Order::MustBeRightFirst;
         }
         if is_plain(target) || is_silent || !self.body.is_verified {

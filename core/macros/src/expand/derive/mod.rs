@@ -58,7 +58,9 @@ fn finish(
     };
     let (allow, comparisons) = (allow_lints(false), standard::comparisons(input, generics)?);
     let default = standard::default(input, generics, capture.is_some())?;
-    Ok(quote!(#allow const _: () = { #capture #composite #comparisons #default };))
+    let (rt, free) = (rt(), &input.generics);
+    let own = header(input, free, quote!(#rt::hiding::Own), None);
+    Ok(quote!(#allow const _: () = { #capture #composite #comparisons #default #own {} };))
 }
 
 fn bounded(generics: &Generics, bound: TokenStream) -> Generics {

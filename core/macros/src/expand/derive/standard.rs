@@ -111,7 +111,7 @@ pub(super) fn default(
             quote!(#header {
                 const TWIN: &'static #rt::Definition = &#rt::Definition::Primitive(
                     |caller, _| #rt::fieldwise::<Self>(caller, &[#(<#types as #initial>::TWIN),*]),
-                    #rt::Indirection::of::<()>(),
+                    &[],
                 );
                 #[inline(always)]
                 fn initial(#overflow: bool) -> ::core::result::Result<Self, #rt::Raised> {
@@ -147,10 +147,10 @@ fn unhidden(
     let checks = methods.iter().map(|(method, library)| {
         let (method, library) = (Ident::new(method, span), Ident::new(library, span));
         let copy = native_name(&method);
-        quote_spanned!(span=> #rt::hiding::agree(
+        quote_spanned!(span=> #rt::hiding::agree((
             (&#rt::Same(<#owner>::#method, <#owner as ::core::cmp::#standard>::#method)).sameness(),
             (&#rt::Same(<#owner>::#copy, <#owner as #rt::#library>::#copy)).sameness(),
-        );)
+        ));)
     });
     let (params, _, bounds) = all.split_for_impl();
     quote!(const _: () = {

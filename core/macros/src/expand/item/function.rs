@@ -7,7 +7,7 @@ use syn::{Block, Expr, GenericParam, Generics, Ident, Type, parse_quote};
 use crate::check::{Body, Checks, overflow_param};
 use crate::expand::body;
 use crate::parse::signature::Signature;
-use crate::parse::syntax::{bare_type, shared_slice};
+use crate::parse::syntax::{bare_type, shared_slice, with_lifetime};
 use crate::tokens::{allow_lints, hidden, in_library, rt};
 
 /// The name of parameter `at`, where its pattern cannot stand.
@@ -154,20 +154,21 @@ impl Signature {
         quote!({ #bindings #native })
     }
 
-    /// The `Indirection` of its receiver.
-    pub(super) fn indirection(&self) -> TokenStream {
-        let (rt, receiver) = (rt(), self.receiver.as_ref().map(|_| &self.params[0].1));
-        let receiver = receiver.map_or(quote!(()), |ty| quote!(#ty));
-        quote!(#rt::Indirection::of::<#receiver>())
+    /// The `Indirection` of each of its parameters.
+    pub(super) fn indirections(&self) -> TokenStream {
+        // A constant has none of the bounds on lifetimes that a signature implies.
+        let (rt, any) = (rt(), parse_quote!('_));
+        let types = self.params.iter().map(|param| with_lifetime(&param.1, &any));
+        quote!(&[#(#rt::Indirection::of::<#types>()),*])
     }
 
     /// A constant expression for the `&'static Definition` of `body`.
     pub(super) fn twin(&self, body: &Body) -> TokenStream {
-        let (rt, twin, receiver) = (rt(), body::twin(body), self.indirection());
+        let (rt, twin, params) = (rt(), body::twin(body), self.indirections());
         let (patterns, types) = (&body.params, self.params.iter().map(|param| &param.1));
         let typed = twin.typed(quote!(#(let #patterns: #types = loop {};)*), None);
         let (code, notes) = (&twin.code, &twin.notes);
-        quote!({ #typed &#rt::Definition::Written(#code, &[#(#notes),*], #receiver) })
+        quote!({ #typed &#rt::Definition::Written(#code, &[#(#notes),*], #params) })
     }
 
     /// An expression for the function at `path` that the copies were made from.

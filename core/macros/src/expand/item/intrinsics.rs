@@ -293,7 +293,7 @@ pub(super) fn copies(
             crate::expand::body::native(body.as_ref().expect("it is in the kernel language"))
         }
     };
-    let (receiver, output) = (signature.indirection(), &signature.output);
+    let (params, output) = (signature.indirections(), &signature.output);
     let twin = match &body {
         Some(body) => signature.twin(body),
         None if has("twin") => {
@@ -302,10 +302,10 @@ pub(super) fn copies(
             quote!({ &#rt::Definition::Primitive(|caller, args| {
                 let [#args] = args else { unreachable!("rustc has checked the call") };
                 #block
-            }, #receiver) })
+            }, #params) })
         }
         None => quote!({ &#rt::Definition::Primitive(
-            |_, args| #rt::primitive(#block, args, <#output as #rt::Typed>::SHAPE), #receiver) }),
+            |_, args| #rt::primitive(#block, args, <#output as #rt::Typed>::SHAPE), #params) }),
     };
     Ok(Copies {
         native: quote!({ #bindings #coercion #value }),

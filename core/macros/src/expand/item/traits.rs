@@ -5,15 +5,16 @@
 //! in an impl of any other trait are methods of the type.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Error, Ident, ImplItem, ItemImpl, ItemTrait, Path, TraitItem, parse_quote};
 
 use super::Options;
 use super::function::{Link, arguments, inline, joined, marker, substitute};
 use crate::keys;
 use crate::parse::signature::Signature;
-use crate::parse::syntax::{last, without_arguments};
-use crate::tokens::{allow_lints, native_name, rt};
+use crate::parse::syntax::{bare_type, last, with_lifetime, without_arguments};
+use crate::tokens::{allow_lints, native_name, rt, runtime};
 
 fn body_name(method: &Ident) -> Ident {
     format_ident!("__put_kernel_fn_on_the_impl_of_{}", method, span = method.span())
@@ -71,9 +72,11 @@ pub(super) fn declare(mut item: ItemTrait, options: &Options) -> syn::Result<Tok
         (TokenStream::new(), TokenStream::new(), quote!(#name #trait_args));
     let outside =
         |tokens| substitute(tokens, &|word| (word == "Self").then(|| quote!(ZipwiseSelf)));
+    let mut methods = Vec::new();
     for function in &item.items {
         let TraitItem::Fn(syn::TraitItemFn { sig, default, .. }) = function else { continue };
         let (signature, method) = (sized(sig)?, &sig.ident);
+        methods.extend(signature.receiver.as_ref().map(|_| (method.clone(), native_name(method))));
         let mut generics = joined(&item.generics, &signature.generics);
         generics.params.push(parse_quote!(ZipwiseSelf: #path));
         let bounds = &generics.where_clause;
@@ -101,7 +104,11 @@ pub(super) fn declare(mut item: ItemTrait, options: &Options) -> syn::Result<Tok
         beside.extend(quote!(#allow #[doc(hidden)] #declaration #link));
     }
     item.items.push(TraitItem::Verbatim(added));
-    let rule = quote!(({ $($marked:tt)* } $plain:tt) => {{ $($marked)* }});
+    let (methods, copies): (Vec<_>, Vec<_>) = methods.into_iter().unzip();
+    let rule = quote!(({ $($marked:tt)* } $plain:tt $($check:ident)?) => {{
+        $($marked)*
+        $($check!(#(#methods #copies)*);)?
+    }});
     let signpost = keys::macro_beside(&item.ident, &item.vis, |_| rule);
     Ok(quote!(#[allow(dead_code)] #item #beside #signpost))
 }
@@ -130,8 +137,39 @@ pub(super) fn implement(
         }
     }
     let (rt, allow, path) = (rt(), allow_lints(true), without_arguments(path));
+    let (check, name) = unhidden(block).unzip();
     Ok(quote!(#allow const _: () = {
+        #check
         use #rt::unmarked_trait as __zipwise_trait;
-        { use #path as __zipwise_trait; let () = __zipwise_trait!({ #marked } { #plain }); }
+        { use #path as __zipwise_trait; let () = __zipwise_trait!({ #marked } { #plain } #name); }
     };))
+}
+
+/// A macro and its name. Given the trait's methods, it has rustc check that one of the type's own that
+/// hides any has copies too. It looks where no trait is in scope, and no generic type can be named there.
+fn unhidden(block: &ItemImpl) -> Option<(TokenStream, TokenStream)> {
+    let owner = with_lifetime(bare_type(&block.self_ty), &parse_quote!('static));
+    if !arguments(&block.generics.params).is_empty() || !matches!(owner, syn::Type::Path(_)) {
+        return None;
+    }
+    let (rt, name) = (runtime(owner.span()), quote!(__zipwise_unhidden));
+    let check = quote_spanned!(owner.span()=> (&#rt::hiding::Type::<Owner>(#rt::Unknown)).agree((
+        (&#rt::Same(Owner::$method, Absent)).sameness(),
+        (&#rt::Same(Owner::$copy, Absent)).sameness(),
+    )));
+    let definition = quote!(macro_rules! #name { ($($method:ident $copy:ident)*) => {
+        #[no_implicit_prelude]
+        #[allow(non_upper_case_globals, deprecated)]
+        mod __zipwise_apart {
+            use #rt::hiding::*;
+            pub(super) trait Names { type Owner: ?::core::marker::Sized; }
+            type Owner = <() as Names>::Owner;
+            struct Absent;
+            trait Fallback { $(const $method: Absent = Absent; const $copy: Absent = Absent;)* }
+            impl<T: ?::core::marker::Sized> Fallback for T {}
+            fn check() { $(#check;)* }
+        }
+        impl __zipwise_apart::Names for () { type Owner = #owner; }
+    }});
+    Some((definition, name))
 }

@@ -1,0 +1,37 @@
+//! A cast gives its operand the type that Rust gives it.
+
+use zipwise::prelude::*;
+use zipwise_conformance::agree;
+
+#[test]
+fn a_literal_keeps_its_own_type_in_a_cast_to_an_inferred_one() {
+    agree!(|x: u8| {
+        let (wide, narrow): (u64, u8) = (-1 as _, 300 as _);
+        let twice_rounded: f32 = 1.000_000_178_813_934_326_171_874_99 as _;
+        (wide, narrow ^ x, twice_rounded)
+    });
+}
+
+#[kernel_fn]
+enum Lone {
+    Only = -70_000,
+}
+
+#[kernel_fn]
+enum Hollow {
+    Round(),
+    Curly {},
+    Bare,
+}
+
+#[test]
+fn enums_without_room_or_fields_are_cast_to_their_discriminants() {
+    agree!(|x: u8| {
+        let hollow = match x % 3 {
+            0 => Hollow::Round(),
+            1 => Hollow::Curly {},
+            _ => Hollow::Bare,
+        };
+        (Lone::Only as i64, hollow as i16)
+    });
+}
