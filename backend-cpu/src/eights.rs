@@ -1,4 +1,5 @@
-//! The balanced tree of a few rows, by rounds in which eight nodes become one.
+//! The balanced tree of a few rows, by rounds in which eight nodes become one. Rounds of four
+//! take the many rows of a long tree, since those vectorise.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -7,6 +8,9 @@ use zipwise_core::error::fault::Fault;
 
 /// Larger nodes are not fused, since eight of them lie on the stack.
 pub(crate) const LARGEST_FUSED: usize = 64;
+
+/// From this many nodes on, vectors pay.
+pub(crate) const MANY: usize = 128;
 
 /// Combines two neighbours, the left one first.
 pub(crate) trait Join<N>: Fn(N, N) -> Result<N, Fault> {}
@@ -62,6 +66,27 @@ pub(crate) fn tree<N: Copy>(
     Ok(tail)
 }
 
+vectorized! {
+    /// [`tree`] of a `level` that may be long. `room` takes a third as many nodes.
+    pub(crate) fn long_tree<N: Copy, J: Join<N>>(level: &mut [N], room: &mut [MaybeUninit<N>], tail: Option<N>, join: &J) -> Result<Option<N>, Fault> {
+        if const { size_of::<N>() > LARGEST_FUSED } {
+            return by_pairs(level, tail, join);
+        }
+        let (mut level, mut room, mut tail) = (level, room, tail);
+        while level.len() >= MANY {
+            let (groups, rest) = level.as_chunks::<4>();
+            let (parents, others) = room.split_at_mut(groups.len());
+            tail = few(rest, tail, join)?;
+            for (parent, nodes) in parents.iter_mut().zip(groups) {
+                parent.write(four(nodes, join)?);
+            }
+            // SAFETY: the loop has written each.
+            (level, room) = (unsafe { parents.assume_init_mut() }, others);
+        }
+        tree(level, tail, join)
+    }
+}
+
 /// [`tree`] with few nodes on the stack.
 fn by_pairs<N: Copy>(
     level: &mut [N],
@@ -96,6 +121,26 @@ pub(crate) fn fused_tree<N: Copy>(
     let tail = few(leaves(rows.end - rest, &mut nodes[..rest], &mut leaf)?, None, join)?;
     // SAFETY: the loop has written each.
     tree(unsafe { level.assume_init_mut() }, tail, join)
+}
+
+/// [`fused_tree`] of `rows` that may be many, for a caller that is vectorised. `room` takes a third as
+/// many nodes.
+#[inline(always)]
+pub(crate) fn long_fused_tree<N: Copy>(
+    rows: Range<usize>,
+    room: &mut [MaybeUninit<N>],
+    mut leaf: impl FnMut(usize) -> Result<N, Fault>,
+    join: &impl Join<N>,
+) -> Result<Option<N>, Fault> {
+    let (level, room) = room.split_at_mut(rows.len() / 4);
+    for (at, parent) in level.iter_mut().enumerate() {
+        let mut nodes = [MaybeUninit::uninit(); 4];
+        parent.write(four(leaves(rows.start + 4 * at, &mut nodes, &mut leaf)?, join)?);
+    }
+    let (mut nodes, rest) = ([MaybeUninit::uninit(); 4], rows.len() % 4);
+    let tail = few(leaves(rows.end - rest, &mut nodes[..rest], &mut leaf)?, None, join)?;
+    // SAFETY: the loop has written each.
+    long_tree(unsafe { level.assume_init_mut() }, room, tail, join)
 }
 
 /// Visits the prefix that ends at each of `rows`, in the order of a scan. Their number is a power of two,

@@ -16,7 +16,7 @@ use zipwise_core::error::fault::Fault;
 use zipwise_core::plan::Steps;
 
 use crate::block::{Block, Room, lay_out};
-use crate::eights::{Join, LARGEST_FUSED, fused_tree};
+use crate::eights::{Join, LARGEST_FUSED, long_fused_tree};
 use crate::fusing::Fusing;
 use crate::schedule::{Failure, Rows, lock};
 use crate::source::{ROWS_BETWEEN_LOOKS, Source};
@@ -150,7 +150,7 @@ impl<R: Row> Node for Option<R> {
 type Halve<'a> = dyn Fn(&[*mut u8], usize, &[*mut u8]) -> bool + Sync + 'a;
 /// Makes a block's rows nodes, and gives whether any of them is kept.
 type Prepare<'a> = dyn Fn(&Block<'_>) -> bool + Sync + 'a;
-/// Gives the root of some rows, unless they have a fault. It gets room for an eighth as many nodes.
+/// Gives the root of some rows, unless they have a fault. It gets room for a third as many nodes.
 type Fused<'a, N> = dyn Fn(Range<usize>, &mut [MaybeUninit<N>]) -> Option<Root<N>> + Sync + 'a;
 
 /// The rows that are fused at once.
@@ -169,7 +169,8 @@ unsafe fn reduce_nodes<P: Steps, N: Node>(
     // SAFETY: the levels hold nodes, and have room for them.
     let halve: &Halve<'_> = &|level, len, parents| unsafe { halve(level, len, parents, combine) };
     // SAFETY: the reducer passes rows of the plan, and only if that updates nothing.
-    let fused = &|range, room: &mut [_]| unsafe { fused_root(plan, range, room, &leaf, combine) };
+    let fused =
+        &|range, room: &mut [_]| unsafe { fused_root(plan, range, room, &leaf, combine).ok()? };
     let fusing = Fusing::of(fused, !P::IN_PLACE && size_of::<N>() <= LARGEST_FUSED, rows);
     let reducer =
         Reducer { shapes: row::shapes::<N::Row>(), prepare, halve, combine, fused, fusing };
@@ -177,31 +178,23 @@ unsafe fn reduce_nodes<P: Steps, N: Node>(
     unsafe { reducer.reduce(source, rows) }
 }
 
-/// # Safety
-///
-/// The plan must be prepared with these rows, and must update nothing.
-#[inline(never)]
-unsafe fn fused_root<P: Steps, N: Node>(
-    plan: &P,
-    rows: Range<usize>,
-    room: &mut [MaybeUninit<N>],
-    leaf: &impl Fn(Option<P::Columns>) -> N,
-    combine: &impl Join<N>,
-) -> Option<Root<N>> {
-    let mut any_kept = false;
-    let root = fused_tree(
-        rows,
-        room,
-        #[inline(always)]
-        |at| {
+vectorized! {
+    /// The root of the `leaf` of each of `rows`. `room` takes a third as many nodes.
+    ///
+    /// # Safety
+    ///
+    /// The plan must be prepared with these rows, and must update nothing.
+    #[inline(never)]
+    pub(crate) unsafe fn fused_root<P: Steps, N: Copy, L: Fn(Option<P::Columns>) -> N, J: Join<N>>(plan: &P, rows: Range<usize>, room: &mut [MaybeUninit<N>], leaf: &L, join: &J) -> Result<Option<Root<N>>, Fault> {
+        let mut any_kept = false;
+        let root = long_fused_tree(rows, room, #[inline(always)] |at| {
             // SAFETY: the plan has this row, and only reads.
             let row = unsafe { plan.row(at) }?;
             any_kept |= row.is_some();
             Ok(leaf(row))
-        },
-        combine,
-    );
-    Some((root.ok()??, any_kept))
+        }, join)?;
+        Ok(root.map(|root| (root, any_kept)))
+    }
 }
 
 /// What a reduction needs of its operation. Only `halve` and `fused` have that inlined.
@@ -215,7 +208,7 @@ struct Reducer<'a, N> {
 }
 
 /// A subtree's root, and whether any of its rows was kept.
-type Root<N> = (N, bool);
+pub(crate) type Root<N> = (N, bool);
 
 impl<N: Node> Reducer<'_, N> {
     unsafe fn reduce(&self, source: &Source<'_>, rows: Rows<'_>) -> Result<Option<N>> {
@@ -255,7 +248,7 @@ impl<N: Node> Reducer<'_, N> {
         range: &mut Range<usize>,
         tree: &mut Tree<Root<N>>,
     ) -> Result<(), Failure> {
-        let mut room = Box::new_uninit_slice(range.len().min(FUSED_ROWS) / 8);
+        let mut room = Box::new_uninit_slice(range.len().min(FUSED_ROWS) / 3);
         for rows in subtrees(range.clone(), FUSED_ROWS) {
             let Some(root) = (self.fused)(rows.clone(), &mut room) else { break };
             range.start = rows.end;

@@ -100,8 +100,11 @@ impl<S: Summand + Addend<<S as Summand>::Kind>, const N: usize> Addend<Several> 
     where
         P: Steps<Columns = HList![u64, Self]>,
     {
-        let ((positions, arrays), count) = (collect(dev, plan)?.split(), N);
-        let place = kernel!(|at: usize| positions[at / count] * count as u64 + (at % count) as u64);
+        let (positions, arrays) = collect(dev, plan)?.split();
+        let place = kernel!(|at: usize| {
+            let count = const { N };
+            positions[at / count].wrapping_mul(count as u64).wrapping_add((at % count) as u64)
+        });
         let items = arrays.view().flatten().numbered().apply(OnFirst(place));
         Ok(S::added(dev, items, old.flatten())?.into_chunks())
     }

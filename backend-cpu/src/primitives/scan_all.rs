@@ -11,8 +11,9 @@ use super::Work;
 use super::elements::new_columns;
 use super::prefix::{self, Nodes};
 use super::scan::Twice;
-use crate::eights::{LARGEST_FUSED, fused_prefixes, fused_tree};
+use crate::eights::{LARGEST_FUSED, fused_prefixes};
 use crate::fusing::Fusing;
+use crate::reduce::fused_root;
 use crate::schedule::Failure;
 
 /// A longer chunk is not fused, since other threads' faults could not stop it.
@@ -53,7 +54,7 @@ impl<R: Row, P: Steps<Columns = R>, C: Combining<R>> Nodes for Plain<'_, P, C> {
         self.fusing[0].run(chunk.len(), &mut |is_fused| {
             // SAFETY: the plan has these rows, and is fused only if it updates nothing.
             let fused =
-                is_fused.then(|| unsafe { fused_root(self.plan, chunk.clone(), self.combining) });
+                is_fused.then(|| unsafe { root_of(self.plan, chunk.clone(), self.combining) });
             root = fused.flatten().map_or_else(|| prefix::tree(self, chunk.clone()), Ok)?;
             Ok(())
         })?;
@@ -75,22 +76,15 @@ unsafe fn leaf<P: Steps>(plan: &P, at: usize) -> Result<P::Columns, Fault> {
 }
 
 /// The tree of `rows`, unless they have a fault. Each must be fit for [`leaf`].
-#[inline(never)]
-unsafe fn fused_root<R: Row, P: Steps<Columns = R>>(
+unsafe fn root_of<R: Row, P: Steps<Columns = R>>(
     plan: &P,
     rows: Range<usize>,
     combining: &impl Combining<R>,
 ) -> Option<R> {
-    let (mut room, join) = (Box::new_uninit_slice(rows.len() / 8), |a, b| combining.combine(a, b));
-    fused_tree(
-        rows,
-        &mut room,
-        // SAFETY: the caller vouches for each row.
-        #[inline(always)]
-        |at| unsafe { leaf(plan, at) },
-        &join,
-    )
-    .ok()?
+    let (mut room, join) = (Box::new_uninit_slice(rows.len() / 3), |a, b| combining.combine(a, b));
+    let leaf = |row: Option<R>| row.expect("the plan has no filter");
+    // SAFETY: the plan has each row, and only reads.
+    Some(unsafe { fused_root(plan, rows, &mut room, &leaf, &join) }.ok()??.0)
 }
 
 /// Writes the output of each of `rows`, `skipped` places further on. See [`fused_prefixes`].

@@ -14,8 +14,9 @@ use zipwise_core::plan::{Columns, Combining, Steps, partition_point};
 
 use super::Work;
 use super::elements::{new_columns, store_rows};
-use crate::eights::{LARGEST_FUSED, fused_tree, tree};
+use crate::eights::{LARGEST_FUSED, MANY, fused_tree, long_tree, tree};
 use crate::fusing::Fusing;
+use crate::reduce::fused_root;
 use crate::schedule::{Failure, Rows, pieces};
 use crate::source::Source;
 
@@ -139,19 +140,20 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
         bound: impl Fn(usize) -> usize,
         store: &dyn Fn(usize, &[R]),
     ) -> Result<(), Failure> {
-        let (mut rows, mut ends, mut totals) = (Vec::new(), Vec::new(), Vec::new());
+        let ([mut rows, mut room, mut totals], mut ends) = ([const { Vec::new() }; 3], Vec::new());
         let batch = BATCH_BYTES.div_ceil(size_of::<R>().max(1)).next_power_of_two();
         let mut reduce = |first: usize, ends: &[usize], totals: &mut Vec<R>| {
             let len = ends[ends.len() - 1];
             rows.clear();
+            room.reserve(len / 3);
             totals.resize(ends.len(), self.identity);
+            let room = room.spare_capacity_mut();
             let outcome = if is_fused {
                 assert!(first + len <= self.len);
-                rows.reserve(len / 8);
-                (self.fused)(first, ends, rows.spare_capacity_mut(), totals)
+                (self.fused)(first, ends, room, totals)
             } else {
                 self.compute(first..first + len, &mut rows)?;
-                trees(&mut rows, ends, totals, self.combining, self.identity)
+                trees(&mut rows, room, ends, totals, self.combining, self.identity)
             };
             outcome.map_err(|fault| Failure(first, fault))
         };
@@ -244,17 +246,19 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
 
 vectorized! {
     /// Writes the tree of each span of `rows`, which it overwrites. The spans follow each other up to `ends`.
-    fn trees<R: Copy, C: Combining<R>>(rows: &mut [R], ends: &[usize], totals: &mut [R], combining: &C, identity: R) -> Result<(), Fault> {
-        let mut start = 0;
+    /// `room` takes a third of a span.
+    fn trees<R: Copy, C: Combining<R>>(rows: &mut [R], room: &mut [MaybeUninit<R>], ends: &[usize], totals: &mut [R], combining: &C, identity: R) -> Result<(), Fault> {
+        let (mut start, join) = (0, &|left, right| combining.combine(left, right));
         for (total, &end) in totals.iter_mut().zip(ends) {
-            *total = tree(&mut rows[start..end], None, &|left, right| combining.combine(left, right))?.unwrap_or(identity);
-            start = end;
+            let span = &mut rows[start..end];
+            let root = if span.len() < MANY { tree(span, None, join) } else { long_tree(span, room, None, join) };
+            (*total, start) = (root?.unwrap_or(identity), end);
         }
         Ok(())
     }
 }
 
-/// Like [`trees`], for the rows of `plan` from `first` on. `room` takes an eighth of a span.
+/// Like [`trees`], for the rows of `plan` from `first` on.
 ///
 /// # Safety
 ///
@@ -268,17 +272,24 @@ unsafe fn fused_trees<R: Row, P: Steps<Columns = R>>(
     (combining, identity): (&impl Combining<R>, R),
 ) -> Result<(), Fault> {
     let (mut start, last) = (first, ends.last().copied().unwrap_or(0));
+    let (leaf, join) = (&|row: Option<R>| row.unwrap_or(identity), &|a, b| combining.combine(a, b));
     for (total, &end) in totals.iter_mut().zip(ends) {
         assert!(start <= first + end && end <= last);
-        let root = fused_tree(
-            start..first + end,
-            room,
-            // SAFETY: the plan has this row, and only reads.
-            #[inline(always)]
-            |at| Ok(unsafe { plan.row(at) }?.unwrap_or(identity)),
-            &|left, right| combining.combine(left, right),
-        );
-        (*total, start) = (root?.unwrap_or(identity), first + end);
+        let span = start..first + end;
+        let root = if span.len() < MANY {
+            fused_tree(
+                span,
+                room,
+                // SAFETY: the plan has this row, and only reads.
+                #[inline(always)]
+                |at| Ok(leaf(unsafe { plan.row(at) }?)),
+                join,
+            )?
+        } else {
+            // SAFETY: as above.
+            unsafe { fused_root(plan, span, room, leaf, join) }?.map(|root| root.0)
+        };
+        (*total, start) = (root.unwrap_or(identity), first + end);
     }
     Ok(())
 }

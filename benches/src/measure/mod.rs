@@ -122,8 +122,9 @@ impl Series<'_> {
         let mut group = criterion.benchmark_group(workload.name);
         group.sampling_mode(SamplingMode::Flat).sample_size(10).nresamples(1001);
         // A GPU that idled during the check takes some tenths of a second to reach its full speed.
-        let idled = headline && who.is_resident();
-        group.warm_up_time(if idled { span } else { span / 5 }).measurement_time(span);
+        // A large cache takes a dozen calls to fill, which would count against whoever comes first.
+        let is_cold = headline && (who.is_resident() || workload.group == Group::Cores);
+        group.warm_up_time(if is_cold { span } else { span / 5 }).measurement_time(span);
         group.throughput(Throughput::BytesDecimal((rows * workload.row_bytes) as u64));
 
         let mut failure = None;
