@@ -24,4 +24,10 @@ fn main() {
         };
     }
     difference!(a);
+    kernel!(|x: i32| 'early: {
+        if x > 2 {
+            break 'early 1 << 31;
+        }
+        7
+    } as u64);
 }

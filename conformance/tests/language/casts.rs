@@ -35,3 +35,19 @@ fn enums_without_room_or_fields_are_cast_to_their_discriminants() {
         (Lone::Only as i64, hollow as i16)
     });
 }
+
+#[test]
+fn a_cast_types_the_literal_that_ends_a_block() {
+    agree!(|x: u8| {
+        let mut steps = x / 2;
+        let single = {
+            steps += 1;
+            1.000_000_059_604_644_78
+        } as f32;
+        let wide = {
+            steps += 1;
+            !0xffff_ffff
+        } as u64;
+        (single, wide, const { 16_777_217.000_000_000_1 } as f32, const { 65 } as char, steps)
+    });
+}

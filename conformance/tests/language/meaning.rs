@@ -473,3 +473,17 @@ fn a_clone_is_a_copy_on_every_device() {
         assert_eq!(copies.to_vec(&dev).unwrap(), [[5; 3]]);
     }
 }
+
+#[test]
+fn an_index_may_assign_the_right_side_of_an_update() {
+    agree!(|x: u8| {
+        let (mut sums, mut term) = ([0_u32; 2], &1);
+        sums[0] += term;
+        sums[(term = &2, usize::from(x % 2)).1] += term;
+        let (mut halves, mut half) = ([f16::ZERO; 2], f16::ONE);
+        halves[(half += f16::ONE, 0).1] += half;
+        let mut plain = 1;
+        sums[(plain += 1, 0).1] += plain;
+        (sums, halves[0], plain)
+    });
+}

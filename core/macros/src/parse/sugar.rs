@@ -12,7 +12,7 @@ use syn::{Expr, Ident, Item, Pat, Stmt, Token, parse_quote, parse_quote_spanned}
 
 use super::hints::{self, is_constant};
 use super::macros;
-use super::syntax::{CHECKS_OVERFLOW, FAULT, bare, last};
+use super::syntax::{CHECKS_OVERFLOW, FAULT, bare, cast_literal, last, types_a_literal};
 use crate::tokens::{Errors, hidden, in_library};
 
 /// What stands for a function's `self`, which the typed copy cannot have.
@@ -165,6 +165,9 @@ impl Sugar<'_> {
                 }))
             }
             Expr::Assign(assign) => return Ok(destructure(assign)),
+            Expr::Cast(cast) if types_a_literal(cast) && cast_literal(cast).is_none() => {
+                cast_the_end(cast)?
+            }
             _ => return Ok(None),
         }))
     }
@@ -181,6 +184,21 @@ impl Sugar<'_> {
             *argument = parse_quote_spanned!(function.span()=> |#(#args),*| #function(#(#args),*));
         }
     }
+}
+
+/// Moves a cast into its block, so that nothing stands between it and the literal that it types.
+fn cast_the_end(cast: &syn::ExprCast) -> syn::Result<Expr> {
+    let (mut operand, ty) = (bare(&cast.expr).clone(), &cast.ty);
+    if let Expr::Block(syn::ExprBlock { label: None, block, .. })
+    | Expr::Const(syn::ExprConst { block, .. }) = &mut operand
+        && !block.stmts.iter().any(|stmt| matches!(stmt, Stmt::Item(_)))
+        && let Some(Stmt::Expr(end, None)) = block.stmts.last_mut()
+    {
+        *end = parse_quote_spanned!(cast.span()=> (#end) as #ty);
+        return Ok(parse_quote_spanned!(cast.span()=> (#operand)));
+    }
+    let message = "this ends in a literal that takes its type from the cast: give that a suffix";
+    Err(syn::Error::new_spanned(&cast.expr, message))
 }
 
 /// `(a, b) = value` binds the parts, then assigns them from left to right.

@@ -160,23 +160,39 @@ pub(crate) enum Number {
 
 /// The value of a literal that is no bool and no text.
 pub(crate) fn number(expr: &Expr) -> Option<Number> {
-    literal(expr).filter(|_| !matches!(bare(expr), Expr::Block(_))).map(|found| found.0)
+    literal(expr).filter(|_| !matches!(bare(expr), Expr::Block(_)))
 }
 
 /// The value of a literal that takes its type from `cast`, which then names that type.
 pub(crate) fn cast_literal(cast: &syn::ExprCast) -> Option<Number> {
+    literal(&cast.expr).filter(|_| types_a_literal(cast))
+}
+
+/// Whether `cast` names the type of a literal. rustc passes that through signs, and to a block's end.
+pub(crate) fn types_a_literal(cast: &syn::ExprCast) -> bool {
+    fn is_open(expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Lit(syn::ExprLit { lit: lit @ (Lit::Int(_) | Lit::Float(_)), .. }) => {
+                lit.suffix().is_empty()
+            }
+            Expr::Unary(unary) => is_open(&unary.expr),
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Const(syn::ExprConst { block, .. }) => {
+                matches!(block.stmts.last(), Some(syn::Stmt::Expr(end, None)) if is_open(end))
+            }
+            _ => false,
+        }
+    }
     let mut ty = &*cast.ty;
     while let syn::Type::Group(syn::TypeGroup { elem, .. })
     | syn::Type::Paren(syn::TypeParen { elem, .. }) = ty
     {
         ty = elem;
     }
-    let is_named = !matches!(ty, syn::Type::Infer(_));
-    literal(&cast.expr).filter(|found| found.1 && is_named).map(|found| found.0)
+    !matches!(ty, syn::Type::Infer(_)) && is_open(&cast.expr)
 }
 
-/// A literal's value, and whether its type is left open.
-fn literal(expr: &Expr) -> Option<(Number, bool)> {
+fn literal(expr: &Expr) -> Option<Number> {
     let float = |digits: &str| Some(Number::Float(digits.parse().ok()?, digits.parse().ok()?));
     match bare(expr) {
         Expr::Lit(syn::ExprLit { lit, .. }) => match lit {
@@ -186,22 +202,19 @@ fn literal(expr: &Expr) -> Option<(Number, bool)> {
                 int.base10_parse().or_else(|_| negative()).ok().map(Number::Int)
             }
             Lit::Float(real) => float(real.base10_digits()),
-            Lit::Byte(byte) => return Some((Number::Int(byte.value().into()), false)),
-            Lit::Char(letter) => return Some((Number::Int(letter.value().into()), false)),
+            Lit::Byte(byte) => Some(Number::Int(byte.value().into())),
+            Lit::Char(letter) => Some(Number::Int(letter.value().into())),
             _ => None,
-        }
-        .map(|number| (number, lit.suffix().is_empty())),
+        },
         Expr::Unary(unary) => {
-            let (inner, is_open) = literal(&unary.expr)?;
             let is_direct = matches!(bare(&unary.expr), Expr::Lit(_));
-            let value = match (unary.op, inner) {
+            Some(match (unary.op, literal(&unary.expr)?) {
                 // Only a literal itself can be negated without overflow.
                 (UnOp::Neg(_), Number::Int(bits)) if is_direct => Number::Int(bits.wrapping_neg()),
                 (UnOp::Neg(_), Number::Float(double, single)) => Number::Float(-double, -single),
                 (UnOp::Not(_), Number::Int(bits)) => Number::Int(!bits),
                 _ => return None,
-            };
-            Some((value, is_open))
+            })
         }
         Expr::Block(block) if block.label.is_none() => match &block.block.stmts[..] {
             [syn::Stmt::Expr(only, None)] => literal(only),

@@ -13,11 +13,13 @@ use crate::keys::{hash, label};
 use crate::parse::syntax::{ancestors, bare, contains, is_indexed, number, root};
 use crate::tokens::{hidden, rt, runtime};
 
-/// Whether `expr` has a part that may change a variable.
+/// Whether `expr` has a part that may change a variable. An operator may be a user's.
 fn has_effects(expr: &Expr) -> bool {
-    use Expr::{Block, Call, If, Loop, Match, MethodCall};
-    contains(expr, |part| {
-        matches!(part, Call(_) | MethodCall(_) | Block(_) | If(_) | Match(_) | Loop(_))
+    use Expr::{Cast, Field, Group, Index, Lit, Paren, Path, Range, Unary};
+    contains(expr, |part| match part {
+        Unary(unary) => !matches!(unary.op, UnOp::Deref(_)),
+        Cast(_) | Field(_) | Group(_) | Index(_) | Lit(_) | Paren(_) | Path(_) | Range(_) => false,
+        _ => true,
     })
 }
 
@@ -227,7 +229,11 @@ impl Writer<'_> {
 
     fn order(&self, target: &Expr, value: &Expr) -> Order {
         let is_plain = |place: &Expr| matches!(root(place), Expr::Path(_)) && !is_indexed(place);
-        let is_silent = number(value).is_some() || (is_plain(value) && !has_effects(target));
+        let is_fixed = matches!(bare(value), Expr::Path(_))
+            && !self.body.names.may_change(value)
+            && !contains(target, |part| matches!(part, Expr::Assign(_)));
+        let is_silent =
+            number(value).is_some() || is_fixed || (is_plain(value) && !has_effects(target));
         if self.body.is_verified && self.body.names.redirects(value, target, true) {
             return Order::MustBeRightFirst;
         }
