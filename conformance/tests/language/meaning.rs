@@ -487,3 +487,15 @@ fn an_index_may_assign_the_right_side_of_an_update() {
         (sums, halves[0], plain)
     });
 }
+
+#[test]
+fn a_loop_may_borrow_its_item() {
+    agree!(|x: u8| {
+        let mut sum = 0;
+        for (ref mut step, weight) in (0..u32::from(x % 5)).zip(2..) {
+            *step += weight;
+            sum += *step;
+        }
+        sum
+    });
+}

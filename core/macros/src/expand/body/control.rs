@@ -227,7 +227,7 @@ impl Writer<'_> {
         let body = self.round(body);
         quote!(match #start {
             mut #iterator => #label while let ::core::option::Option::Some(#item) = #next {
-                let #pat = #item;
+                let #pat = { #item };
                 #body
             },
         })
