@@ -111,10 +111,9 @@ impl Leaf {
 fn show(columns: &[Data<'_>], at: usize) -> String {
     const MOST_COLUMNS: usize = 40;
     let shown = columns.iter().take(MOST_COLUMNS).map(|column| {
-        let (mut bits, mut text) = (Vec::new(), String::new());
+        let mut bits = Vec::new();
         column.unfold(at, &mut |_, scalar| bits.push(scalar));
-        column.shape().show(&mut bits.into_iter(), &mut text);
-        text
+        format!("{:?}", column.shape().shown(&mut bits.into_iter()))
     });
     let more = (columns.len() > MOST_COLUMNS).then(|| "..".to_owned());
     let text = shown.chain(more).collect::<Vec<_>>().join(", ");

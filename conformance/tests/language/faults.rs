@@ -40,6 +40,25 @@ fn a_message_shows_its_values() {
     assert!(tally.faults > 50);
 }
 
+#[derive(Clone, Copy, Debug, Element)]
+struct Offset(i8, f32);
+
+#[test]
+fn a_format_reaches_the_parts_of_a_value() {
+    let tally = agree!(|a: u8, x: f32| {
+        assert!(a % 4 != 1, "{:02x?} {:.1?} {:?}", [a, 255], Some(x), (a,));
+        assert!(a % 4 != 2, "{:+x?} {:?}", Offset(-3, x), a..9);
+        assert!(a % 4 != 3, "{:#?}", Some(Offset(1, 2.0)));
+        std::iter::successors(Some(a), halve).count()
+    });
+    assert!(tally.faults > 50);
+}
+
+#[kernel_fn]
+fn halve(number: &u8) -> Option<u8> {
+    (*number > 0).then_some(*number / 2)
+}
+
 #[test]
 fn a_macro_may_make_the_format() {
     let tally = agree!(|a: u8| {

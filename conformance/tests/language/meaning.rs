@@ -499,3 +499,11 @@ fn a_loop_may_borrow_its_item() {
         sum
     });
 }
+
+#[test]
+fn a_guard_may_follow_several_choices_of_variant() {
+    agree!(|x: u8, y: u8| match (i8::try_from(x).map_err(|_| 1), i8::try_from(y).map_err(|_| 2)) {
+        (Ok(a) | Err(a), Ok(b) | Err(b)) if a < b => a,
+        _ => -1,
+    });
+}

@@ -1,59 +1,50 @@
 //! Elements as text, for reports.
 
-use std::fmt::Write;
+use std::fmt::{self, Debug};
 
-use super::shape::Shape;
+use super::shape::{FieldShape, Shape};
 use crate::ir::Ty;
 
+/// The names and values of some fields.
+type Fields = Vec<(&'static str, Box<dyn Debug>)>;
+
+fn fields(all: &[FieldShape], bits: &mut dyn Iterator<Item = u64>) -> Fields {
+    all.iter().map(|field| (field.name, field.shape.shown(bits))).collect()
+}
+
+fn record(name: &'static str, fields: Fields) -> Box<dyn Debug> {
+    Box::new(fmt::from_fn(move |f| match (name, &fields[..]) {
+        ("", []) => ().fmt(f),
+        ("..", [start, end]) => (&start.1..&end.1).fmt(f),
+        ("", _) | (_, [("0", _), ..]) => {
+            fields.iter().fold(&mut f.debug_tuple(name), |all, it| all.field(&it.1)).finish()
+        }
+        _ => {
+            fields.iter().fold(&mut f.debug_struct(name), |all, it| all.field(it.0, &it.1)).finish()
+        }
+    }))
+}
+
 impl Shape {
-    /// Writes an element as `Debug` would, from the bits of its [unfolded](Shape::unfold) scalars.
-    pub fn show(&self, bits: &mut dyn Iterator<Item = u64>, text: &mut String) {
-        let (open, close) = match *self {
+    /// An element as a derived `Debug` shows it, from the bits of its [unfolded](Shape::unfold) scalars.
+    pub fn shown(&self, bits: &mut dyn Iterator<Item = u64>) -> Box<dyn Debug> {
+        match *self {
             _ if let Some(tag) = self.stored_tag() => {
-                return self.show_variant(tag.names, bits, text);
+                let variant = bits.next().unwrap_or(0) as usize;
+                let (mut all, own) = (fields(&self.fields()[1..], bits), &self.variants()[variant]);
+                record(tag.names[variant], all.drain(own.start - 1..own.end - 1).collect())
             }
-            Shape::Record { name: "", .. } => ("(".to_owned(), ")"),
-            Shape::Record { name, .. } => (format!("{name} {{ "), " }"),
-            Shape::Array(..) => ("[".to_owned(), "]"),
+            Shape::Record { name, .. } => record(name, fields(self.fields(), bits)),
+            Shape::Array(..) => {
+                Box::new(Vec::from_iter((0..self.parts()).map(|at| self.part(at).1.shown(bits))))
+            }
             Shape::Wide { signed } => {
                 let [low, high] = [(); 2].map(|()| u128::from(bits.next().unwrap_or(0)));
                 let number = high << 64 | low;
-                return text.push_str(&if signed {
-                    number.cast_signed().to_string()
-                } else {
-                    number.to_string()
-                });
+                if signed { Box::new(number.cast_signed()) } else { Box::new(number) }
             }
-            _ => return text.push_str(&self.show_scalar(bits.next().unwrap_or(0))),
-        };
-        text.push_str(&open);
-        for at in 0..self.parts() {
-            text.push_str(if at == 0 { "" } else { ", " });
-            if let Shape::Record { name, fields, .. } = self
-                && !name.is_empty()
-            {
-                let _ = write!(text, "{}: ", fields[at].name);
-            }
-            self.part(at).1.show(bits, text);
+            _ => self.shown_scalar(bits.next().unwrap_or(0)),
         }
-        text.push_str(close);
-    }
-
-    fn show_variant(&self, names: &[&str], bits: &mut dyn Iterator<Item = u64>, text: &mut String) {
-        let variant = bits.next().unwrap_or(0) as usize;
-        let each = self.fields()[1..].iter().map(|field| {
-            let is_positional = field.name.starts_with(|first: char| first.is_ascii_digit());
-            let mut shown = if is_positional { String::new() } else { format!("{}: ", field.name) };
-            field.shape.show(bits, &mut shown);
-            shown
-        });
-        let (all, own) = (Vec::from_iter(each), &self.variants()[variant]);
-        let (name, fields) = (names[variant], all[own.start - 1..own.end - 1].join(", "));
-        let _ = match self.fields_of(variant).first().map(|field| field.name) {
-            None => write!(text, "{name}"),
-            Some("0") => write!(text, "{name}({fields})"),
-            Some(_) => write!(text, "{name} {{ {fields} }}"),
-        };
     }
 
     /// The value of a float of any width.
@@ -67,17 +58,22 @@ impl Shape {
         }
     }
 
-    fn show_scalar(&self, bits: u64) -> String {
+    fn shown_scalar(&self, bits: u64) -> Box<dyn Debug> {
         match (self, self.float(bits)) {
-            (Shape::Scalar(Ty::F64), Some(value)) => format!("{value:?}"),
-            (_, Some(value)) => format!("{:?}", value as f32),
-            (Shape::Scalar(Ty::Bool), _) => (bits != 0).to_string(),
-            (Shape::Char, _) => format!("{:?}", char::from_u32(bits as u32).unwrap_or_default()),
-            (Shape::Choice(ty, variants), _) => {
-                let variant = variants.iter().find(|variant| variant.1 == ty.number(bits));
-                variant.map_or_else(|| bits.to_string(), |variant| variant.0.to_owned())
+            (Shape::Scalar(Ty::F64), Some(value)) => Box::new(value),
+            (_, Some(value)) => Box::new(value as f32),
+            (Shape::Scalar(Ty::Bool), _) => Box::new(bits != 0),
+            (Shape::Scalar(Ty::I8), _) => Box::new(bits as i8),
+            (Shape::Scalar(Ty::I16), _) => Box::new(bits as i16),
+            (Shape::Scalar(Ty::I32), _) => Box::new(bits as i32),
+            (Shape::Scalar(Ty::I64), _) => Box::new(bits as i64),
+            (Shape::Char, _) => Box::new(char::from_u32(bits as u32).unwrap_or_default()),
+            (Shape::Choice(ty, variants), _)
+                if let Some(variant) = variants.iter().find(|it| it.1 == ty.number(bits)) =>
+            {
+                record(variant.0, Vec::new())
             }
-            _ => self.scalar().map_or(0, |ty| ty.number(bits)).to_string(),
+            _ => Box::new(self.scalar().map_or(0, |ty| ty.number(bits))),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Refuses what is outside the language, and works out what each name of a body may mean.
 
+mod arms;
 mod leases;
 mod names;
 mod refuse;

@@ -3,7 +3,7 @@
 use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Pat, Stmt, Type};
 
-use super::Names;
+use super::{Names, arms};
 use crate::parse::syntax::{any_pattern, contains};
 use crate::tokens::Errors;
 
@@ -111,7 +111,13 @@ impl Visit<'_> for Refuser<'_> {
         }
     }
 
+    fn visit_arm(&mut self, arm: &syn::Arm) {
+        arms::check_guard(arm, self.0);
+        visit::visit_arm(self, arm);
+    }
+
     fn visit_pat(&mut self, pattern: &Pat) {
+        arms::check_zero(pattern, self.0);
         match pattern {
             Pat::Macro(_) | Pat::Verbatim(_) | Pat::Const(_) => {
                 self.0.at(pattern, "this pattern is not part of the kernel language: write it out");

@@ -67,6 +67,12 @@ impl Callee {
     }
 }
 
+/// Whether a call by this path may be one of std's that [`arity`] knows.
+pub(crate) fn takes_a_function(function: &Path) -> bool {
+    let is_of_iter = owner(function).is_some_and(|module| module == "iter");
+    last(function) == "from_fn" || (is_of_iter && last(function) == "successors")
+}
+
 /// How many parameters the function has that is the last argument of std's `method`.
 ///
 /// A path there is wrapped in a closure. That means the same, or does not compile.
@@ -75,7 +81,7 @@ pub(crate) fn arity(method: &Ident, argument: &Path) -> Option<usize> {
         "fill_with get_or_insert_with ok_or_else or_else then then_with unwrap_or_else",
         "all and_then any binary_search_by binary_search_by_key partition_point filter filter_map find find_map flat_map for_each from_fn is_none_or \
          is_err_and is_ok_and next_if rfind rposition split is_some_and map map_err map_or map_or_else map_while max_by_key min_by_key position \
-         skip_while sort_by_key sort_unstable_by_key take_while",
+         skip_while sort_by_key sort_unstable_by_key successors take_while try_for_each",
         "fold max_by min_by reduce rfold scan sort_by sort_unstable_by try_fold",
     ];
     let name = last(argument).to_string();

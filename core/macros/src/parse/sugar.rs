@@ -99,7 +99,7 @@ impl VisitMut for Sugar<'_> {
 
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
         if let Expr::Path(function) = &*call.func
-            && last(&function.path) == "from_fn"
+            && hints::takes_a_function(&function.path)
         {
             self.wrap_function(last(&function.path), call.args.last_mut());
         }

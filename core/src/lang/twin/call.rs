@@ -13,7 +13,7 @@ use crate::lang::trace::number::Caller;
 use crate::lang::trace::sym::Kind;
 use crate::lang::trace::{Sym, has_failed, unsupported};
 
-/// Only recursion nests calls this deep.
+/// Deeper calls would take too much of the stack. Hardly anything but recursion has them.
 const DEEPEST: u32 = 96;
 
 /// What a closure is besides the values that it captures.
@@ -40,7 +40,8 @@ impl Lambda {
 
     fn run(&self, captures: &[Sym], args: &[Sym], depth: u32) -> Flow {
         if depth == DEEPEST {
-            unsupported(format_args!("`{}` is recursive: use a loop", self.code.name));
+            let name = self.code.name;
+            unsupported(format_args!("`{name}` is recursive, or {DEEPEST} calls deep: use a loop"));
         }
         if has_failed() {
             return Err(Diverged);

@@ -197,9 +197,7 @@ pub struct Shown {
 impl Shown {
     fn structurally(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Some(bits) = &self.bits else { return f.write_str("..") };
-        let mut text = String::new();
-        self.shape.show(&mut bits.iter().copied(), &mut text);
-        f.write_str(&text)
+        self.shape.shown(&mut bits.iter().copied()).fmt(f)
     }
 }
 
