@@ -51,3 +51,11 @@ fn a_cast_types_the_literal_that_ends_a_block() {
         (single, wide, const { 16_777_217.000_000_000_1 } as f32, const { 65 } as char, steps)
     });
 }
+
+#[test]
+fn a_double_rounds_once_to_a_subnormal_brain_float() {
+    agree!(|n: u16| {
+        let tiny = 4.591779399674368e-41 * (1 + n % 700) as f64;
+        [tiny, -tiny * 1.5, tiny * n as f64 * 1e76].map(|x| bf16::from_f64(x).to_bits())
+    });
+}

@@ -311,3 +311,27 @@ fn skipping_and_stepping_jump_as_std_does() {
         (far, (0..i64::MAX).step_by(1000).nth(x as usize), (0..u128::MAX).skip(usize::MAX).nth(7))
     });
 }
+
+#[test]
+fn a_folded_zip_takes_no_more_of_a_borrowed_iterator_than_it_gives() {
+    agree!(|x: u8| {
+        let mut steps = 0..200_u8;
+        (steps.by_ref().zip(0..x % 9).count(), steps.next())
+    });
+}
+
+#[test]
+fn a_range_that_starts_empty_keeps_its_ends() {
+    agree!(|x: u8| {
+        let (mut up, mut down) = (x.max(9)..=3, x.max(7)..=2);
+        (up.next(), down.next_back(), *up.start(), *up.end(), *down.start(), *down.end())
+    });
+}
+
+#[test]
+fn take_counts_what_it_skips_even_past_a_gap() {
+    agree!(|x: u8| {
+        let mut gapped = (0..9).map_while(|at| (at != x % 5).then_some(at)).take(3);
+        (gapped.nth(x as usize / 5 % 5), gapped.next())
+    });
+}

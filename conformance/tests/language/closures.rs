@@ -158,3 +158,38 @@ fn a_closure_borrows_only_what_its_patterns_name() {
         [first.0, second.0, second.1, level.map_or(0, |it| it.1)]
     });
 }
+
+#[test]
+fn a_place_is_called_where_it_is() {
+    agree!(|x: u8| {
+        let mut count = u32::from(x);
+        let mut counters = [move || {
+            count += 1;
+            count
+        }];
+        counters[0]();
+        counters[0]()
+    });
+}
+
+#[test]
+fn what_a_branch_chooses_is_still_copied_and_changed() {
+    agree!(|x: u8| {
+        let make = |mut n: u8| {
+            move || {
+                let next = move |_| {
+                    n = n.wrapping_add(1);
+                    n
+                };
+                (0..3).map(next).fold(0, |all, n| all ^ n)
+            }
+        };
+        let (mut f, mut g, mut a, mut b) = (make(x), make(3), [x; 3], [5; 3]);
+        let (call, items) = if x > 1 { (&mut f, &mut a) } else { (&mut g, &mut b) };
+        let [_, rest @ ..] = *items;
+        items[1] = 9;
+        let mut backwards = 5..x;
+        backwards.nth(9);
+        (call(), rest, backwards.start, a.each_ref().map(|item| *item ^ 1))
+    });
+}

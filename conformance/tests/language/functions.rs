@@ -242,3 +242,20 @@ fn functions_read_device_arrays() {
         assert_eq!(plan.to_vec(&dev).unwrap(), [12, 13, 14, 12]);
     }
 }
+
+#[kernel_fn]
+fn with_a_large_array(at: usize) -> u32 {
+    let mut items = [1_u32; 4096];
+    items[at] = 2;
+    items[7]
+}
+
+#[test]
+fn many_calls_share_their_stack() {
+    macro_rules! doubled {
+        ([] $($call:tt)*) => { kernel!(|_: usize| 0 $($call)*) };
+        ([$first:tt $($more:tt)*] $($call:tt)*) => { doubled!([$($more)*] $($call)* $($call)*) };
+    }
+    let kernel = doubled!([1 2 3 4 5 6 7] + with_a_large_array(7));
+    assert_eq!(indices(1).map(kernel).to_vec(&devices()[0]).unwrap(), [256]);
+}

@@ -3,6 +3,8 @@
 use zipwise::prelude::*;
 use zipwise_conformance::{agree, devices};
 
+use crate::evaluation::next;
+
 const LIMIT: i32 = 7;
 
 #[test]
@@ -105,5 +107,62 @@ fn a_capital_is_a_binding_where_the_pattern_cannot_fail() {
             V += X;
         }
         V
+    });
+}
+
+#[test]
+fn constants_are_patterns_for_slices() {
+    const GET: &[u8] = b"GET";
+    const PAIR: [u8; 2] = [1, 2];
+    agree!(|a: u8| {
+        let text = [b'G', b'E', b'S' + a % 3, 0];
+        let kind = match &text[..3 + (a as usize & 4) / 4] {
+            GET => 1,
+            b"GES" => 2,
+            [b'G', .., 0] => 3,
+            _ => 4,
+        };
+        (kind, matches!([a, 2], PAIR))
+    });
+}
+
+#[test]
+fn a_guard_runs_for_each_case_that_matches() {
+    agree!(|a: u8, b: u8| {
+        let mut n = 0;
+        let first = match (a % 2, b % 2) {
+            (0, _) | (_, 0) if next(&mut n) > 0 => 1,
+            (1 | _, x @ (0 | 0..2)) if next(&mut n) > 3 + x as usize => 2,
+            _ => 3,
+        };
+        (first, n)
+    });
+}
+
+#[test]
+fn the_only_possible_variant_need_not_be_the_first() {
+    agree!(|x: u8| {
+        let Err(error) = Result::<std::convert::Infallible, u8>::Err(x);
+        error
+    });
+}
+
+#[test]
+fn a_loop_may_borrow_its_item() {
+    agree!(|x: u8| {
+        let mut sum = 0;
+        for (ref mut step, weight) in (0..u32::from(x % 5)).zip(2..) {
+            *step += weight;
+            sum += *step;
+        }
+        sum
+    });
+}
+
+#[test]
+fn a_guard_may_follow_several_choices_of_variant() {
+    agree!(|x: u8, y: u8| match (i8::try_from(x).map_err(|_| 1), i8::try_from(y).map_err(|_| 2)) {
+        (Ok(a) | Err(a), Ok(b) | Err(b)) if a < b => a,
+        _ => -1,
     });
 }

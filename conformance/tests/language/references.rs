@@ -4,7 +4,7 @@ use zipwise::prelude::*;
 use zipwise::random::Philox;
 use zipwise_conformance::agree;
 
-use crate::meaning::next;
+use crate::evaluation::next;
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 struct V(u32);
@@ -332,5 +332,19 @@ fn a_closure_that_is_called_by_value_keeps_no_state() {
             total += 1;
             total
         })
+    });
+}
+
+#[test]
+fn equal_references_are_told_apart_as_std_does() {
+    agree!(|x: u8| {
+        let (mut own, mut low, mut high) = (1, 1, 1 + x % 2);
+        *Some(&mut own).clamp(Some(&mut low), Some(&mut high)).unwrap() = 9;
+        let mut values: [u8; 33] = std::array::from_fn(|at| (at * 7 % 3) as u8);
+        let mut each = values.iter_mut();
+        let mut places: [&mut u8; 33] = std::array::from_fn(|_| each.next().unwrap());
+        places.sort();
+        *places[3] = 9;
+        (own, low, high, values.iter().position(|&value| value == 9))
     });
 }

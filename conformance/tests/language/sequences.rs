@@ -211,3 +211,9 @@ fn bad_indices_and_ranges_are_faults() {
     });
     assert!(tally.faults > 50);
 }
+
+#[test]
+fn a_constant_table_may_have_empty_items() {
+    const NOTHING: [[u8; 0]; 300] = [[]; 300];
+    agree!(|x: u8| NOTHING[x as usize].len());
+}

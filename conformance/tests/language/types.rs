@@ -1,7 +1,7 @@
 //! Enums with fields, 128-bit integers, characters, and generic integers.
 
 use zipwise::prelude::*;
-use zipwise_conformance::agree;
+use zipwise_conformance::{agree, devices};
 
 #[kernel_fn]
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Element)]
@@ -202,4 +202,48 @@ fn a_struct_without_fields_is_an_error_type() {
         Ok(quarter) => (quarter, half(quarter).is_ok()),
         Err(Odd) => (255, false),
     });
+}
+
+#[test]
+fn a_char_changes_its_case_in_place() {
+    agree!(|x: u8| {
+        let (mut upper, mut lower) = (x as char, x as char);
+        upper.make_ascii_uppercase();
+        lower.make_ascii_lowercase();
+        (upper, lower)
+    });
+}
+
+#[kernel_fn]
+fn between<T: Integer>(x: T, low: T, high: T) -> [T; 3] {
+    [x.max(low).min(high), x.clamp(T::ONE, T::MAX), [x, low].into_iter().max().unwrap_or(T::MIN)]
+}
+
+#[test]
+fn a_generic_integer_has_one_min_and_max() {
+    agree!(|x: i8| between(x, -3, 40));
+}
+
+#[kernel_fn]
+#[derive(Copy)]
+struct Fickle(u8);
+
+#[expect(clippy::non_canonical_clone_impl, reason = "it is what this test is about")]
+impl Clone for Fickle {
+    fn clone(&self) -> Fickle {
+        Fickle(!self.0)
+    }
+}
+
+#[test]
+fn a_clone_is_a_copy_on_every_device() {
+    for dev in devices() {
+        let rows = vec![5_u8];
+        let copies = zip((&rows,)).map(kernel!(|x: u8| {
+            let mut filled = [Fickle(0); 2];
+            filled.fill(Fickle(x));
+            [Fickle(x).clone().0, filled[0].0, filled[1].0]
+        }));
+        assert_eq!(copies.to_vec(&dev).unwrap(), [[5; 3]]);
+    }
 }
