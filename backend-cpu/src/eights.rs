@@ -69,19 +69,18 @@ pub(crate) fn tree<N: Copy>(
 vectorized! {
     /// [`tree`] of a `level` that may be long. `room` takes a third as many nodes.
     pub(crate) fn long_tree<N: Copy, J: Join<N>>(level: &mut [N], room: &mut [MaybeUninit<N>], tail: Option<N>, join: &J) -> Result<Option<N>, Fault> {
-        if const { size_of::<N>() > LARGEST_FUSED } {
-            return by_pairs(level, tail, join);
-        }
         let (mut level, mut room, mut tail) = (level, room, tail);
-        while level.len() >= MANY {
-            let (groups, rest) = level.as_chunks::<4>();
-            let (parents, others) = room.split_at_mut(groups.len());
-            tail = few(rest, tail, join)?;
-            for (parent, nodes) in parents.iter_mut().zip(groups) {
-                parent.write(four(nodes, join)?);
+        if const { size_of::<N>() <= LARGEST_FUSED } {
+            while level.len() >= MANY {
+                let (groups, rest) = level.as_chunks::<4>();
+                let (parents, others) = room.split_at_mut(groups.len());
+                tail = few(rest, tail, join)?;
+                for (parent, nodes) in parents.iter_mut().zip(groups) {
+                    parent.write(four(nodes, join)?);
+                }
+                // SAFETY: the loop has written each.
+                (level, room) = (unsafe { parents.assume_init_mut() }, others);
             }
-            // SAFETY: the loop has written each.
-            (level, room) = (unsafe { parents.assume_init_mut() }, others);
         }
         tree(level, tail, join)
     }
@@ -104,23 +103,37 @@ fn by_pairs<N: Copy>(
     Ok(level.first().copied())
 }
 
+/// Fills `level` with the tree of each `WIDTH` of `rows`, which is four or eight. Gives it, and the tree of
+/// the rows that are left.
+#[inline(always)]
+fn fused_level<'a, const WIDTH: usize, N: Copy>(
+    rows: Range<usize>,
+    level: &'a mut [MaybeUninit<N>],
+    mut leaf: impl FnMut(usize) -> Result<N, Fault>,
+    join: &impl Join<N>,
+) -> Result<(&'a mut [N], Option<N>), Fault> {
+    let level = &mut level[..rows.len() / WIDTH];
+    for (at, parent) in level.iter_mut().enumerate() {
+        let mut nodes = [MaybeUninit::uninit(); WIDTH];
+        let nodes = leaves(rows.start + WIDTH * at, &mut nodes, &mut leaf)?;
+        parent.write(if const { WIDTH == 4 } { four(nodes, join) } else { eight(nodes, join) }?);
+    }
+    let (mut nodes, rest) = ([MaybeUninit::uninit(); WIDTH], rows.len() % WIDTH);
+    let tail = few(leaves(rows.end - rest, &mut nodes[..rest], &mut leaf)?, None, join)?;
+    // SAFETY: the loop has written each.
+    Ok((unsafe { level.assume_init_mut() }, tail))
+}
+
 /// The tree of the `leaf` of each of `rows`. `room` takes a node for each eight.
 #[inline(always)]
 pub(crate) fn fused_tree<N: Copy>(
     rows: Range<usize>,
     room: &mut [MaybeUninit<N>],
-    mut leaf: impl FnMut(usize) -> Result<N, Fault>,
+    leaf: impl FnMut(usize) -> Result<N, Fault>,
     join: &impl Join<N>,
 ) -> Result<Option<N>, Fault> {
-    let level = &mut room[..rows.len() / 8];
-    for (at, parent) in level.iter_mut().enumerate() {
-        let mut nodes = [MaybeUninit::uninit(); 8];
-        parent.write(eight(leaves(rows.start + 8 * at, &mut nodes, &mut leaf)?, join)?);
-    }
-    let (mut nodes, rest) = ([MaybeUninit::uninit(); 8], rows.len() % 8);
-    let tail = few(leaves(rows.end - rest, &mut nodes[..rest], &mut leaf)?, None, join)?;
-    // SAFETY: the loop has written each.
-    tree(unsafe { level.assume_init_mut() }, tail, join)
+    let (level, tail) = fused_level::<8, N>(rows, room, leaf, join)?;
+    tree(level, tail, join)
 }
 
 /// [`fused_tree`] of `rows` that may be many, for a caller that is vectorised. `room` takes a third as
@@ -129,18 +142,12 @@ pub(crate) fn fused_tree<N: Copy>(
 pub(crate) fn long_fused_tree<N: Copy>(
     rows: Range<usize>,
     room: &mut [MaybeUninit<N>],
-    mut leaf: impl FnMut(usize) -> Result<N, Fault>,
+    leaf: impl FnMut(usize) -> Result<N, Fault>,
     join: &impl Join<N>,
 ) -> Result<Option<N>, Fault> {
     let (level, room) = room.split_at_mut(rows.len() / 4);
-    for (at, parent) in level.iter_mut().enumerate() {
-        let mut nodes = [MaybeUninit::uninit(); 4];
-        parent.write(four(leaves(rows.start + 4 * at, &mut nodes, &mut leaf)?, join)?);
-    }
-    let (mut nodes, rest) = ([MaybeUninit::uninit(); 4], rows.len() % 4);
-    let tail = few(leaves(rows.end - rest, &mut nodes[..rest], &mut leaf)?, None, join)?;
-    // SAFETY: the loop has written each.
-    long_tree(unsafe { level.assume_init_mut() }, room, tail, join)
+    let (level, tail) = fused_level::<4, N>(rows, level, leaf, join)?;
+    long_tree(level, room, tail, join)
 }
 
 /// Visits the prefix that ends at each of `rows`, in the order of a scan. Their number is a power of two,

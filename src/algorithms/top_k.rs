@@ -7,14 +7,12 @@ use zipwise_core::plan::{
 };
 
 use super::store::{Stored, collect};
-use crate::device::{Device, DeviceKind};
+use crate::device::Device;
 use crate::kernel;
-use crate::primitives::{compact, sort};
+use crate::primitives::{compact, few_to_sort, sort};
 
 /// With a sample of more than one row in this many, sorting all rows is as quick.
 const SPARSEST: usize = 8;
-/// A graphics card sorts this many rows as quickly as it does a few.
-const FEW_ON_A_CARD: usize = 1 << 17;
 
 pub(crate) fn top_k<P: Steps>(
     dev: &Device,
@@ -26,8 +24,7 @@ pub(crate) fn top_k<P: Steps>(
     let (rows, best_first) = (rows.view(), Descending(&keying));
     // The sample and the rows that reach its bound are then about as many.
     let stride = rows.len().checked_div(k).unwrap_or(0).isqrt();
-    let is_on_card = !matches!(dev.info().kind, DeviceKind::Cpu | DeviceKind::Software);
-    let candidates = if k == 0 || stride < SPARSEST || (is_on_card && rows.len() <= FEW_ON_A_CARD) {
+    let candidates = if k == 0 || stride < SPARSEST || rows.len() <= few_to_sort(dev) {
         sort(dev, rows.slice(0..if k == 0 { 0 } else { rows.len() }), best_first)?
     } else {
         // A row from anywhere in each stride, so that no period in the data escapes the sample.

@@ -19,6 +19,7 @@ use crate::fusing::Fusing;
 use crate::reduce::fused_root;
 use crate::schedule::{Failure, Rows, pieces};
 use crate::source::Source;
+use crate::tree::Tree;
 
 /// The bytes of the rows that a task holds at once. They fit the first cache.
 const BATCH_BYTES: usize = 16 << 10;
@@ -183,20 +184,13 @@ impl<R: Row, C: Combining<R>> Reducer<'_, R, C> {
         reduce: &mut impl FnMut(usize, &[usize], &mut Vec<R>) -> Result<(), Failure>,
         totals: &mut Vec<R>,
     ) -> Result<(), Failure> {
-        // The roots of the whole subtrees so far, largest first.
-        let mut roots = Vec::new();
-        for (at, piece) in pieces(span.clone(), batch).enumerate() {
-            reduce(piece.start, &[piece.len()], totals)?;
-            let merges =
-                if piece.end < span.end { at.trailing_ones() as usize } else { roots.len() };
-            for left in roots.drain(roots.len() - merges..).rev() {
-                totals[0] = self
-                    .combining
-                    .combine(left, totals[0])
-                    .map_err(|fault| Failure(piece.start, fault))?;
-            }
-            roots.push(totals[0]);
+        let combine = |left, right| self.combining.combine(left, right);
+        let mut tree = Tree::new(&combine);
+        for piece in pieces(0..span.len(), batch) {
+            reduce(span.start + piece.start, &[piece.len()], totals)?;
+            tree.push(piece, totals[0])?;
         }
+        totals[0] = tree.finish()?.unwrap_or(self.identity);
         Ok(())
     }
 

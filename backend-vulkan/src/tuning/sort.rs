@@ -84,6 +84,11 @@ impl SortPolicy {
     }
 }
 
+/// The most rows whose sort takes no longer than its launches.
+pub(crate) fn few_rows(limits: &Limits) -> usize {
+    if limits.software { 0 } else { 1 << 17 }
+}
+
 /// How many passes over `rows` to queue before the host learns which digits need none. All are
 /// cheaper than the wait if they are short, and one hides it unless it is negligible.
 pub(crate) fn passes_unasked(rows: usize, limits: &Limits) -> usize {

@@ -23,7 +23,7 @@ use super::columns::Columns;
 use super::stored::{gather, stored_columns};
 use crate::launch::{Call, Launcher, Region};
 use crate::runtime::Gpu;
-use crate::tuning::sort::{SortPolicy, passes_unasked};
+use crate::tuning::sort::{SortPolicy, few_rows, passes_unasked};
 use crate::workgroup::ticket::Tickets;
 
 impl Gpu {
@@ -46,6 +46,11 @@ impl Gpu {
             progress(call.rows, call.rows);
         }
         Ok(sorted.into_storage())
+    }
+
+    /// The most rows that it sorts as quickly as it does a few.
+    pub fn few_to_sort(&self) -> usize {
+        few_rows(self.limits())
     }
 }
 
