@@ -12,7 +12,7 @@ use crate::ir::{Binary, Column, Function, Op, Stmt, Value, Var};
 const SHORTEST_IN_PLACE: usize = 17;
 
 /// The variables whose every store is to a constant index of its own, each with the values stored by
-/// their index. They hold those values or nothing.
+/// their index. They hold nothing, or what those values were when they were last stored.
 fn copies(function: &Function) -> HashMap<Var, HashMap<u64, Value>> {
     let (mut copies, mut others) = (HashMap::<_, HashMap<_, _>>::new(), HashSet::new());
     function.any_stmt(|stmt| {
@@ -31,11 +31,44 @@ fn copies(function: &Function) -> HashMap<Var, HashMap<u64, Value>> {
 /// `function` with each copy made before the loops that do not change its source, or `None` if it
 /// has no loop or no copy.
 pub fn hoist_copies(function: &Function) -> Option<Function> {
-    let copies = copies(function);
+    let mut copies = copies(function);
+    drop_lasting(function, &function.body, &mut copies, &mut HashMap::new());
     (function.has_loop() && !copies.is_empty()).then(|| Function {
         body: hoisted(function, &copies, function.body.clone()),
         ..function.clone()
     })
+}
+
+/// Drops the variables that are read where not all their stores are sure to have just run, such as an array
+/// of options that a loop fills. Those may hold what an earlier round stored. `stored` counts the stores of
+/// each in the open blocks.
+fn drop_lasting(
+    function: &Function,
+    block: &[Stmt],
+    copies: &mut HashMap<Var, HashMap<u64, Value>>,
+    stored: &mut HashMap<Var, usize>,
+) {
+    for stmt in block {
+        match stmt {
+            Stmt::Store { var, .. } => *stored.entry(*var).or_default() += 1,
+            &Stmt::Let(value) if let Op::Load(var, _) = function.op(value) => {
+                if copies.get(&var).is_some_and(|items| stored.get(&var) != Some(&items.len())) {
+                    copies.remove(&var);
+                }
+            }
+            Stmt::If { then, otherwise, .. } => {
+                drop_lasting(function, then, copies, stored);
+                drop_lasting(function, otherwise, copies, stored);
+            }
+            Stmt::Loop(body) => drop_lasting(function, body, copies, stored),
+            _ => {}
+        }
+    }
+    for stmt in block {
+        if let Stmt::Store { var, .. } = stmt {
+            stored.entry(*var).and_modify(|count| *count -= 1);
+        }
+    }
 }
 
 fn hoisted(
