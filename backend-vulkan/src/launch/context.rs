@@ -10,7 +10,7 @@ use super::faults::{ThreadFault, detect_cut_loops};
 use super::run::Run;
 use super::tables::{PlacedTable, TableView};
 use super::{Traced, arguments};
-use crate::spirv::{Environment, Rows, Shader, Val};
+use crate::spirv::{Environment, Reach, Rows, Shader, Val};
 
 arguments! {
     /// What every pass gets from its call.
@@ -175,9 +175,10 @@ impl<'s> Context<'s> {
         self.frame.step
     }
 
-    /// A table, and whether an index into it may be any number.
-    pub(super) fn table(&self, table: u32, may_stray: bool) -> (TableView<'s>, bool) {
-        (self.frame.tables[table as usize], may_stray || self.fault.is_some())
+    /// A table, and whether an index with this `reach` may be any number.
+    pub(super) fn table(&self, table: u32, reach: Reach) -> (TableView<'s>, bool) {
+        let may_stray = reach == Reach::Stray || (reach == Reach::Checked && self.fault.is_some());
+        (self.frame.tables[table as usize], may_stray)
     }
 
     /// The first item of the dispatch.
@@ -210,12 +211,14 @@ impl<'s> Environment<'s> for Context<'s> {
         if ty.bytes() == 8 { params.wide(word) } else { params.get(word) }.read_as(ty)
     }
 
-    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
-        let (table, may_stray) = self.table(table, may_stray);
+    /// Its inputs may be garbage from another thread's fault, so no index is sure.
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, reach: Reach) -> Vec<Val<'s>> {
+        let (table, may_stray) =
+            self.table(table, if reach == Reach::Sure { Reach::Checked } else { reach });
         table.load(unit, index, may_stray)
     }
 
-    fn item(&self, _: Ty, _: u32, _: Val<'s>) -> Val<'s> {
+    fn item(&self, _: Ty, _: u32, _: Val<'s>, _: Reach) -> Val<'s> {
         unreachable!("only a row function reads columns")
     }
 

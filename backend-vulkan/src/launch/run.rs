@@ -5,7 +5,7 @@ use zipwise_core::ir::passes::Payload;
 use zipwise_core::ir::{Axis, Function, Op, Ty};
 
 use super::Context;
-use crate::spirv::{Environment, Outcome, Place, Rows, Val};
+use crate::spirv::{Environment, Outcome, Place, Reach, Rows, Val, unit_of};
 
 /// Source rows whose columns are loaded. Compute each with [`Run::next_row`], then
 /// [`Run::store_updates`].
@@ -233,15 +233,15 @@ impl<'s> Environment<'s> for Run<'s, '_> {
         }
     }
 
-    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>> {
-        let (table, may_stray) = self.context.table(table, may_stray);
-        match self.context.step().min(self.count) {
-            1 => table.load(unit, index, may_stray),
-            _ => table.load_with_neighbours(unit, index, may_stray),
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, reach: Reach) -> Vec<Val<'s>> {
+        let (table, may_stray) = self.context.table(table, reach);
+        match reach == Reach::Sure || self.context.step().min(self.count) > 1 {
+            true => table.load_with_neighbours(unit, index, may_stray),
+            false => table.load(unit, index, may_stray),
         }
     }
 
-    fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s> {
+    fn item(&self, ty: Ty, column: u32, at: Val<'s>, reach: Reach) -> Val<'s> {
         let (lane, size) = (column as usize, ty.bytes());
         let rows = self.context.lane(
             lane,
@@ -249,7 +249,10 @@ impl<'s> Environment<'s> for Run<'s, '_> {
             self.current(),
             1,
         );
-        match rows.buffer.load(size, (rows.offset >> size.ilog2()) + at)[..] {
+        let load = |unit: u32, at| rows.buffer.load(unit, (rows.offset >> unit.ilog2()) + at);
+        let widest =
+            if reach == Reach::Sure { unit_of(rows.layout.size | rows.residue) } else { size };
+        match at.in_widest_unit([size, widest], load)[..] {
             [low, high] => Val::join(low, high).read_as(ty),
             ref word => word[0].read_as(ty),
         }

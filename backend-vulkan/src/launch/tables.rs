@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use zipwise_core::call::{Memory, Operand};
 use zipwise_core::error::Result;
-use zipwise_core::ir::{Table, TableData, Ty};
+use zipwise_core::ir::{Table, TableData};
 use zipwise_core::memory::Bytes;
 
 use super::{Argument, Packet, Receiver, Region, View};
@@ -79,6 +79,8 @@ const FAR: u32 = 0;
 const NEAR: u32 = 1;
 /// Near, and of at most 2^30 bytes.
 const SHORT: u32 = 2;
+/// Added for a near one that starts at a multiple of 16.
+const ALIGNED: u32 = 4;
 
 impl<'s> Argument<'s> for PlacedTable<'_> {
     type InShader = TableView<'s>;
@@ -86,7 +88,8 @@ impl<'s> Argument<'s> for PlacedTable<'_> {
     fn send<'p>(&'p self, packet: &mut Packet<'p>) -> Result<()> {
         match self.bytes() {
             Ok(range) => {
-                packet.shape.push(if range.len() <= 1 << 30 { SHORT } else { NEAR });
+                let aligned = if range.address().is_multiple_of(16) { ALIGNED } else { 0 };
+                packet.shape.push(aligned | if range.len() <= 1 << 30 { SHORT } else { NEAR });
                 packet.wide_word(range.address());
                 packet.words.push(range.len() as u32 - 1);
                 packet.reached.push(range);
@@ -106,7 +109,8 @@ impl<'s> Argument<'s> for PlacedTable<'_> {
             shape => TableView::Near {
                 address: usize::receive(from),
                 last: u32::receive(from),
-                is_short: shape == SHORT,
+                is_short: shape & SHORT != 0,
+                is_aligned: shape & ALIGNED != 0,
             },
         }
     }
@@ -115,35 +119,23 @@ impl<'s> Argument<'s> for PlacedTable<'_> {
 /// A table as a shader sees it, with the last byte that may be read.
 #[derive(Clone, Copy)]
 pub(super) enum TableView<'s> {
-    Near { address: Val<'s>, last: Val<'s>, is_short: bool },
+    Near { address: Val<'s>, last: Val<'s>, is_short: bool, is_aligned: bool },
     Far { view: View<'s>, last: Val<'s> },
 }
 
 impl<'s> TableView<'s> {
-    /// [`TableView::load`] from a table that starts at a multiple of 16. It reads the widest unit in which
-    /// the index has a known place, so that the driver finds the same read for neighbouring rows.
+    /// [`TableView::load`] from the [widest unit](Val::in_widest_unit) that the table's start allows.
     pub(super) fn load_with_neighbours(
         self,
         unit: u32,
         index: Val<'s>,
         may_stray: bool,
     ) -> Vec<Val<'s>> {
-        let is_short = matches!(self, TableView::Near { is_short, .. } if is_short || unit >= 4);
-        if !is_short || index.ty != Ty::U32 || index.known.is_some() {
-            return self.load(unit, index, may_stray);
-        }
-        let (rest, offset) = index.without_offset();
-        let zeros = rest.low_zeros().min((16 / unit).ilog2());
-        if zeros == 0 {
-            return self.load(unit, index, may_stray);
-        }
-        let wide = (rest.cast(Ty::I32) >> zeros).cast(Ty::U32) + (offset >> zeros) as u32;
-        let byte = offset.rem_euclid(1 << zeros) as u32 * unit;
-        let words = &self.load(unit << zeros, wide, may_stray)[byte as usize / 4..];
-        match unit {
-            1 | 2 => vec![(words[0] >> (byte % 4 * 8)) & ((1 << (8 * unit)) - 1)],
-            _ => words[..unit as usize / 4].to_vec(),
-        }
+        let widest = match self {
+            TableView::Near { is_short, is_aligned: true, .. } if is_short || unit >= 4 => 16,
+            _ => unit,
+        };
+        index.in_widest_unit([unit, widest], |unit, index| self.load(unit, index, may_stray))
     }
 
     /// Reads the unit at a `U32` or `U64` index. The table starts at a multiple of `unit`.

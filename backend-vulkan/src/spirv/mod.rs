@@ -26,7 +26,7 @@ mod wide;
 pub use float::FloatMethod;
 pub(crate) use float::{FloatPolicy, contract};
 pub(crate) use half::converts_halves;
-pub(crate) use inline::{Environment, Outcome};
+pub(crate) use inline::{Environment, Outcome, Reach};
 pub(crate) use memory::{Array, Buffer, Place};
 pub(crate) use rows::{Rows, unit_of};
 pub(crate) use rspirv::spirv::Op as Opcode;

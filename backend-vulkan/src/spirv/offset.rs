@@ -37,6 +37,30 @@ impl<'s> Val<'s> {
         self
     }
 
+    /// The `unit` at this index, out of the widest one in which it has a known place, so that the driver finds
+    /// the same read for neighbouring indices. `load` reads a unit of up to `widest` bytes.
+    pub(crate) fn in_widest_unit(
+        self,
+        [unit, widest]: [u32; 2],
+        load: impl Fn(u32, Val<'s>) -> Vec<Val<'s>>,
+    ) -> Vec<Val<'s>> {
+        if widest <= unit || self.ty != Ty::U32 || self.known.is_some() {
+            return load(unit, self);
+        }
+        let (rest, offset) = self.without_offset();
+        let zeros = rest.low_zeros().min((widest / unit).ilog2());
+        if zeros == 0 {
+            return load(unit, self);
+        }
+        let wide = (rest.cast(Ty::I32) >> zeros).cast(Ty::U32) + (offset >> zeros) as u32;
+        let byte = offset.rem_euclid(1 << zeros) as u32 * unit;
+        let words = &load(unit << zeros, wide)[byte as usize / 4..];
+        match unit {
+            1 | 2 => vec![(words[0] >> (byte % 4 * 8)) & ((1 << (8 * unit)) - 1)],
+            _ => words[..unit as usize / 4].to_vec(),
+        }
+    }
+
     /// How many zeros a `U32` is known to end in.
     pub(crate) fn low_zeros(self) -> u32 {
         self.zeros(DEPTH)

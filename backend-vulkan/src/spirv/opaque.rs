@@ -164,6 +164,11 @@ pub(super) fn last_read<'s>(s: &'s Shader<'s>, arrays: impl Iterator<Item = Arra
     found.get()
 }
 
+/// A `true` that seems to depend on `bits`, so that they are computed.
+pub(super) fn ignored(bits: Val<'_>) -> Val<'_> {
+    (bits & zero(bits.shader, OPERANDS)).eq(0)
+}
+
 /// An index into a local array of `len` items, which seems to differ from every other index. The
 /// same crash comes from removing a store that is overwritten, or that puts an item back.
 pub(super) fn index(index: Val<'_>, len: u32) -> Val<'_> {

@@ -217,3 +217,15 @@ fn a_constant_table_may_have_empty_items() {
     const NOTHING: [[u8; 0]; 300] = [[]; 300];
     agree!(|x: u8| NOTHING[x as usize].len());
 }
+
+#[test]
+fn sorts_of_few_and_of_many_items_agree() {
+    agree!(|few: [u8; 9], many: [u8; 17], count: u8| {
+        let (mut few, mut many, mut by_key, mut some) = (few, many, few, many);
+        few.sort();
+        many.sort();
+        by_key.sort_by_key(|item| item % 4);
+        some[..count as usize % 18].sort_by(|a, b| (b / 16).cmp(&(a / 16)));
+        (few, many, by_key, some)
+    });
+}

@@ -99,6 +99,7 @@ fn binary(b: &mut Builder, ty: Ty, op: Binary, x: Value, y: Value) -> Option<Val
         }
         (Add | Sub | Or | Xor | Shl | Shr, _, Some(0)) | (Mul | Div, _, Some(1)) => Some(x),
         (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) => Some(y),
+        (Min, _, Some(_)) if matches!(b.op(x), Op::Binary(Min, _, bound) if bound == y) => Some(x),
         (And | Mul, _, Some(0)) | (And | Mul, Some(0), _) => Some(b.constant(ty, 0)),
         (And, _, Some(bits)) if bits == ty.mask() => Some(x),
         (And, Some(bits), _) if bits == ty.mask() => Some(y),

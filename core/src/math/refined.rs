@@ -56,8 +56,24 @@ pub(crate) fn reciprocal(y: F, estimate: F) -> (F, bool) {
 #[kernel_fn(plain, kernel_only)]
 pub(crate) fn verified_divide(x: F, y: F, estimate: F) -> (F, bool) {
     let (quotient, in_range) = divide(x, y, improved(y, estimate));
-    let nearest = 2.0 * (-y).mul_add(quotient, x).abs() < y.abs() * gap_below(quotient);
-    (quotient, in_range & nearest)
+    (quotient, in_range & is_nearest(quotient, x, y))
+}
+
+/// `x / y`, given any estimate of `1 / y.abs().sqrt()`. It seldom holds unless that has about 20 bits.
+#[kernel_fn(plain, kernel_only)]
+pub(crate) fn verified_divide_by_root(x: F, y: F, estimate: F) -> (F, bool) {
+    let size = estimate * estimate;
+    let inverse = y * size * size;
+    let rough = x * inverse;
+    let quotient = (-y).mul_add(rough, x).mul_add(inverse, rough);
+    let in_range = (x.abs() >= LEAST) & (y.abs() >= F::MIN_POSITIVE) & (quotient.abs() >= LEAST);
+    (quotient, in_range & is_nearest(quotient, x, y))
+}
+
+/// Whether `quotient` is the nearest float to `x / y`, if neither it nor `x` is below [`LEAST`].
+#[kernel_fn(plain, kernel_only)]
+fn is_nearest(quotient: F, x: F, y: F) -> bool {
+    2.0 * (-y).mul_add(quotient, x).abs() < y.abs() * gap_below(quotient)
 }
 
 /// `x.sqrt()`, given any estimate of its reciprocal.

@@ -105,6 +105,8 @@ routines! {
     RefinedRoot = refined::square_root[0, 1],
     /// `x / y`, from `x`, `y` and any estimate of `1 / y`.
     VerifiedDivide = refined::verified_divide[0, 1, 2],
+    /// `x / y`, from `x`, `y` and any estimate of `1 / y.abs().sqrt()`.
+    VerifiedDivideByRoot = refined::verified_divide_by_root[0, 1, 2],
     /// `x.sqrt()`, from `x` and any estimate of the result's reciprocal.
     VerifiedRoot = refined::verified_square_root[0, 1],
     /// `x % y`, from `x`, `y` and any estimate of `x / y`.

@@ -22,6 +22,7 @@ pub(super) use modes::modes;
 pub use policy::FloatMethod;
 pub(crate) use policy::FloatPolicy;
 use policy::{Fusion, Kept, Lowering};
+use speculate::divides_with_a_branch;
 pub(super) use speculate::{Guess, is_worth_guessing, saves_branches};
 pub(super) use subnormal::relaxed_values;
 
@@ -167,8 +168,13 @@ fn div<'s>(a: Val<'s>, b: Val<'s>, leeway: Leeway<'s>) -> Val<'s> {
     let native = || driver(Binary::Div, a, b);
     let exact = || call(Routine::IntegerDivide, &[a, b]);
     let refined = |routine, arguments: &[Val<'s>]| refine(routine, arguments, leeway.guess, exact);
+    let is_in_rounds = leeway.guess.is_some_and(|guess| guess.is_for_rounds);
     match lowering(a).divide {
         _ if is_fast(a) => native(),
+        _ if is_in_rounds && divides_with_a_branch(a.ty, a.shader.target) => {
+            let estimate = a.shader.glsl(Glsl::InverseSqrt, &[b.unary(Unary::Abs)]);
+            refined(Routine::VerifiedDivideByRoot, &[a, b, estimate])
+        }
         FloatMethod::Native if kept(a, leeway.relaxed).quotients => native(),
         FloatMethod::Native => subnormal::quotient(a, b, native()),
         FloatMethod::Refined if a.known == a.shader.float(a.ty, 1.0).known => {

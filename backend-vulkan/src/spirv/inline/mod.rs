@@ -1,5 +1,6 @@
 //! Writes an IR function into a shader.
 
+mod groups;
 mod loops;
 
 use std::cell::{Cell, RefCell};
@@ -20,18 +21,32 @@ const MAX_BRANCH_NESTING: u32 = 40;
 /// driver moves no load out of a branch, so a thread would wait for each row's reads in turn.
 const MAX_PREDICATED: usize = 64;
 
+/// So does one of at most this many that is cheap. NVIDIA's driver makes a tree of branches of
+/// `A | B => ..`, in which threads part.
+const MAX_CHEAP: usize = 6;
+
+/// What is known of an index into a table or into a row's array.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// It may be any number.
+    Stray,
+    /// It is in bounds, unless the thread has faulted.
+    Checked,
+    /// It is in bounds, and is that of one of the rounds of a group.
+    Sure,
+}
+
 /// What a function reaches besides its inputs.
 pub(crate) trait Environment<'s> {
     /// The value of a `Row`, which may be asked for in 32 bits, or of a `Cell`, `Read` or `Param`.
     fn leaf(&self, ty: Ty, op: Op) -> Val<'s>;
 
     /// Reads the unit of `unit` bytes at a `U32` or `U64` index in a table, as
-    /// [`Buffer::load`](super::Buffer::load) does. The index may be any number if it `may_stray`, and
-    /// after a fault.
-    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, may_stray: bool) -> Vec<Val<'s>>;
+    /// [`Buffer::load`](super::Buffer::load) does.
+    fn fetch(&self, table: u32, unit: u32, index: Val<'s>, reach: Reach) -> Vec<Val<'s>>;
 
     /// The value of an `Item`.
-    fn item(&self, ty: Ty, column: u32, at: Val<'s>) -> Val<'s>;
+    fn item(&self, ty: Ty, column: u32, at: Val<'s>, reach: Reach) -> Val<'s>;
 
     /// Records a fault if `failed` is true and there has been none.
     fn check(&self, failed: Val<'s>, site: u32, details: [Val<'s>; DETAILS]);
@@ -98,6 +113,7 @@ impl Shader<'_> {
             relaxed: float::relaxed_values(function),
             has_wide_ints: function.any_op(is_wide),
             counter: Cell::new(None),
+            reach: Cell::new(Reach::Checked),
             neighbourhoods: neighbourhoods(function),
             vars: Variable::all(self, function),
             values: vec![Default::default(); function.values.len()],
@@ -158,6 +174,8 @@ struct Inliner<'s, 'f> {
     has_wide_ints: bool,
     /// The counter of the innermost loop, if it has one.
     counter: Cell<Option<Var>>,
+    /// That of the indices in the code being written.
+    reach: Cell<Reach>,
     neighbourhoods: Vec<(u32, Value)>,
     vars: Vec<Variable<'s>>,
     values: Vec<Cell<Option<Val<'s>>>>,
@@ -182,6 +200,10 @@ impl<'s> Inliner<'s, '_> {
             Op::Const(bits) => self.shader.constant(self.function.ty(value), bits),
             _ => self.values[value.0 as usize].get().expect("a value is defined before its use"),
         }
+    }
+
+    fn set(&self, value: Value, own: Val<'s>) {
+        self.values[value.0 as usize].set(Some(own));
     }
 
     fn environment(&self) -> &dyn Environment<'s> {
@@ -217,9 +239,7 @@ impl<'s> Inliner<'s, '_> {
         let (s, units) = (self.shader, self.units.borrow().len());
         for stmt in block {
             match *stmt {
-                Stmt::Let(value) => {
-                    self.values[value.0 as usize].set(Some(self.compute(value, active)));
-                }
+                Stmt::Let(value) => self.set(value, self.compute(value, active)),
                 Stmt::Store { var, index, value } => {
                     let value = opaque::choice(self.get(value));
                     self.vars[var.0 as usize].store(self.get(index), value, active);
@@ -228,7 +248,7 @@ impl<'s> Inliner<'s, '_> {
                     let cond = opaque::condition(self.get(cond));
                     if s.nesting() < MAX_BRANCH_NESTING
                         && s.target.branches != Branches::Predicated
-                        && !self.is_short_read([then, otherwise])
+                        && !self.is_predicated([then, otherwise])
                     {
                         s.branch(
                             cond,
@@ -251,18 +271,27 @@ impl<'s> Inliner<'s, '_> {
         self.units.borrow_mut().truncate(units);
     }
 
-    /// Whether a conditional is short and straight, and reads a table.
-    fn is_short_read(&self, arms: [&[Stmt]; 2]) -> bool {
-        let statements = || arms.into_iter().flatten();
-        statements().count() <= MAX_PREDICATED
-            && arms.iter().any(|arm| self.reads_a_table(arm))
-            && !statements()
-                .any(|stmt| matches!(stmt, Stmt::If { .. } | Stmt::Loop(_) | Stmt::Break))
-    }
-
-    fn reads_a_table(&self, block: &[Stmt]) -> bool {
-        let is_read = |value| matches!(self.function.op(value), Op::Fetch { .. });
-        Stmt::any(block, &mut |stmt| matches!(*stmt, Stmt::Let(value) if is_read(value)))
+    /// Whether a conditional is short and straight, and either reads a table or is cheap.
+    fn is_predicated(&self, arms: [&[Stmt]; 2]) -> bool {
+        let (function, statements) = (self.function, || arms.into_iter().flatten());
+        let is_read = |stmt: &Stmt| matches!(*stmt, Stmt::Let(value) if matches!(function.op(value), Op::Fetch { .. }));
+        let is_cheap = |stmt: &Stmt| match *stmt {
+            Stmt::Store { var, .. } => function.vars[var.0 as usize].len == 1,
+            Stmt::Let(value) => match function.op(value) {
+                Op::Binary(op, ..) => {
+                    !matches!(op, Binary::Div | Binary::Rem) && function.ty(value).is_int()
+                }
+                Op::Load(var, _) => function.vars[var.0 as usize].len == 1,
+                _ => false,
+            },
+            _ => false,
+        };
+        let is_jump = |stmt: &Stmt| matches!(stmt, Stmt::If { .. } | Stmt::Loop(_) | Stmt::Break);
+        match statements().count() {
+            ..=MAX_CHEAP if statements().all(is_cheap) => true,
+            ..=MAX_PREDICATED => statements().any(is_read) && !statements().any(is_jump),
+            _ => false,
+        }
     }
 
     /// The scalar that starts `skip` bytes into the unit `at` of a table. A row that is not active
@@ -276,13 +305,11 @@ impl<'s> Inliner<'s, '_> {
         active: Val<'s>,
     ) -> Val<'s> {
         let strays = self.neighbourhoods.contains(&(table, self.function.stem(at).0));
-        let load = |index| {
-            self.environment().fetch(
-                table,
-                unit,
-                if strays { index } else { active.select(index, 0) },
-                strays,
-            )
+        let load = |index| match strays {
+            true => self.environment().fetch(table, unit, index, Reach::Stray),
+            false => {
+                self.environment().fetch(table, unit, active.select(index, 0), self.reach.get())
+            }
         };
         if unit < ty.bytes() {
             let word = if ty.bytes() == 8 { Ty::U64 } else { Ty::U32 };
@@ -321,7 +348,9 @@ impl<'s> Inliner<'s, '_> {
                 debug_assert_eq!(scale, align, "a fetch is counted in units");
                 self.fetch(ty, (table, at, scale.into()), skip.into(), active)
             }
-            Op::Item { column, at } => self.environment().item(ty, column, get(at)),
+            Op::Item { column, at } => {
+                self.environment().item(ty, column, get(at), self.reach.get())
+            }
             Op::Load(var, index) => self.vars[var.0 as usize].load(get(index)),
             Op::Unary(Unary::Usual, a) => {
                 self.shader.bool(self.guess.get().inspect(|guess| guess.assume(get(a))).is_some())

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use super::depends::Depends;
 use crate::ir::{Binary, Function, Op, Stmt, Value, Var};
 
 /// An innermost loop whose only exit is that an unsigned counter has reached `last`. Any other round
@@ -51,17 +52,101 @@ impl<'a> Counted<'a> {
     /// The values that a round computes from its counter, and from no other variable, in order. They
     /// need not wait for the round before.
     pub fn independent(&self, function: &Function) -> Vec<Value> {
-        let (mut found, mut waiting) = (Vec::new(), HashSet::new());
+        self.made_without(function, |_| false)
+    }
+
+    /// The independent values that come from none for which `is_barred` holds, in the loop or before it.
+    fn made_without(&self, function: &Function, is_barred: impl Fn(Value) -> bool) -> Vec<Value> {
+        let mut barred = HashSet::new();
+        let mut is_made = |&value: &Value| {
+            let op = function.op(value);
+            let waits = matches!(op, Op::Load(var, _) if var != self.counter)
+                || is_barred(value)
+                || op.operands().any(|operand| is_barred(operand) || barred.contains(&operand));
+            barred.extend(waits.then_some(value));
+            !waits
+        };
+        self.values().filter(&mut is_made).collect()
+    }
+
+    /// What a round computes before its exit, outside any conditional.
+    fn values(&self) -> impl Iterator<Item = Value> {
+        self.round[0]
+            .iter()
+            .filter_map(|stmt| if let Stmt::Let(value) = *stmt { Some(value) } else { None })
+    }
+
+    /// The reads of tables that are the same for all rows in any one round, and what they need, in order.
+    pub fn shared_reads(&self, function: &Function) -> Vec<Value> {
+        let (depends, own) = (Depends::of(function), HashSet::<_>::from_iter(self.values()));
+        let differs = |value: Value| match function.op(value) {
+            Op::Row | Op::Cell { .. } | Op::Input(_) | Op::Read { .. } | Op::Item { .. } => true,
+            _ => !own.contains(&value) && !depends[value.0 as usize].is_uniform(),
+        };
+        let shared = self.made_without(function, differs);
+        needed(function, shared, |value| matches!(function.op(value), Op::Fetch { .. }))
+    }
+
+    /// The conditions of a round's checks, if it takes no read and no earlier round to know them all.
+    pub fn foresight(&self, function: &Function) -> Option<Foresight> {
+        let own = HashSet::<_>::from_iter(self.values());
+        let is_read = |value| matches!(function.op(value), Op::Fetch { .. } | Op::Item { .. });
+        let known = self.made_without(function, |value| own.contains(&value) && is_read(value));
+        let mut failures = Vec::new();
         for stmt in self.round[0] {
-            let Stmt::Let(value) = *stmt else { continue };
-            match function.op(value) {
-                Op::Load(var, _) if var != self.counter => _ = waiting.insert(value),
-                op if op.operands().any(|operand| waiting.contains(&operand)) => {
-                    waiting.insert(value);
+            match *stmt {
+                Stmt::Check { failed, .. } if known.contains(&failed) || !own.contains(&failed) => {
+                    failures.push(failed);
                 }
-                _ => found.push(value),
+                _ if Stmt::any(std::slice::from_ref(stmt), &mut |it| {
+                    matches!(it, Stmt::Check { .. })
+                }) =>
+                {
+                    return None;
+                }
+                _ => {}
             }
         }
-        found
+        Some(Foresight {
+            values: needed(function, known, |value| failures.contains(&value)),
+            failures,
+        })
     }
+
+    /// The constant at which `value` stops the counter, if it is the lesser of the two.
+    pub fn ceiling(&self, function: &Function, value: Value) -> Option<u64> {
+        let Op::Binary(Binary::Min, at, most) = function.op(value) else { return None };
+        match (function.op(at), function.op(most)) {
+            (Op::Load(var, _), Op::Const(most))
+                if var == self.counter && self.values().any(|own| own == at) =>
+            {
+                Some(most)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// How to tell from its counter whether a round will fault.
+pub struct Foresight {
+    /// What to compute, in order.
+    pub values: Vec<Value>,
+    /// It faults if one of these is true.
+    pub failures: Vec<Value>,
+}
+
+/// Those of `values` that are `wanted`, or that go into one that is.
+fn needed(
+    function: &Function,
+    mut values: Vec<Value>,
+    wanted: impl Fn(Value) -> bool,
+) -> Vec<Value> {
+    let mut kept = HashSet::new();
+    for &value in values.iter().rev() {
+        if wanted(value) || kept.contains(&value) {
+            kept.extend(function.op(value).operands().chain([value]));
+        }
+    }
+    values.retain(|value| kept.contains(value));
+    values
 }

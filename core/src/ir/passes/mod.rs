@@ -39,7 +39,7 @@ mod unroll;
 
 pub use arrays::hoist_copies;
 pub use cost::Cost;
-pub use counted::Counted;
+pub use counted::{Counted, Foresight};
 pub use family::{Arguments, Assumptions, Family};
 pub use halves::drop_converters;
 pub use interior::Interior;

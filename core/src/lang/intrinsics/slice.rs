@@ -333,13 +333,19 @@ impl SliceMethods for [T] {
 /// A sort by insertion is stable. std's unstable sorts are too, up to 20 items.
 #[extension(slices)]
 impl SortMethods for [T] {
+    /// A few items take a fixed number of rounds, which unroll, so that the items stay in registers. If
+    /// `is_less` is a total order `without_effects`, each round makes its comparison.
     #[unchecked]
-    fn _sort<F: FnMut(&T, &T) -> bool>(&mut self, mut is_less: F) {
+    fn _sort<F: FnMut(&T, &T) -> bool>(&mut self, without_effects: bool, mut is_less: F) {
         for next in 1..self.len() {
-            let mut at = next;
-            while at > 0 && is_less(&self[at], &self[at - 1]) {
-                self._swap(at - 1, at);
-                at -= 1;
+            let mut sinks = true;
+            for at in (0..next).rev() {
+                sinks = (sinks | without_effects) && is_less(&self[at + 1], &self[at]);
+                if sinks {
+                    self._swap(at, at + 1);
+                } else if self.len() > 16 {
+                    break;
+                }
             }
         }
     }
@@ -349,7 +355,7 @@ impl SortMethods for [T] {
     where
         T: Ord + Total,
     {
-        self._sort(|a, b| a < b);
+        self._sort(true, |a, b| a < b);
     }
 
     fn sort_unstable(&mut self)
@@ -360,7 +366,7 @@ impl SortMethods for [T] {
     }
 
     fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {
-        self._sort(|a, b| compare(a, b).is_lt());
+        self._sort(false, |a, b| compare(a, b).is_lt());
     }
 
     fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
@@ -368,7 +374,7 @@ impl SortMethods for [T] {
     }
 
     fn sort_by_key<K: Ord + Total, F: FnMut(&T) -> K>(&mut self, mut key: F) {
-        self._sort(|a, b| key(a) < key(b));
+        self._sort(false, |a, b| key(a) < key(b));
     }
 
     fn sort_unstable_by_key<K: Ord + Total, F: FnMut(&T) -> K>(&mut self, key: F) {

@@ -22,7 +22,10 @@ impl Walk<'_> {
             Fact::Ordered(a, b, by) if (a, b) == (low, high) => Some(by),
             _ => None,
         });
-        excesses.max()
+        excesses.max().or_else(|| {
+            let Op::Binary(Binary::Sub, whole, by) = self.function.op(high) else { return None };
+            (self.function.op(by) == Op::Const(1) && self.excess(low, whole)? == 1).then_some(0)
+        })
     }
 
     /// Notes that `cond` has the value `holds` in the rest of the block.
