@@ -13,7 +13,7 @@ pub use crate::element::{
 pub use crate::error::fault::Cause;
 pub use crate::lang::intrinsics::convert::{Convert, Initial, fieldwise};
 pub use crate::lang::intrinsics::primitive::primitive;
-pub use crate::lang::intrinsics::{CompoundMethods, OrdMethods, PartialOrdMethods};
+pub use crate::lang::intrinsics::{CompoundMethods, OrdMethods, PartialOrdMethods, TotalMethods};
 pub use crate::lang::iter::{Backward, Exact, IntoIterate, Iterate};
 pub use crate::lang::kernel::{
     Captures, Request, captured, copy, kernel, mention, nearest, notes, reply,

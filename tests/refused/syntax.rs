@@ -34,9 +34,16 @@ fn main() {
         (Some((a, _) | (_, a)), (b, _) | (_, b)) if a + b == 5 => a,
         _ => 9,
     });
+    kernel!(|x: i32| Ord::max(x, 3));
+    use Option::Some as Just;
+    kernel!(|x: i32| match (Some((x, 2)), (3, 4)) {
+        (Some((a, _)) | Just((_, a)), (b, _) | (_, b)) if a + b == 5 => a,
+        _ => 9,
+    });
     kernel!(|x: f32, y: u8| match (x, y) {
         (0.0, 1) => 1,
         (-0.0, 0) => 2,
+        (-1e-60, 2) => 4,
         _ => 3,
     });
 }

@@ -172,3 +172,30 @@ fn a_long_loop_is_finished_or_an_error() {
         }
     }
 }
+
+#[test]
+fn an_endless_iterator_has_no_count_and_no_last() {
+    let tally = agree!(|x: u8| match x % 3 {
+        0 => std::iter::repeat(x).count(),
+        1 => std::iter::repeat(x).last().map_or(0, usize::from),
+        _ => 7,
+    });
+    assert!(tally.faults > 5);
+}
+
+#[kernel_fn]
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[expect(non_camel_case_types)]
+enum r#type {
+    r#Raw(u8),
+}
+
+#[test]
+fn a_value_is_shown_with_rusts_names_and_formats() {
+    agree!(|x: u8| match x % 3 {
+        0 => panic!("{:?}", std::cmp::Reverse(x)),
+        1 => panic!("{:?}", r#type::r#Raw(x)),
+        _ if x > 9 => panic!("{:x} {:b}", f16::from_f32(x as f32), bf16::ONE),
+        _ => x,
+    });
+}

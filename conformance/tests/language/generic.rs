@@ -56,3 +56,15 @@ fn a_stand_in_reads_and_writes_the_originals() {
         assert_eq!(other::Pixel::from(doubled[0]), pixel(6, 0.5));
     }
 }
+
+#[kernel_fn]
+fn extremes<T: Ord + Copy>(a: T, b: T, c: T) -> [T; 3] {
+    [a.min(b), a.max(b), c.clamp(a, b)]
+}
+
+#[test]
+fn a_bound_of_ord_gives_its_methods() {
+    agree!(|a: i8, b: i8, c: i8| extremes(a, b, c));
+    agree!(|a: u8, b: u8| extremes(Some(a), b.checked_sub(9), Some(40)));
+    agree!(|a: u8, b: u8| (a as char).clamp('0', b as char));
+}

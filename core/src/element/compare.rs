@@ -54,7 +54,10 @@ pub trait Ordered: Equal {}
     message = "a kernel cannot use the `Ord` of `{Self}`",
     note = "derive `Ord` and put `#[kernel_fn]` above the derives, or call a method of your own"
 )]
-pub trait Total: Ordered {}
+pub trait Total: Ordered {
+    /// Whether it is an integer or `char`, whose `clamp` has words of its own.
+    const IS_COUNTABLE: bool = false;
+}
 
 /// A type that is no number, and so takes `min`, `max` and `clamp` from `Ord`.
 pub trait Compound {}
@@ -94,6 +97,10 @@ macro_rules! marked {
     ($marker:ident: $($ty:ty),*) => { $(impl $marker for $ty {})* };
 }
 
+macro_rules! countable {
+    ($($ty:ty)*) => { $(impl Total for $ty { const IS_COUNTABLE: bool = true; })* };
+}
+
 macro_rules! numbers {
     ($($ty:ty = $zero:expr),*) => {
         samples!($([] $ty = $zero;)*);
@@ -108,8 +115,8 @@ numbers!(i8 = 0, i16 = 0, i32 = 0, i64 = 0, i128 = 0, isize = 0);
 numbers!(f32 = 0.0, f64 = 0.0, f16 = f16::ZERO, bf16 = bf16::ZERO);
 
 marked!(Ordered: (), Ordering, str);
-marked!(Total: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-marked!(Total: (), bool, char, Ordering, str);
+countable!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize char);
+marked!(Total: (), bool, Ordering, str);
 marked!(Compound: (), bool, char, Ordering);
 marked!(PlainDefault: ());
 

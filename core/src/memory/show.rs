@@ -34,6 +34,7 @@ impl Shape {
                 let (mut all, own) = (fields(&self.fields()[1..], bits), &self.variants()[variant]);
                 record(tag.names[variant], all.drain(own.start - 1..own.end - 1).collect())
             }
+            _ if self.is_reversed() => record("Reverse", fields(self.fields(), bits)),
             Shape::Record { name, .. } => record(name, fields(self.fields(), bits)),
             Shape::Array(..) => {
                 Box::new(Vec::from_iter((0..self.parts()).map(|at| self.part(at).1.shown(bits))))

@@ -2,8 +2,8 @@
 
 use syn::{Arm, Expr, Lit, Pat};
 
-use crate::parse::hints::is_constant;
-use crate::parse::syntax::{Number, any_pattern, last, number, subpatterns};
+use crate::parse::hints::{has_its_own_name, is_constant, is_unit_variant};
+use crate::parse::syntax::{Number, any_pattern, contains, last, number, subpatterns};
 use crate::tokens::Errors;
 
 pub(super) fn check_guard(arm: &Arm, errors: &mut Errors) {
@@ -21,15 +21,23 @@ pub(super) fn check_guard(arm: &Arm, errors: &mut Errors) {
 
 /// Once one zero has matched, rustc takes it that the other cannot.
 pub(super) fn check_zero(pattern: &Pat, errors: &mut Errors) {
-    let is_negative_zero = |literal: &Expr| matches!(number(literal), Some(Number::Float(it, _)) if it == 0.0 && it.is_sign_negative());
     let has_one = match pattern {
         Pat::Lit(literal) => is_negative_zero(&Expr::Lit(literal.clone())),
         Pat::Range(range) => range.end.as_deref().is_some_and(is_negative_zero),
         _ => false,
     };
     if has_one {
-        errors.at(pattern, "`0.0` matches both zeros: write it in place of `-0.0`");
+        let message = "`0.0` matches both zeros: write it in place of `-0.0`, and give a tiny `f64` its suffix";
+        errors.at(pattern, message);
     }
+}
+
+/// Whether a literal may be -0, to which a tiny `f32` is rounded too.
+fn is_negative_zero(literal: &Expr) -> bool {
+    let Some(Number::Float(double, single)) = number(literal) else { return false };
+    let is_double =
+        contains(literal, |part| matches!(part, Expr::Lit(it) if it.lit.suffix() == "f64"));
+    double.is_sign_negative() && (double == 0.0 || (single == 0.0 && !is_double))
 }
 
 /// Each `|` within `pattern` of which two cases may match one value.
@@ -46,10 +54,12 @@ fn overlapping(pattern: &Pat) -> Vec<&Pat> {
 /// The variant or the literal that a pattern asks for.
 fn head(pattern: &Pat) -> Option<String> {
     match pattern {
-        Pat::Ident(name) if is_constant(name) => Some(name.ident.to_string()),
-        Pat::Path(syn::PatPath { path, .. })
-        | Pat::Struct(syn::PatStruct { path, .. })
-        | Pat::TupleStruct(syn::PatTupleStruct { path, .. }) => Some(last(path).to_string()),
+        Pat::Ident(name) => (name.ident == "None").then(|| name.ident.to_string()),
+        Pat::Path(path) => is_unit_variant(&path.path).then(|| last(&path.path).to_string()),
+        Pat::Struct(syn::PatStruct { path, .. })
+        | Pat::TupleStruct(syn::PatTupleStruct { path, .. }) => {
+            has_its_own_name(path).then(|| last(path).to_string())
+        }
         Pat::Lit(syn::PatLit { lit: Lit::Bool(value), .. }) => Some(value.value.to_string()),
         Pat::Lit(literal) => match number(&Expr::Lit(literal.clone()))? {
             Number::Int(value) => Some(value.to_string()),

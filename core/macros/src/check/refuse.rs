@@ -4,6 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Item, Lit, Pat, Stmt, Type};
 
 use super::{Names, arms};
+use crate::parse::hints::is_provided_by_ord;
 use crate::parse::syntax::{any_pattern, contains};
 use crate::tokens::Errors;
 
@@ -83,6 +84,9 @@ impl Visit<'_> for Refuser<'_> {
             | Expr::Yield(_)
             | Expr::TryBlock(_) => {
                 "this is not part of the kernel language: move it out of the kernel"
+            }
+            Expr::Path(function) if is_provided_by_ord(function) => {
+                "a kernel cannot call this through `Ord`: write `a.max(b)`, or name the type, as in `i32::max`"
             }
             Expr::Infer(_) => "`_` is no value: write one",
             _ => return visit::visit_expr(self, expr),

@@ -37,6 +37,11 @@ pub(crate) fn is_unit_variant(path: &Path) -> bool {
     name == "None" || (is_camel_case && owner(path).is_some_and(is_capitalized))
 }
 
+/// Whether a variant is one of std's, or is named through its enum, where no `use` can have renamed it.
+pub(crate) fn has_its_own_name(variant: &Path) -> bool {
+    owner(variant).is_some_and(is_capitalized) || is_among(last(variant), "Some Ok Err")
+}
+
 /// What the path of a call names, if that is no variable.
 pub(crate) enum Callee {
     /// It is matched as `Path(..)`, which no function can be.
@@ -65,6 +70,13 @@ impl Callee {
             _ => Callee::Free,
         }
     }
+}
+
+/// Whether a path is `Ord::min`, `Ord::max` or `Ord::clamp`. It is then refused.
+pub(crate) fn is_provided_by_ord(function: &ExprPath) -> bool {
+    function.qself.is_none()
+        && owner(&function.path).is_some_and(|owner| owner == "Ord")
+        && is_among(last(&function.path), "min max clamp")
 }
 
 /// Whether a call by this path may be one of std's that [`arity`] knows.
@@ -123,7 +135,7 @@ pub(crate) fn companion(bound: &Ident) -> Option<&'static str> {
     Some(match bound.to_string().as_str() {
         "PartialEq" | "Eq" => "Equal",
         "PartialOrd" => "Ordered",
-        "Ord" => "Total",
+        "Ord" => "TotalMethods",
         "Default" => "Initial",
         "From" => "Convert",
         _ => return None,

@@ -168,6 +168,11 @@ pub(crate) fn cast_literal(cast: &syn::ExprCast) -> Option<Number> {
     literal(&cast.expr).filter(|_| types_a_literal(cast))
 }
 
+/// The value of a block, if it has one.
+pub(crate) fn tail(block: &syn::Block) -> Option<&Expr> {
+    if let Some(syn::Stmt::Expr(tail, None)) = block.stmts.last() { Some(tail) } else { None }
+}
+
 /// Whether `cast` names the type of a literal. rustc passes that through signs, and to a block's end.
 pub(crate) fn types_a_literal(cast: &syn::ExprCast) -> bool {
     fn is_open(expr: &Expr) -> bool {
@@ -177,19 +182,11 @@ pub(crate) fn types_a_literal(cast: &syn::ExprCast) -> bool {
             }
             Expr::Unary(unary) => is_open(&unary.expr),
             Expr::Block(syn::ExprBlock { block, .. })
-            | Expr::Const(syn::ExprConst { block, .. }) => {
-                matches!(block.stmts.last(), Some(syn::Stmt::Expr(end, None)) if is_open(end))
-            }
+            | Expr::Const(syn::ExprConst { block, .. }) => tail(block).is_some_and(is_open),
             _ => false,
         }
     }
-    let mut ty = &*cast.ty;
-    while let syn::Type::Group(syn::TypeGroup { elem, .. })
-    | syn::Type::Paren(syn::TypeParen { elem, .. }) = ty
-    {
-        ty = elem;
-    }
-    !matches!(ty, syn::Type::Infer(_)) && is_open(&cast.expr)
+    !matches!(bare_type(&cast.ty), Type::Infer(_)) && is_open(&cast.expr)
 }
 
 fn literal(expr: &Expr) -> Option<Number> {

@@ -17,7 +17,7 @@ mod slice;
 mod strings;
 mod text;
 
-pub use order::{CompoundMethods, OrdMethods, PartialOrdMethods};
+pub use order::{CompoundMethods, OrdMethods, PartialOrdMethods, TotalMethods};
 
 pub(crate) mod methods {
     pub use super::convert::{ByteMethods as _, ConversionMethods as _};

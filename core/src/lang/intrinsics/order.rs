@@ -69,33 +69,51 @@ impl<T: PartialOrd + ?Sized> PartialOrdMethods for T {
     }
 }
 
-#[extension]
-impl<T: Compound + Ord> CompoundMethods for T {
-    #[is(T::min)]
-    fn min(self, other: T) -> T
-    where
-        T: Total,
-    {
-        if other < self { other } else { self }
-    }
+/// Declares a trait with the methods that `Ord` provides, for each type that has a bound.
+macro_rules! extremes {
+    ($name:ident: $bound:ident) => {
+        #[extension]
+        impl<T: $bound + Ord> $name for T {
+            #[is(T::min)]
+            fn min(self, other: T) -> T
+            where
+                T: Total,
+            {
+                if other < self { other } else { self }
+            }
 
-    #[is(T::max)]
-    fn max(self, other: T) -> T
-    where
-        T: Total,
-    {
-        if other < self { self } else { other }
-    }
+            #[is(T::max)]
+            fn max(self, other: T) -> T
+            where
+                T: Total,
+            {
+                if other < self { self } else { other }
+            }
 
-    #[is(T::clamp)]
-    fn clamp(self, min: T, max: T) -> T
-    where
-        T: Total,
-    {
-        assert!(min <= max);
-        min.max(self).min(max)
-    }
+            #[is(T::clamp)]
+            fn clamp(self, min: T, max: T) -> T
+            where
+                T: Total,
+            {
+                if T::IS_COUNTABLE && min > max {
+                    panic!("min > max");
+                }
+                assert!(min <= max);
+                if self < min {
+                    min
+                } else if self > max {
+                    max
+                } else {
+                    self
+                }
+            }
+        }
+    };
 }
+
+extremes!(CompoundMethods: Compound);
+// No body imports this one, which numbers have too. It is found through a bound alone.
+extremes!(TotalMethods: Total);
 
 #[extension]
 impl OrderingMethods for Ordering {

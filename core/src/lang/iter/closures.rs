@@ -259,6 +259,7 @@ fn repeat<T: Copy>(item: T) -> Repeat<T> {
 #[intrinsics]
 impl<T: Copy> Iterate for Repeat<T> {
     type Item = T;
+    const ENDLESS: bool = true;
     const TRUSTED: bool = true;
 
     fn _extent(&self) -> (bool, u64) {

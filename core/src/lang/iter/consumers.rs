@@ -245,6 +245,9 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
     }
 
     fn count(self) -> usize {
+        if I::ENDLESS {
+            panic!("iterator is infinite");
+        }
         if I::PURE {
             let (any, last) = self._extent();
             if any & (last == u64::MAX) {
@@ -256,6 +259,9 @@ impl<T, I: Iterate<Item = T>> ConsumerMethods<T> for I {
     }
 
     fn last(self) -> Option<T> {
+        if I::ENDLESS {
+            panic!("iterator is infinite");
+        }
         self.fold(None, |_, item| Some(item))
     }
 

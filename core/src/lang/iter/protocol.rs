@@ -28,6 +28,8 @@ pub trait Iterate: Sized {
     /// Whether std trusts its length, which `_extent` then has. A `zip` of two such that is folded
     /// asks for no item that it does not give.
     const TRUSTED: bool = Self::INDEXED;
+    /// Whether std's `count` and `last` know that it has no end.
+    const ENDLESS: bool = false;
 
     fn next(&mut self) -> Option<Self::Item>;
 

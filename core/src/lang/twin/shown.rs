@@ -227,6 +227,11 @@ macro_rules! formats {
         match $this.shape {
             Shape::Scalar(Ty::F32) => return fmt::$name::fmt(&f32::from_bits(*$bits as u32), $f),
             Shape::Scalar(Ty::F64) => return fmt::$name::fmt(&f64::from_bits(*$bits), $f),
+            _ => {}
+        }
+    };
+    (@halves $name:ident $this:ident $bits:ident $f:ident) => {
+        match $this.shape {
             Shape::Half { brain: true } => return fmt::$name::fmt(&bf16::from_bits(*$bits as u16), $f),
             Shape::Half { brain: false } => return fmt::$name::fmt(&f16::from_bits(*$bits as u16), $f),
             _ => {}
@@ -242,12 +247,12 @@ macro_rules! formats {
 }
 
 formats! {
-    Display: floats words;
-    Debug: floats words;
-    LowerExp: floats;
-    UpperExp: floats;
-    LowerHex: ;
-    UpperHex: ;
-    Binary: ;
+    Display: floats halves words;
+    Debug: floats halves words;
+    LowerExp: floats halves;
+    UpperExp: floats halves;
+    LowerHex: halves;
+    UpperHex: halves;
+    Binary: halves;
     Octal: ;
 }

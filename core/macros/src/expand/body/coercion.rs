@@ -8,18 +8,13 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Expr, Stmt, UnOp};
+use syn::{Expr, UnOp};
 
 use super::{About, Writer};
 use crate::check::{Meaning, address};
 use crate::parse::hints::Callee;
-use crate::parse::syntax::{bare, contains, number, operator};
+use crate::parse::syntax::{bare, contains, number, operator, tail};
 use crate::tokens::rt;
-
-/// The value of a block, if it has one.
-fn tail(block: &syn::Block) -> Option<&Expr> {
-    if let Some(Stmt::Expr(tail, None)) = block.stmts.last() { Some(tail) } else { None }
-}
 
 impl Writer<'_> {
     /// The addresses of the parts that give `expr` its value, and may be mutable references.

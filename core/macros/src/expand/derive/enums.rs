@@ -5,6 +5,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{
     DataEnum, DeriveInput, Error, Fields, Generics, Member, Meta, Token, Type, Variant, parse_quote,
@@ -24,10 +25,10 @@ fn shape(
     choice: &DataEnum,
     of: impl Fn(&Variant, &Member, &Type) -> [TokenStream; 2],
 ) -> TokenStream {
-    let (rt, name) = (rt(), input.ident.to_string());
+    let (rt, name) = (rt(), input.ident.unraw().to_string());
     if is_fieldless(choice) {
         let names = Vec::from_iter(choice.variants.iter().map(|variant| &variant.ident));
-        let labels = names.iter().map(ToString::to_string);
+        let labels = names.iter().map(|name| name.unraw().to_string());
         return quote!(#rt::Shape::choice::<Self>(&[#((#labels, Self::#names as i128)),*]));
     }
     let (mut each, mut ranges) = (Vec::new(), Vec::new());
@@ -100,7 +101,7 @@ pub(super) fn element(
         };
     }
     let (values, repr) = (choice.variants.iter().map(value_of), tag_size(input)?);
-    let names = choice.variants.iter().map(|variant| variant.ident.to_string());
+    let names = choice.variants.iter().map(|variant| variant.ident.unraw().to_string());
     // The calls are sound because they stand in a constant.
     let shape = quote!(unsafe {
         #shape.with_tag(&[#(::core::mem::MaybeUninit::<Self>::new(#values)),*], &[#(#names),*], #repr)

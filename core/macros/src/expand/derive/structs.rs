@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{DeriveInput, Fields, Generics, Type};
@@ -16,7 +17,7 @@ fn shape(
     fields: &Fields,
     of: impl Fn(&Type, TokenStream) -> TokenStream,
 ) -> TokenStream {
-    let (rt, name) = (rt(), input.ident.to_string());
+    let (rt, name) = (rt(), input.ident.unraw().to_string());
     let each = fields.iter().zip(fields.members()).map(|(field, member)| {
         let (name, shape) = (label(&member), of(&field.ty, runtime(field.ty.span())));
         quote!(#rt::FieldShape { name: #name, offset: ::core::mem::offset_of!(Self, #member), shape: #shape })
@@ -59,7 +60,7 @@ pub(super) fn capture(input: &DeriveInput, generics: &Generics, fields: &Fields)
 }
 
 pub(super) fn composite(input: &DeriveInput, generics: &Generics, fields: &Fields) -> TokenStream {
-    let (rt, name, value) = (rt(), input.ident.to_string(), sample(quote!(Self), fields));
+    let (rt, name, value) = (rt(), input.ident.unraw().to_string(), sample(quote!(Self), fields));
     let names = Vec::from_iter(fields.members().map(|member| label(&member)));
     let readable = names
         .iter()
