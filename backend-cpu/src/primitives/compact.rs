@@ -26,8 +26,11 @@ const PIECE_BYTES: usize = 64 << 10;
 const PARALLEL_BYTES: usize = 512 << 10;
 
 /// Pieces lie in *slabs*, which are large enough for huge pages. Each is this many times as large as
-/// the one before, up to this many bytes. If memory is short, one is as large as its piece.
-const SLABS: (usize, usize) = (8, 32 << 20);
+/// the one before, up to this many bytes, which the allocator still reuses. If memory is short, one is as large
+/// as its piece.
+const SLABS: (usize, usize) = (2, 8 << 20);
+/// A call's first slabs are so small that asking for the margin would take longer than filling them.
+const UNASKED: usize = 6;
 /// Beside the slabs, this many bytes must be left for each thread. The small allocations of a call end
 /// the process if they fail, so the slabs have to be the first to lack memory.
 const MARGIN: usize = 1 << 20;
@@ -62,7 +65,9 @@ impl Pieces {
         if last.is_none_or(|last| self.used + bytes > last) {
             let size = (last.unwrap_or(0) * SLABS.0).min(SLABS.1).max(bytes);
             let slab = |size| {
-                HostBuffer::new(u8::SHAPE, size).ok().filter(|_| last.is_none() || has_margin())
+                HostBuffer::new(u8::SHAPE, size)
+                    .ok()
+                    .filter(|_| self.slabs.len() < UNASKED || has_margin())
             };
             self.slabs.push(slab(size).or_else(|| slab(bytes)).ok_or_else(no_room)?);
             self.used = 0;
