@@ -84,6 +84,30 @@ fn a_row_whose_guess_was_wrong_is_computed_again() {
 }
 
 #[test]
+fn a_wrong_guess_in_a_loop_reads_nothing_out_of_bounds() {
+    let dev = testing::open_with_floats(&options(), FloatMethod::Verified).unwrap();
+    let (table, rounds) = (vec![5_u32, 6], vec![8_u32, 16]);
+    let sums = zip((&rounds,)).map(kernel!(|rounds: u32| {
+        let place = |at: u32| usize::from((1.0 / at as f32).is_nan()) * 400_000_000;
+        (0..rounds).fold(0_u32, |sum, at| sum.wrapping_add(table[place(at)]))
+    }));
+    assert_eq!(sums.to_vec(&dev).unwrap(), [40, 80]);
+}
+
+#[test]
+fn quotients_in_a_group_of_rounds_are_exact() {
+    let dev = testing::open_with_floats(&options(), FloatMethod::Native).unwrap();
+    let mut random = zipwise::random::Philox::new(1, 0);
+    let [above, below] =
+        [(); 2].map(|()| Vec::from_iter((0..2048).map(|_| f32::from_bits(random.next_u32()))));
+    let hashes = zip((&above,)).map(kernel!(|x: f32| {
+        below.iter().fold(0_u32, |hash, y| hash.rotate_left(5) ^ (x / y).max(f32::MIN).to_bits())
+    }));
+    let report = hashes.cross_check(&dev).unwrap();
+    assert!(report.passed(), "{report}");
+}
+
+#[test]
 fn fast_math_stays_close() {
     for fast::Loss { name, error, .. } in fast::losses(&gpu(), COUNT).unwrap() {
         // Vulkan allows its sine an error of 2^-11.

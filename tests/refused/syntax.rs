@@ -35,6 +35,7 @@ fn main() {
         _ => 9,
     });
     kernel!(|x: i32| Ord::max(x, 3));
+    #[allow(unused_imports)]
     use Option::Some as Just;
     kernel!(|x: i32| match (Some((x, 2)), (3, 4)) {
         (Some((a, _)) | Just((_, a)), (b, _) | (_, b)) if a + b == 5 => a,

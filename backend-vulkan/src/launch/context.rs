@@ -218,6 +218,10 @@ impl<'s> Environment<'s> for Context<'s> {
         table.load(unit, index, may_stray)
     }
 
+    fn holds(&self, table: u32, unit: u32, index: Val<'s>) -> Val<'s> {
+        self.frame.tables[table as usize].holds(unit, index)
+    }
+
     fn item(&self, _: Ty, _: u32, _: Val<'s>, _: Reach) -> Val<'s> {
         unreachable!("only a row function reads columns")
     }

@@ -241,6 +241,10 @@ impl<'s> Environment<'s> for Run<'s, '_> {
         }
     }
 
+    fn holds(&self, table: u32, unit: u32, index: Val<'s>) -> Val<'s> {
+        self.context.holds(table, unit, index)
+    }
+
     fn item(&self, ty: Ty, column: u32, at: Val<'s>, reach: Reach) -> Val<'s> {
         let (lane, size) = (column as usize, ty.bytes());
         let rows = self.context.lane(

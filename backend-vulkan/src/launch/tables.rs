@@ -138,6 +138,12 @@ impl<'s> TableView<'s> {
         index.in_widest_unit([unit, widest], |unit, index| self.load(unit, index, may_stray))
     }
 
+    /// Whether [`TableView::load`] finds a unit at `index`.
+    pub(super) fn holds(self, unit: u32, index: Val<'s>) -> Val<'s> {
+        let (TableView::Near { last, .. } | TableView::Far { last, .. }) = self;
+        index.cast(last.ty).le(last >> unit.ilog2())
+    }
+
     /// Reads the unit at a `U32` or `U64` index. The table starts at a multiple of `unit`.
     ///
     /// An index that `may_stray` is held in bounds. A test for an earlier fault would do too, but then

@@ -125,3 +125,42 @@ fn quotients_in_a_loop_have_their_bits() {
         hash
     });
 }
+
+#[test]
+fn a_counter_of_ones_own_stays_at_its_last_round() {
+    let table = samples::<u8>(&mut Rng(8), 24);
+    agree!(|last: u8| {
+        let (mut at, mut sum, last) = (0_u32, 0_u32, u32::from(last % 24));
+        loop {
+            sum += u32::from(table[at as usize]);
+            if at >= last {
+                break;
+            }
+            at += 1;
+        }
+        (sum, at, table[at as usize])
+    });
+    agree!(|last: u8| {
+        let (mut tiny, mut sum, last) = (0_f32, 0_u32, f32::from_bits(u32::from(last % 24)));
+        loop {
+            sum += u32::from(table[tiny.to_bits() as usize]);
+            if tiny >= last {
+                break sum;
+            }
+            tiny += 1e-45;
+        }
+    });
+}
+
+#[test]
+fn a_gather_in_a_loop_faults_at_its_first_bad_index() {
+    let (places, items) = (samples::<u8>(&mut Rng(9), 40), samples::<u32>(&mut Rng(10), 250));
+    let tally = agree!(|from: u8, to: u8| {
+        let mut hash = 0_u32;
+        for at in from as usize % 32..to as usize % 48 {
+            hash = hash.rotate_left(5) ^ items[places[at] as usize] ^ items[at];
+        }
+        hash
+    });
+    assert!(tally.faults > 5);
+}

@@ -1,8 +1,8 @@
 //! Several rounds of a counted loop as straight code.
 //!
 //! A group first computes, side by side, all that its rounds do not take from each other. It shares one
-//! [guess](Guess) that its floats are ordinary. Where it can tell beforehand that no round faults, it has
-//! no checks, and neighbouring reads share an address or a whole unit. Rounds that will fault are left to the plain loop.
+//! [guess](Guess) that its floats are ordinary. It makes the checks that depend on the counter alone beforehand,
+//! and leaves a round that fails one to the plain loop. Neighbouring reads then share an address or a whole unit.
 
 use std::collections::HashMap;
 
@@ -25,7 +25,7 @@ pub(super) struct Groups<'s, 'a> {
     /// The rounds of each, a power of two.
     rounds: u32,
     independent: Vec<Value>,
-    foresight: Option<Foresight>,
+    foresight: Foresight,
     /// If they guess, the places to restore after a wrong one.
     saved: Option<Vec<Place<'s>>>,
     goes_on: Place<'s>,
@@ -56,7 +56,10 @@ impl<'s, 'a> Groups<'s, 'a> {
         let rounds =
             1 << ROUNDS[software].min(STATEMENTS[software] / statements).checked_ilog2()?;
         let foresight = counted.foresight(function);
-        let guesses = foresight.is_some() && saves_branches(function, body, s.target, true) > 0;
+        // A wrong guess must reach no check, and no index whose check is gone.
+        let guesses = foresight.unproved.is_none()
+            && foresight.values.iter().all(|&value| !function.ty(value).is_float())
+            && saves_branches(function, body, s.target, true) > 0;
         let written = vars.iter().zip(written).filter(|&(_, written)| written);
         let saved = written.map(|(var, _)| var.scalars()).collect::<Option<Vec<_>>>();
         let saved = saved.filter(|_| guesses).map(|all| all.concat());
@@ -74,6 +77,12 @@ impl<'s, 'a> Groups<'s, 'a> {
     /// Whether the loop has rounds left.
     pub(super) fn goes_on(&self) -> Val<'s> {
         self.goes_on.get()
+    }
+
+    /// Ends a loop that was `active`. If a group ran its last round, this takes back the step that followed it.
+    pub(super) fn finish(&self, active: Val<'s>) {
+        let counter = &self.inliner.vars[self.counted.counter.0 as usize];
+        counter.store(self.inliner.shader.u32(0), self.position()[1], active & !self.goes_on());
     }
 
     /// The counter, and that of the last round.
@@ -96,21 +105,11 @@ impl<'s, 'a> Groups<'s, 'a> {
         s.break_if(at.gt(end) | (end - at).lt(self.rounds - 1));
         let counters =
             Vec::from_iter((0..self.rounds).map(|nth| at.multiple_of(self.rounds) + nth));
-        if let Some(Foresight { values, failures }) = &self.foresight {
-            let known = self.ahead(values, &counters);
-            let each = known.iter().flat_map(|known| {
-                failures.iter().map(|failed| {
-                    known.get(failed).copied().unwrap_or_else(|| inliner.get(*failed))
-                })
-            });
-            s.break_if(each.fold(s.bool(false), |any, failed| any | failed));
-        }
+        s.break_if(self.foresees_trouble(&counters));
 
         let before = Vec::from_iter(self.saved.iter().flatten().map(|&place| (place, place.get())));
         inliner.guess.set(self.saved.as_ref().map(|_| Guess::for_rounds(s)));
-        inliner.reach.set(if self.foresight.is_some() { Reach::Sure } else { Reach::Checked });
         self.side_by_side(&counters);
-        inliner.reach.set(Reach::Checked);
         let held = inliner.guess.take().map_or(s.bool(true), Guess::held);
         s.when(!held, || {
             before.iter().for_each(|&(place, value)| place.set(value));
@@ -120,22 +119,45 @@ impl<'s, 'a> Groups<'s, 'a> {
         s.break_if(!self.goes_on());
     }
 
+    /// Whether one of the rounds of `counters` would fail a check that is foreseen, or read outside a table.
+    fn foresees_trouble(&self, counters: &[Val<'s>]) -> Val<'s> {
+        let (inliner, Foresight { values, failures, unproved }) = (self.inliner, &self.foresight);
+        let mut trouble = inliner.shader.bool(false);
+        for known in self.ahead(values, counters) {
+            let get = |value| known.get(&value).copied().unwrap_or_else(|| inliner.get(value));
+            trouble = failures.iter().fold(trouble, |any, &failed| any | get(failed));
+            for &read in unproved.iter().flatten() {
+                if let Op::Fetch { table, at, scale, .. } = inliner.function.op(read) {
+                    trouble = trouble | !inliner.environment().holds(table, scale.into(), get(at));
+                }
+            }
+        }
+        trouble
+    }
+
     /// The statements of a round, without its exit and the checks that are foreseen.
     fn statements(&self) -> impl Iterator<Item = &'a Stmt> {
-        let is_foreseen = self.foresight.is_some();
-        let all = self.counted.round.into_iter().flatten();
-        all.filter(move |stmt| !(is_foreseen && matches!(stmt, Stmt::Check { .. })))
+        let is_foreseen = |stmt: &Stmt| matches!(stmt, Stmt::Check { failed, .. } if self.foresight.failures.contains(failed));
+        self.counted.round.into_iter().flatten().filter(move |stmt| !is_foreseen(stmt))
     }
 
     fn side_by_side(&self, counters: &[Val<'s>]) {
-        let inliner = self.inliner;
-        let ceiling = |value| self.counted.ceiling(inliner.function, value);
-        for known in self.computed(&self.independent, counters, |value| ceiling(value).is_some()) {
+        let (inliner, yes, unproved) =
+            (self.inliner, self.inliner.shader.bool(true), &self.foresight.unproved);
+        let reach = |is_sure| inliner.reach.set(if is_sure { Reach::Sure } else { Reach::Checked });
+        let all = self.computed(&self.independent, counters, |value, counter| {
+            reach(unproved.as_ref().is_none_or(|reads| reads.contains(&value)));
+            let counts = self.counted.ceiling(inliner.function, value).is_some();
+            if counts { counter } else { inliner.compute(value, yes) }
+        });
+        reach(unproved.is_none());
+        for known in all {
             known.iter().for_each(|(&value, &own)| inliner.set(value, own));
             let is_left =
                 |stmt: &&Stmt| !matches!(stmt, Stmt::Let(value) if known.contains_key(value));
-            inliner.block(self.statements().filter(is_left), inliner.shader.bool(true));
+            inliner.block(self.statements().filter(is_left), yes);
         }
+        reach(false);
     }
 
     /// Some independent `values`, for the round of each of `counters`. Its checks need not pass.
@@ -144,26 +166,28 @@ impl<'s, 'a> Groups<'s, 'a> {
         values: &[Value],
         counters: &[Val<'s>],
     ) -> Vec<HashMap<Value, Val<'s>>> {
-        self.computed(values, counters, |_| false)
+        self.computed(values, counters, |value, _| {
+            self.inliner.compute(value, self.inliner.shader.bool(true))
+        })
     }
 
-    /// [`Groups::ahead`], where further values are known to equal the counter.
+    /// [`Groups::ahead`], where `compute` gives a value for the round of a counter.
     fn computed(
         &self,
         values: &[Value],
         counters: &[Val<'s>],
-        is_counter: impl Fn(Value) -> bool,
+        compute: impl Fn(Value, Val<'s>) -> Val<'s>,
     ) -> Vec<HashMap<Value, Val<'s>>> {
         let inliner = self.inliner;
-        let (yes, units) = (inliner.shader.bool(true), inliner.units.borrow().len());
+        let units = inliner.units.borrow().len();
         let mut known = vec![HashMap::new(); counters.len()];
         for &value in values {
             let op = inliner.function.op(value);
             for (&counter, known) in counters.iter().zip(&mut known) {
                 let operands = op.operands().filter_map(|operand| known.get_key_value(&operand));
                 operands.for_each(|(&operand, &own)| inliner.set(operand, own));
-                let counts = matches!(op, Op::Load(..)) || is_counter(value);
-                known.insert(value, if counts { counter } else { inliner.compute(value, yes) });
+                let counts = matches!(op, Op::Load(..));
+                known.insert(value, if counts { counter } else { compute(value, counter) });
             }
         }
         inliner.units.borrow_mut().truncate(units);

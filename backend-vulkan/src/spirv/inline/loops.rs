@@ -22,26 +22,32 @@ const LEAD: u32 = 64;
 
 impl<'s> Inliner<'s, '_> {
     /// Writes a loop that runs only where `active` is true.
-    pub(super) fn repeat(&self, body: &[Stmt], mut active: Val<'s>) {
-        let (s, counted) = (self.shader, Counted::of(self.function, body));
+    pub(super) fn repeat(&self, body: &[Stmt], active: Val<'s>) {
+        let counted = Counted::of(self.function, body);
         let outer = self.counter.replace(counted.as_ref().map(|counted| counted.counter));
-        if let Some(counted) = &counted
-            && let Some(groups) = Groups::of(self, counted, body, active)
-        {
-            let reads = counted.shared_reads(self.function);
-            let is_short = self.function.ty(counted.last).bytes() < 2
-                || matches!(self.function.op(counted.last), Op::Const(last) if last < STRETCH.into());
-            active = if reads.is_empty() || is_short {
-                self.one_loop(active & groups.can_start(), || groups.write_one(None));
-                groups.goes_on()
-            } else {
-                let seen = s.var(s.u32(0));
-                self.one_loop(active & groups.can_start(), || self.stretch(&groups, &reads, seen));
-                groups.goes_on() & opaque::ignored(seen.get())
-            };
+        let rest = |active| self.one_loop(active, || self.block(body, self.shader.bool(true)));
+        match &counted {
+            Some(counted) if let Some(groups) = Groups::of(self, counted, body, active) => {
+                rest(self.in_groups(counted, &groups, active & groups.can_start()));
+                groups.finish(active);
+            }
+            _ => rest(active),
         }
-        self.one_loop(active, || self.block(body, s.bool(true)));
         self.counter.set(outer);
+    }
+
+    /// Runs whole groups where `active` is true, and tells whether rounds are left.
+    fn in_groups(&self, counted: &Counted, groups: &Groups<'s, '_>, active: Val<'s>) -> Val<'s> {
+        let reads = counted.shared_reads(self.function);
+        let is_short = self.function.ty(counted.last).bytes() < 2
+            || matches!(self.function.op(counted.last), Op::Const(last) if last < STRETCH.into());
+        if reads.is_empty() || is_short {
+            self.one_loop(active, || groups.write_one(None));
+            return groups.goes_on();
+        }
+        let seen = self.shader.var(self.shader.u32(0));
+        self.one_loop(active, || self.stretch(groups, &reads, seen));
+        groups.goes_on() & opaque::ignored(seen.get())
     }
 
     fn one_loop(&self, active: Val<'s>, body: impl FnOnce()) {

@@ -45,6 +45,9 @@ pub(crate) trait Environment<'s> {
     /// [`Buffer::load`](super::Buffer::load) does.
     fn fetch(&self, table: u32, unit: u32, index: Val<'s>, reach: Reach) -> Vec<Val<'s>>;
 
+    /// Whether a table has the unit at an index.
+    fn holds(&self, table: u32, unit: u32, index: Val<'s>) -> Val<'s>;
+
     /// The value of an `Item`.
     fn item(&self, ty: Ty, column: u32, at: Val<'s>, reach: Reach) -> Val<'s>;
 

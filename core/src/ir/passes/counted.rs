@@ -33,6 +33,7 @@ impl<'a> Counted<'a> {
         let counts = matches!(function.op(at), Op::Load(counter, _) if counter == *var)
             && before.contains(&Stmt::Let(at))
             && function.vars[var.0 as usize].len == 1
+            && function.ty(at).is_int()
             && !function.ty(at).is_signed();
         let origin = if let Op::Cast(inner) = function.op(last) { inner } else { last };
         let disturbs = Stmt::any(before, &mut |stmt| match *stmt {
@@ -87,30 +88,35 @@ impl<'a> Counted<'a> {
         needed(function, shared, |value| matches!(function.op(value), Op::Fetch { .. }))
     }
 
-    /// The conditions of a round's checks, if it takes no read and no earlier round to know them all.
-    pub fn foresight(&self, function: &Function) -> Option<Foresight> {
+    /// What can be known of a round from its counter, before any read.
+    pub fn foresight(&self, function: &Function) -> Foresight {
         let own = HashSet::<_>::from_iter(self.values());
         let is_read = |value| matches!(function.op(value), Op::Fetch { .. } | Op::Item { .. });
         let known = self.made_without(function, |value| own.contains(&value) && is_read(value));
-        let mut failures = Vec::new();
+        let is_known = |value| known.contains(&value) || !own.contains(&value);
+        let (mut failures, mut reads, mut is_whole) = (Vec::new(), Vec::new(), true);
         for stmt in self.round[0] {
             match *stmt {
-                Stmt::Check { failed, .. } if known.contains(&failed) || !own.contains(&failed) => {
-                    failures.push(failed);
+                Stmt::Check { failed, .. } if is_known(failed) => failures.push(failed),
+                Stmt::Let(value) if let Op::Fetch { at, scale, .. } = function.op(value) => {
+                    let is_one_unit = u32::from(scale) >= function.ty(value).bytes();
+                    reads.extend((is_known(at) && is_one_unit).then_some(value));
                 }
-                _ if Stmt::any(std::slice::from_ref(stmt), &mut |it| {
-                    matches!(it, Stmt::Check { .. })
-                }) =>
-                {
-                    return None;
+                _ => {
+                    is_whole &= !Stmt::any(std::slice::from_ref(stmt), &mut |it| {
+                        matches!(it, Stmt::Check { .. })
+                    })
                 }
-                _ => {}
             }
         }
-        Some(Foresight {
-            values: needed(function, known, |value| failures.contains(&value)),
+        let unproved = (!is_whole).then_some(reads);
+        let places = unproved.iter().flatten().flat_map(|&read| function.op(read).operands());
+        let wanted = Vec::from_iter(places.chain(failures.iter().copied()));
+        Foresight {
+            values: needed(function, known, |value| wanted.contains(&value)),
             failures,
-        })
+            unproved,
+        }
     }
 
     /// The constant at which `value` stops the counter, if it is the lesser of the two.
@@ -127,12 +133,14 @@ impl<'a> Counted<'a> {
     }
 }
 
-/// How to tell from its counter whether a round will fault.
+/// How to tell from its counter whether a round will fault, and where it will read.
 pub struct Foresight {
     /// What to compute, in order.
     pub values: Vec<Value>,
     /// It faults if one of these is true.
     pub failures: Vec<Value>,
+    /// If it has further checks, on which any read may rely: the reads whose places are known.
+    pub unproved: Option<Vec<Value>>,
 }
 
 /// Those of `values` that are `wanted`, or that go into one that is.
