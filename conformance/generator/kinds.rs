@@ -86,6 +86,16 @@ const KINDS: &[(&str, &[&str])] = &[
             "char::from_u32(#u % 200).filter(char::is_ascii_alphanumeric).map_or(0, |c| c.to_ascii_uppercase() as u32)",
         ],
     ),
+    (
+        "loops",
+        &[
+            "let (mut a, k) = ([None; 2], #i); for r in 0..3 { for _ in 0..=#i { if r == k { a[0] = Some(r as u32 + 1); } } } a[0].or(a[1]).unwrap_or(9)",
+            "let (mut at, mut h, last) = (0, 0_u32, #u as usize % 20); loop { h = h.rotate_left(3) ^ table[at % table.len()] as u32; if at >= last { break h ^ at as u32; } at += 1; }",
+            "let mut h = #u; for at in #i..#u as usize % table.len() + #i { h = h.rotate_left(3) ^ table[at] as u32; } h",
+            "let (x, mut h) = (#u as f32, 0_u32); for at in 0..#u % 20 { h = h.rotate_left(3) ^ (x / (at as f32 - 2.5)).to_bits(); } h",
+            "let mut a = [#u, #u, 7, #u]; if #b { a.sort(); } else { a.sort_by_key(|x| x % 4); } a[#i] ^ a[3] >> 1",
+        ],
+    ),
     ("chains", &[]),
     (
         "macros",
