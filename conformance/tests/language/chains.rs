@@ -335,3 +335,12 @@ fn take_counts_what_it_skips_even_past_a_gap() {
         (gapped.nth(x as usize / 5 % 5), gapped.next())
     });
 }
+
+#[test]
+fn skipping_nothing_leaves_an_empty_range_as_it_is() {
+    agree!(|x: u8| {
+        let mut steps = 5..x.min(9);
+        for _ in steps.by_ref().skip(0) {}
+        steps.start
+    });
+}

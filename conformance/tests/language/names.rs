@@ -192,3 +192,40 @@ fn a_fragment_that_returns_takes_no_more_than_it_was_given() {
     assert!(!leaves_early(false));
     agree!(|x: u8| leaves_early(x > 1));
 }
+
+#[kernel_fn]
+trait Moving {
+    fn r#move(&self) -> i32 {
+        1
+    }
+}
+
+#[kernel_fn]
+impl Moving for Pair {
+    #[cfg(any())]
+    fn r#move(&self) -> i32 {
+        2
+    }
+}
+
+#[kernel_fn]
+impl std::ops::Neg for Pair {
+    #[cfg(any())]
+    type Output = u8;
+    #[cfg(all())]
+    type Output = i32;
+
+    fn neg(self) -> i32 {
+        -(self.0 as i32) as Self::Output as i32
+    }
+}
+
+#[test]
+fn an_item_that_is_configured_out_does_not_count() {
+    agree!(|x: u8| (Pair(x, 1).r#move(), -Pair(x, 1)));
+}
+
+#[test]
+fn a_variant_is_no_function_of_nothing() {
+    agree!(|x: u8| x.cmp(&2).then(std::cmp::Ordering::Less));
+}

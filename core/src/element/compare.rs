@@ -26,8 +26,11 @@ pub trait Specimen: Sized {
     note = "derive `PartialEq` and put `#[kernel_fn]` above the derives, or compare its parts"
 )]
 pub trait Compare {
-    /// The type without references, and with every sequence a slice. Both sides must have the same.
+    /// The type with every sequence a slice, and every reference shared. Both sides must have the same.
     type Plain: ?Sized;
+    /// What a reference to it makes of the plain type `P`. std compares sequences through references too, and
+    /// any other such comparison is written by hand.
+    type Borrowed<P: ?Sized>: ?Sized;
     /// The types within it that are not yet known to derive `PartialEq`.
     type Proof: Specimen;
 }
@@ -84,13 +87,17 @@ macro_rules! samples {
 }
 
 macro_rules! compared {
-    ($([$($params:tt)*] $ty:ty => $plain:ty, $proof:ty;)*) => {$(
+    ($($params:tt $ty:ty => $plain:ty, $proof:ty;)*) => {
+        $(compared!(@with PhantomData<P>, $params $ty => $plain, $proof);)*
+    };
+    (@with $borrowed:ty, [$($params:tt)*] $ty:ty => $plain:ty, $proof:ty) => {
         #[diagnostic::do_not_recommend]
         impl<$($params)*> Compare for $ty {
             type Plain = $plain;
+            type Borrowed<P: ?Sized> = $borrowed;
             type Proof = $proof;
         }
-    )*};
+    };
 }
 
 macro_rules! marked {
@@ -132,7 +139,6 @@ samples! {
 
 compared! {
     [] () => (), ();
-    [] str => str, ();
     [] Ordering => Ordering, ();
     [] FpCategory => FpCategory, ();
     [] TryFromIntError => TryFromIntError, ();
@@ -140,14 +146,16 @@ compared! {
         Result<PhantomData<T::Plain>, PhantomData<E::Plain>>, <T::Proof as Specimen>::And<E::Proof>;
 }
 
+compared!(@with P, [] str => str, ());
+
 impl<T: Ordered, E: Ordered> Ordered for Result<T, E> {}
 impl<T: Total, E: Total> Total for Result<T, E> {}
 impl<T, E> Compound for Result<T, E> {}
 
 /// Types that compare as their `T` does.
 macro_rules! holders {
-    ($([$($more:tt)*] $ty:ty => $plain:ty;)*) => {$(
-        compared!([T: Compare $($more)*] $ty => $plain, T::Proof;);
+    ($([$($more:tt)*] $ty:ty => $plain:ty, $borrowed:ty;)*) => {$(
+        compared!(@with $borrowed, [T: Compare $($more)*] $ty => $plain, T::Proof);
         impl<T: Ordered $($more)*> Ordered for $ty {}
         impl<T: Total $($more)*> Total for $ty {}
         impl<T: $($more)*> Compound for $ty {}
@@ -155,16 +163,16 @@ macro_rules! holders {
 }
 
 holders! {
-    [] Option<T> => Option<PhantomData<T::Plain>>;
-    [] Reverse<T> => Reverse<PhantomData<T::Plain>>;
-    [] [T] => [PhantomData<T::Plain>];
-    [] Vec<T> => [PhantomData<T::Plain>];
-    [, const N: usize] [T; N] => [PhantomData<T::Plain>];
+    [] Option<T> => Option<PhantomData<T::Plain>>, PhantomData<P>;
+    [] Reverse<T> => Reverse<PhantomData<T::Plain>>, PhantomData<P>;
+    [] [T] => [PhantomData<T::Plain>], P;
+    [] Vec<T> => [PhantomData<T::Plain>], P;
+    [, const N: usize] [T; N] => [PhantomData<T::Plain>], P;
 }
 
 macro_rules! references {
     ($($ty:ty),*) => {$(
-        compared!([T: Compare + ?Sized] $ty => T::Plain, T::Proof;);
+        compared!(@with T::Borrowed<P>, [T: Compare + ?Sized] $ty => T::Borrowed<T::Plain>, T::Proof);
         impl<T: Ordered + ?Sized> Ordered for $ty {}
         impl<T: Total + ?Sized> Total for $ty {}
         impl<T: ?Sized> Compound for $ty {}

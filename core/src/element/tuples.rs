@@ -68,6 +68,7 @@ macro_rules! comparable {
     (@for $($ty:ident)*) => {
         impl<$($ty: Compare),*> Compare for ($($ty,)*) {
             type Plain = ($(std::marker::PhantomData<$ty::Plain>,)*);
+            type Borrowed<Plain: ?Sized> = std::marker::PhantomData<Plain>;
             type Proof = proof!($($ty)*);
         }
 

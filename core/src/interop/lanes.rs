@@ -186,6 +186,7 @@ macro_rules! element {
             }
             impl<$($params)*> Compare for $ty {
                 type Plain = Self;
+                type Borrowed<P: ?Sized> = std::marker::PhantomData<P>;
                 type Proof = ();
             }
         };

@@ -72,6 +72,13 @@ impl Callee {
     }
 }
 
+/// The type that a literal falls back to, if it could also have this other one. It only adds a check.
+pub(crate) fn literal_type(name: &Ident) -> Option<Ident> {
+    let is_integer = is_among(name, "u8 u16 u32 u64 u128 usize i8 i16 i64 i128 isize");
+    let ty = if name == "f32" { "f64" } else { is_integer.then_some("i32")? };
+    Some(Ident::new(ty, name.span()))
+}
+
 /// Whether a path is `Ord::min`, `Ord::max` or `Ord::clamp`. It is then refused.
 pub(crate) fn is_provided_by_ord(function: &ExprPath) -> bool {
     function.qself.is_none()
@@ -98,7 +105,9 @@ pub(crate) fn arity(method: &Ident, argument: &Path) -> Option<usize> {
     ];
     let name = last(argument).to_string();
     let is_function = name.contains(char::is_lowercase) && name != "None";
-    BY_ARITY.iter().position(|names| is_function && is_among(method, names))
+    let arity = BY_ARITY.iter().position(|names| is_function && is_among(method, names))?;
+    // No constructor is without parameters.
+    (arity > 0 || !is_capitalized(last(argument))).then_some(arity)
 }
 
 /// The library's methods that Rust would not try first: those of slices, which come after any that

@@ -51,10 +51,13 @@ fn drop_lasting(
     for stmt in block {
         match stmt {
             Stmt::Store { var, .. } => *stored.entry(*var).or_default() += 1,
-            &Stmt::Let(value) if let Op::Load(var, _) = function.op(value) => {
-                if copies.get(&var).is_some_and(|items| stored.get(&var) != Some(&items.len())) {
-                    copies.remove(&var);
-                }
+            &Stmt::Let(value)
+                if let Op::Load(var, _) = function.op(value)
+                    && copies
+                        .get(&var)
+                        .is_some_and(|items| stored.get(&var) != Some(&items.len())) =>
+            {
+                copies.remove(&var);
             }
             Stmt::If { then, otherwise, .. } => {
                 drop_lasting(function, then, copies, stored);

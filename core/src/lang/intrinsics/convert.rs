@@ -15,6 +15,7 @@ use crate::lang::trace::flow::{Flow, branch};
 use crate::lang::trace::number::{Caller, Numeric};
 use crate::lang::trace::{Node, Sym, binary, binary_const, build, cast, constant, declared, not};
 use crate::lang::twin::function::{Definition, Raised};
+use crate::lang::twin::note::refuse_drop;
 use crate::memory::shape::Shape;
 
 /// `From`, in both copies.
@@ -45,12 +46,14 @@ pub trait Initial: Default {
     /// Gives it.
     #[inline(always)]
     fn initial(_overflow: bool) -> Result<Self, Raised> {
+        const { refuse_drop::<Self>() };
         Ok(Self::default())
     }
 }
 
 /// Records the derived default of the struct `T`, from those of its `fields`.
 pub fn fieldwise<T: Composite>(caller: Caller, fields: &[&Definition]) -> Flow {
+    const { refuse_drop::<T>() };
     let values: Flow<Vec<_>> = fields.iter().map(|field| field.apply(caller, &[])).collect();
     Ok(Sym::shaped(T::OUTLINE, values?))
 }

@@ -299,7 +299,10 @@ impl<I: Iterate> Iterate for Skip<I> {
     }
 
     fn next(&mut self) -> Option<I::Item> {
-        self.source.nth(std::mem::replace(&mut self.left, 0))
+        match std::mem::replace(&mut self.left, 0) {
+            0 => self.source.next(),
+            left => self.source.nth(left),
+        }
     }
 
     #[unchecked]

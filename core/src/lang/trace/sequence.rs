@@ -18,7 +18,10 @@ impl Sym {
             (Sym::Either(cond, both), _) => {
                 select(*cond, both[0].target().len(), both[1].target().len())
             }
-            _ => constant(Ty::U64, 0),
+            _ => {
+                _ = self.misfit();
+                constant(Ty::U64, 0)
+            }
         }
     }
 

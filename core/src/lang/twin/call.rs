@@ -88,7 +88,8 @@ impl Definition {
         match *self {
             Definition::Lazy(find) => find().apply(caller, args),
             Definition::Primitive(record, _) => record(caller, args),
-            Definition::Written(code, notes, _) => {
+            Definition::Written(code, notes, params) => {
+                params.iter().zip(args).try_for_each(|(param, arg)| param.confirm(arg))?;
                 let (notes, closure, captured) = (notes.into(), &code.root, Vec::new());
                 let lambda = Lambda {
                     code,

@@ -10,6 +10,8 @@ use crate::error::fault::{Cause, Fault};
 use crate::lang::trace::Sym;
 use crate::lang::trace::flow::Flow;
 use crate::lang::trace::number::Caller;
+use crate::lang::trace::sym::{Kind, Outline};
+use crate::memory::shape::Shape;
 
 /// The twin of a function, for one choice of its generic arguments.
 ///
@@ -61,6 +63,21 @@ impl Indirection {
             value = target.read();
         }
         value
+    }
+
+    /// Gives up on a reference to a struct of the user's that is not of this type: a `Deref` has coerced it.
+    pub(super) fn confirm(self, value: &Sym) -> Flow<()> {
+        let name = self.0();
+        if name.starts_with('&')
+            && !["zipwise_core::", "zipwise::", "ndarray::"].iter().any(|own| name.contains(own))
+            && value.target().outline() == Outline::Record
+            && let (Kind::Shaped(Shape::Record { name: found, .. }), _) = value.record()?
+            && found.starts_with(char::is_alphabetic)
+            && !name.contains(found)
+        {
+            return Err(value.misfit());
+        }
+        Ok(())
     }
 
     /// `value` as Rust coerces it to the type. A shared pointer has let go of what may change already.

@@ -109,8 +109,13 @@ pub const fn tupled<T: Composite, F>(_: Witness<(T, F)>) -> Note {
 
 /// `note`, for a value of `T` that the body makes.
 pub const fn made<T, F>(_: Witness<(T, F)>, note: Note) -> Note {
-    const { assert!(!std::mem::needs_drop::<T>(), "a kernel cannot make a value that has a `Drop`") };
+    const { refuse_drop::<T>() };
     note
+}
+
+/// Fails to compile in a constant, if `T` has a `Drop`.
+pub(crate) const fn refuse_drop<T>() {
+    assert!(!std::mem::needs_drop::<T>(), "a kernel cannot make a value that has a `Drop`");
 }
 
 /// Whether the right side of `+=` runs first, which the closure `F` tries out.

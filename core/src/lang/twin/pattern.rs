@@ -202,7 +202,9 @@ impl Frame {
     pub(super) fn fitted(&self, variable: usize, value: Sym) -> Sym {
         let typed = self.code.typed.iter().find(|typed| self.code.uses[typed.0].0 == variable);
         match typed.map(|typed| self.notes[typed.1]) {
-            Some(Note::Indirection(ty)) => ty.fit(ty.coerced(value)),
+            Some(Note::Indirection(ty)) => {
+                ty.confirm(&value).map_or(Sym::Absent, |()| ty.fit(ty.coerced(value)))
+            }
             _ => value,
         }
     }

@@ -62,7 +62,15 @@ pub(super) fn comparisons(input: &DeriveInput, generics: &Generics) -> syn::Resu
     };
     let compare = header(input, generics, quote!(#rt::Compare), Some(bound));
     let compound = header(input, generics, quote!(#rt::Compound), None);
-    let mut impls = quote!(#[diagnostic::do_not_recommend] #compare { type Plain = Self; type Proof = #proof; } #compound {});
+    let mut impls = quote!(
+        #[diagnostic::do_not_recommend]
+        #compare {
+            type Plain = Self;
+            type Borrowed<ZipwisePlain: ?::core::marker::Sized> = #rt::Unknown<ZipwisePlain>;
+            type Proof = #proof;
+        }
+        #compound {}
+    );
     if derives("PartialEq") && derives("PartialOrd") {
         impls.extend(conditional(quote!(Ordered)));
         impls.extend(unhidden(

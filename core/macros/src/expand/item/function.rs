@@ -257,3 +257,9 @@ pub(super) fn evaluated(
     (generics.params.is_empty() && !in_library())
         .then(|| quote!(const _: &#rt::Definition = #rt::twin::<#owner, #marker>();))
 }
+
+/// The `#[cfg]`s among `attrs`.
+pub(super) fn conditions(attrs: &[syn::Attribute]) -> TokenStream {
+    let each = attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
+    quote!(#(#each)*)
+}

@@ -5,8 +5,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Generics, Ident, ImplItem, ImplItemFn, ItemImpl, Path, Type, parse_quote};
 
-use super::function::{Link, evaluated, inline, joined, marker};
-use super::{Options, traits};
+use super::function::{Link, conditions, evaluated, inline, joined, marker};
+use super::{Options, literals, traits};
 use crate::check::overflow_param;
 use crate::parse::hints;
 use crate::parse::signature::{Signature, adapt};
@@ -26,17 +26,16 @@ pub(super) fn expand(block: ItemImpl, options: &Options) -> syn::Result<TokenStr
         };
         let mut own = function.clone();
         AssociatedTypes(&block).visit_impl_item_fn_mut(&mut own);
-        let conditions =
-            Vec::from_iter(own.attrs.iter().filter(|attr| attr.path().is_ident("cfg")));
+        let conditions = conditions(&own.attrs);
         match Signature::new(&own.sig, true)
             .and_then(|it| Ok((method(&named, &own, &it, options)?, it)))
         {
             Ok((items, signature)) => {
                 let allow = allow_lints(true);
-                copies.extend(quote!(#(#conditions)* #allow const _: () = { #items };));
+                copies.extend(quote!(#conditions #allow const _: () = { #items };));
                 let stub = signature
                     .stub(&own.vis)
-                    .map(|stub| ImplItem::Verbatim(quote!(#(#conditions)* #stub)));
+                    .map(|stub| ImplItem::Verbatim(quote!(#conditions #stub)));
                 untouched.items.extend(if options.kernel_only { stub } else { Some(item.clone()) });
             }
             Err(error) => errors.push(error),
@@ -47,7 +46,9 @@ pub(super) fn expand(block: ItemImpl, options: &Options) -> syn::Result<TokenStr
     let untouched = is_needed.then(|| quote!(#[allow(dead_code)] #untouched));
     match &block.trait_ {
         Some((_, path, _)) if !is_standard(last(path)) => {
-            traits::implement(&block, path, quote!(#untouched #copies), options)
+            let check = literals::sibling(&block, path)
+                .map(|(owner, path)| literals::check(&owner, &path, None));
+            traits::implement(&block, path, quote!(#untouched #copies #check), options)
         }
         _ => Ok(quote!(#untouched #copies)),
     }
@@ -173,14 +174,11 @@ fn standard(
 ) -> TokenStream {
     let (rt, (params, _, bounds), owner) = (rt(), block.generics.split_for_impl(), &block.self_ty);
     let (a, b, overflow) = (hidden("left"), hidden("right"), overflow_param());
-    let argument = match &path.segments.last().expect("a path has a segment").arguments {
-        syn::PathArguments::AngleBracketed(generics) => generics.args.first().to_token_stream(),
-        _ => quote!(#owner),
-    };
+    let argument = operand(owner, path);
     let result = quote!(::core::result::Result);
     let (name, items, call) = match hints::operator(last(path)) {
         None if last(path) == "From" => (
-            quote!(Convert<#argument>),
+            library_trait(path, argument.clone()),
             quote!(fn convert(#a: #argument, #overflow: bool) -> #result<Self, #rt::Raised>),
             quote!(#native(#a, #overflow)),
         ),
@@ -204,17 +202,37 @@ fn standard(
             let header = quote!(fn operate(#a: Self, #b: #right, #overflow: bool)
                 -> #result<#output, #rt::Raised<Self, #rt::Operation<#operation>>>);
             (
-                quote!(Operator<#operation>),
+                library_trait(path, right),
                 quote!(type Output = #output; #[inline(always)] #header),
                 call,
             )
         }
     };
     let allow = allow_lints(false);
-    quote!(#allow impl #params #rt::#name for #owner #bounds {
+    let check = literals::sibling(block, path).map(|(owner, path)| {
+        literals::check(&owner, &path, Some(library_trait(&path, operand(&owner, &path))))
+    });
+    quote!(#check #allow impl #params #rt::#name for #owner #bounds {
         const TWIN: &'static #rt::Definition = #rt::twin::<Self, #marker>();
         #items { #rt::retyped(#call) }
     })
+}
+
+/// The argument of the trait `path`, which is the type itself by default.
+fn operand(owner: &Type, path: &Path) -> TokenStream {
+    match &path.segments.last().expect("a path has a segment").arguments {
+        syn::PathArguments::AngleBracketed(generics) => generics.args.first().to_token_stream(),
+        _ => quote!(#owner),
+    }
+}
+
+/// The library's trait for `From` or an operator, with this right side.
+fn library_trait(path: &Path, right: TokenStream) -> TokenStream {
+    let rt = rt();
+    match hints::operator(last(path)) {
+        Some((op, assigns)) => quote!(Operator<#rt::op::#op, #assigns, #right, ()>),
+        None => quote!(Convert<#right>),
+    }
 }
 
 /// Names the lifetimes that the header of an impl leaves out, so that other impls can repeat them.
@@ -249,7 +267,13 @@ impl VisitMut for AssociatedTypes<'_> {
             return;
         }
         let defined = self.0.items.iter().find_map(|item| match item {
-            ImplItem::Type(alias) if alias.ident == *last(path) => Some(alias.ty.clone()),
+            ImplItem::Type(alias) if alias.ident == *last(path) => Some(match &self.0.trait_ {
+                Some((_, implemented, _)) if !conditions(&alias.attrs).is_empty() => {
+                    let name = &path.segments[1];
+                    parse_quote!(<Self as #implemented>::#name)
+                }
+                _ => alias.ty.clone(),
+            }),
             _ => None,
         });
         if let Some(defined) = defined {

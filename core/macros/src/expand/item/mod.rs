@@ -5,6 +5,7 @@ mod free;
 mod function;
 mod implementation;
 pub(crate) mod intrinsics;
+mod literals;
 mod traits;
 
 use proc_macro2::TokenStream;

@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Ident, ImplItem, ItemImpl, ItemTrait, Path, TraitItem, parse_quote};
 
 use super::Options;
-use super::function::{Link, arguments, inline, joined, marker, substitute};
+use super::function::{Link, arguments, conditions, inline, joined, marker, substitute};
 use crate::keys;
 use crate::parse::signature::Signature;
 use crate::parse::syntax::{bare_type, last, with_lifetime, without_arguments};
@@ -24,6 +24,11 @@ fn twin_name(method: &Ident) -> Ident {
     format_ident!("__twin_of_{}", method, span = method.span())
 }
 
+/// A function that each impl needs. One without copies would leave kernels with the trait's own methods.
+fn demand() -> TokenStream {
+    quote!(fn __put_kernel_fn_on_this_impl() where Self: ::core::marker::Sized)
+}
+
 /// A method's signature for its copies, which leave the trait fit for `dyn`.
 fn sized(source: &syn::Signature) -> syn::Result<Signature> {
     let mut signature = Signature::new(source, true)?;
@@ -35,8 +40,10 @@ fn sized(source: &syn::Signature) -> syn::Result<Signature> {
     Ok(signature)
 }
 
-/// The two items that implement a method, or that only declare it if it has no `block`.
+/// The two items that implement a method, or that only declare it if it has no `block`. Each has the
+/// conditions among its `attrs`.
 fn copies(
+    attrs: &[syn::Attribute],
     signature: &Signature,
     block: Option<&syn::Block>,
     options: &Options,
@@ -52,10 +59,10 @@ fn copies(
             }
             None => (quote!(;), quote!(;), quote!()),
         };
-    let bounds = &generics.where_clause;
+    let (bounds, conditions) = (&generics.where_clause, conditions(attrs));
     Ok(quote!(
-        #allow #[doc(hidden)] #inline #header #native
-        #allow #[doc(hidden)] fn #name #generics() -> &'static #rt::Definition #bounds #twin
+        #conditions #allow #[doc(hidden)] #inline #header #native
+        #conditions #allow #[doc(hidden)] fn #name #generics() -> &'static #rt::Definition #bounds #twin
     ))
 }
 
@@ -72,7 +79,7 @@ pub(super) fn declare(mut item: ItemTrait, options: &Options) -> syn::Result<Tok
         (TokenStream::new(), TokenStream::new(), quote!(#name #trait_args));
     let outside =
         |tokens| substitute(tokens, &|word| (word == "Self").then(|| quote!(ZipwiseSelf)));
-    let mut methods = Vec::new();
+    let (mut methods, demand) = (Vec::new(), demand());
     for function in &item.items {
         let TraitItem::Fn(syn::TraitItemFn { sig, default, .. }) = function else { continue };
         let (signature, method) = (sized(sig)?, &sig.ident);
@@ -83,13 +90,14 @@ pub(super) fn declare(mut item: ItemTrait, options: &Options) -> syn::Result<Tok
         let bounds = syn::parse2(outside(quote!(#bounds)))?;
         let generics =
             syn::Generics { where_clause: bounds, ..syn::parse2(outside(quote!(#generics)))? };
-        let (declaration, owner) = marker(&format_ident!("__Zipwise_{name}_{method}"), &generics);
+        let (declaration, owner) =
+            marker(&format_ident!("__Zipwise_{}_{}", name, method), &generics);
         let within =
             substitute(owner.clone(), &|word| (word == "ZipwiseSelf").then(|| quote!(Self)));
         let header = signature.native_signature(&native_name(method), quote!(), within);
         let (body, twin, args) = (body_name(method), twin_name(method), signature.forwarded());
         let own = arguments(&signature.generics.params);
-        added.extend(copies(&signature, default.as_ref(), options)?);
+        added.extend(copies(&[], &signature, default.as_ref(), options)?);
         added.extend(quote!(#allow #[doc(hidden)] #[inline(always)] #header {
             #rt::retyped(<Self as #path>::#body::<#(#own),*>(#(#args),*))
         }));
@@ -103,7 +111,7 @@ pub(super) fn declare(mut item: ItemTrait, options: &Options) -> syn::Result<Tok
         };
         beside.extend(quote!(#allow #[doc(hidden)] #declaration #link));
     }
-    item.items.push(TraitItem::Verbatim(added));
+    item.items.push(TraitItem::Verbatim(quote!(#added #[doc(hidden)] #demand;)));
     let (methods, copies): (Vec<_>, Vec<_>) = methods.into_iter().unzip();
     let rule = quote!(({ $($marked:tt)* } $plain:tt $($check:ident)?) => {{
         $($marked)*
@@ -128,14 +136,19 @@ pub(super) fn implement(
     }
     let mut marked = block.clone();
     for item in &block.items {
-        if let ImplItem::Fn(function) = item {
-            marked.items.push(ImplItem::Verbatim(copies(
-                &sized(&function.sig)?,
-                Some(&function.block),
-                options,
-            )?));
-        }
+        let added = match item {
+            ImplItem::Fn(it) => copies(&it.attrs, &sized(&it.sig)?, Some(&it.block), options)?,
+            ImplItem::Macro(call) => {
+                let message =
+                    "kernels cannot see what a macro writes here: have it write the whole `impl`";
+                Error::new_spanned(call, message).into_compile_error()
+            }
+            _ => continue,
+        };
+        marked.items.push(ImplItem::Verbatim(added));
     }
+    let demand = demand();
+    marked.items.push(ImplItem::Verbatim(quote!(#demand {})));
     let (rt, allow, path) = (rt(), allow_lints(true), without_arguments(path));
     let (check, name) = unhidden(block).unzip();
     Ok(quote!(#allow const _: () = {
