@@ -202,7 +202,7 @@ trait Moving {
 
 #[kernel_fn]
 impl Moving for Pair {
-    #[cfg(any())]
+    #[cfg(not(test))]
     fn r#move(&self) -> i32 {
         2
     }
@@ -210,9 +210,9 @@ impl Moving for Pair {
 
 #[kernel_fn]
 impl std::ops::Neg for Pair {
-    #[cfg(any())]
+    #[cfg(not(test))]
     type Output = u8;
-    #[cfg(all())]
+    #[cfg(test)]
     type Output = i32;
 
     fn neg(self) -> i32 {
