@@ -390,3 +390,42 @@ fn a_coercion_through_deref_is_right_or_an_error() {
         }
     }
 }
+
+#[kernel_fn]
+fn skip_one(bytes: &mut &[u8]) {
+    *bytes = &bytes[1..];
+}
+
+#[test]
+fn a_field_that_a_coercion_filled_can_be_redirected() {
+    agree!(|x: u8| {
+        let (items, other) = ([x, 2, 3], 77);
+        let all = &items[..];
+        let mut cursor: (&[u8],) = (&all,);
+        skip_one(&mut cursor.0);
+        let mut first = &x;
+        let redirect = &mut first;
+        let kept: (&u8,) = (&redirect,);
+        *redirect = &other;
+        (cursor.0.len(), *kept.0)
+    });
+}
+
+#[test]
+fn a_closure_keeps_the_target_that_it_borrowed() {
+    agree!(|x: u8| {
+        let (mut first, mut pair, spare) = (&x, (&x,), (&5,));
+        let outer = &mut first;
+        let (nested, chosen) = ((&pair,), if x > 1 { &pair } else { &spare });
+        let read = || [**outer, outer.count_ones() as u8, *nested.0.0, *chosen.0];
+        (*outer, pair.0) = (&77, &78);
+        let mut last = (&x, 0);
+        let mut copy = || {
+            let (.., ref mut to) = last;
+            *to = *last.0;
+        };
+        _ = std::mem::replace(&mut last.0, &79);
+        copy();
+        (read(), last.1, *pair.0)
+    });
+}

@@ -19,7 +19,7 @@ const LONGEST_COPIED: usize = 16;
 #[derive(Clone)]
 pub(super) struct Change {
     variable: usize,
-    /// The fields that lead to it, last first.
+    /// The fields that lead to it, last first. One with a minus sign counts from the end.
     path: Vec<&'static str>,
     /// If the part has this many references, only their target changes. With [`CONSUMED`] it does not
     /// change, but may be moved.
@@ -67,6 +67,7 @@ impl Pattern {
     /// The path, last field first, to each part of its subject that a `ref mut` lies within.
     fn borrowed_mutably(&'static self) -> Vec<Vec<&'static str>> {
         const POSITIONS: [&str; 8] = ["0", "1", "2", "3", "4", "5", "6", "7"];
+        const FROM_THE_END: [&str; 8] = ["-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8"];
         let within = |(name, part): (&'static str, &'static Pattern)| {
             part.borrowed_mutably().into_iter().map(move |path| [path, vec![name]].concat())
         };
@@ -75,9 +76,13 @@ impl Pattern {
             Pattern::Named(_, fields) => {
                 fields.iter().map(|it| (it.0, &it.1)).flat_map(within).collect()
             }
-            Pattern::Positional(_, parts, []) if parts.len() <= POSITIONS.len() => {
-                POSITIONS.into_iter().zip(parts).flat_map(within).collect()
+            Pattern::Positional(_, before, after)
+                if before.len().max(after.len()) <= POSITIONS.len() =>
+            {
+                let after = FROM_THE_END.into_iter().zip(after.iter().rev());
+                POSITIONS.into_iter().zip(before).chain(after).flat_map(within).collect()
             }
+            Pattern::Or(cases) => cases.iter().flat_map(Pattern::borrowed_mutably).collect(),
             _ => Vec::from_iter(self.borrows_mutably().then(Vec::new)),
         }
     }
@@ -92,7 +97,9 @@ impl Frame {
             if expr.is_named() {
                 let depth = match (expr, taken) {
                     _ if is_moved => Some(CONSUMED),
-                    (&Expr::Deref(_, note), Some(CONSUMED)) => taken_as(self.indirection(note)),
+                    (&Expr::Deref(_, note), Some(CONSUMED)) => {
+                        taken_as(self.indirection(note)).filter(|&depth| depth != CONSUMED)
+                    }
                     _ => taken,
                 };
                 changes.extend(depth.and_then(|depth| self.change(expr, Vec::new(), depth)));
@@ -115,6 +122,13 @@ impl Frame {
             (Expr::Index(..) | Expr::Deref(..) | Expr::Borrow(..) | Expr::Assign(..), 0) => None,
             (Expr::Compare(..), _) => None,
             (&Expr::Coerced(_, note), _) => taken_as(self.indirection(note)),
+            // What a method takes by value from behind a reference is a copy.
+            (&Expr::Method(note, &[Expr::Variable(receiver), ..]), 0)
+                if param(note).is_none_or(|ty| ty.depth() == 0)
+                    && self.variables[self.code.uses[receiver].0].depth() > 0 =>
+            {
+                None
+            }
             (&Expr::Call(note, _) | &Expr::Method(note, _), _) => {
                 param(note).map_or(Some(CONSUMED), taken_as)
             }
@@ -210,7 +224,9 @@ fn held(place: &Sym, changes: Vec<Change>, is_behind: bool) -> Sym {
             return Sym::array([held(&target, changes, true)]);
         }
         Some(_) => return Sym::pointer(false, place.read()),
-        None if !place.has_variables() => return Sym::pointer(false, place.clone()),
+        None if !place.has_variables() && !has_pointers(place) => {
+            return Sym::pointer(false, place.clone());
+        }
         None if is_behind && (is_consumed || !has_pointers(place)) => {
             return Sym::pointer(true, place.clone());
         }
@@ -222,7 +238,11 @@ fn held(place: &Sym, changes: Vec<Change>, is_behind: bool) -> Sym {
         Outline::Record if let Some((kind, fields)) = fields(place) => {
             let within = |at| {
                 let rest = |mut change: Change| {
-                    (kind.position(change.path.pop()?)? == at).then_some(change)
+                    let name = change.path.pop()?;
+                    let from_the_end = name
+                        .strip_prefix('-')
+                        .and_then(|nth| fields.len().checked_sub(nth.parse().ok()?));
+                    (from_the_end.or(kind.position(name))? == at).then_some(change)
                 };
                 changes.iter().cloned().filter_map(rest).collect()
             };
@@ -252,12 +272,12 @@ fn has_pointers(place: &Sym) -> bool {
 /// `place` with the present value of each pointer in it. Nothing changes it, but a closure borrows only
 /// what the last one leads to.
 fn pinned(place: &Sym) -> Sym {
-    match (place.pointee(), place) {
-        (Some((mutable, target)), _) => Sym::pointer(mutable, pinned(&target)),
-        (None, Sym::Local(_)) if let Some((kind, fields)) = fields(place) => {
-            let fields: Rc<[Sym]> = fields.iter().map(pinned).collect();
-            let is_same = fields.iter().all(|field| matches!(field, Sym::Local(_)));
-            if is_same { place.clone() } else { Sym::Record(kind, fields) }
+    match place.pointee() {
+        Some((mutable, target)) => Sym::pointer(mutable, pinned(&target)),
+        None if has_pointers(place)
+            && let Some((kind, fields)) = fields(place) =>
+        {
+            Sym::Record(kind, fields.iter().map(pinned).collect())
         }
         _ => place.clone(),
     }

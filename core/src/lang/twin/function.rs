@@ -80,9 +80,9 @@ impl Indirection {
         Ok(())
     }
 
-    /// `value` as Rust coerces it to the type. A shared pointer has let go of what may change already.
+    /// `value` as Rust coerces it to the type.
     pub(super) fn coerced(self, value: Sym) -> Sym {
-        if !matches!(value, Sym::Pointer(true, _)) || self.depth() == 0 {
+        if !matches!(value, Sym::Pointer(..)) || self.depth() == 0 {
             return value;
         }
         match self.fit(value) {

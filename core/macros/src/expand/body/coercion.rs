@@ -1,5 +1,5 @@
-//! The coercions that matter: a `&mut &T` that becomes a `&T` lets go of the inner reference, which may
-//! then change.
+//! The coercions that matter: a `&mut &T` or a `&&T` that becomes a `&T` lets go of the inner reference,
+//! which may then change.
 //!
 //! The twin knows the types of parameters and of variables. For any other value that rustc may coerce, the
 //! typed copy has a *stand-in*: a value of any type, in a like position in a branch that is never taken.
@@ -17,7 +17,7 @@ use crate::parse::syntax::{bare, contains, number, operator, tail};
 use crate::tokens::rt;
 
 impl Writer<'_> {
-    /// The addresses of the parts that give `expr` its value, and may be mutable references.
+    /// The addresses of the parts that give `expr` its value, and may be references.
     fn sources(&self, expr: &Expr) -> Vec<usize> {
         let (expr, names) = (bare(expr), &self.body.names);
         let mut found = Vec::new();
@@ -40,16 +40,16 @@ impl Writer<'_> {
             _ => Vec::new(),
         };
         found.extend(parts.into_iter().flat_map(|part| self.sources(part)));
-        found.extend(self.may_be_mutable(expr).then_some(address(expr)));
+        found.extend(self.may_be_a_reference(expr).then_some(address(expr)));
         found
     }
 
-    fn may_be_mutable(&self, expr: &Expr) -> bool {
+    fn may_be_a_reference(&self, expr: &Expr) -> bool {
         let names = &self.body.names;
         match (expr, names.meanings.get(&address(expr))) {
             (_, Some(Meaning::Captured(_))) | (Expr::Path(_), None) => false,
             (Expr::Path(_), _) => names.variable(expr).is_none_or(|it| it >= names.columns),
-            (Expr::Reference(borrow), _) => borrow.mutability.is_some(),
+            (Expr::Reference(_), _) => true,
             (Expr::Binary(binary), _) => operator(&binary.op).is_some_and(|op| !op.1),
             (Expr::Unary(unary), _) => matches!(unary.op, UnOp::Deref(_)) || number(expr).is_none(),
             (Expr::Call(call), _) => match bare(&call.func) {
