@@ -143,7 +143,13 @@ fn a_guard_runs_for_each_case_that_matches() {
 fn the_only_possible_variant_need_not_be_the_first() {
     agree!(|x: u8| {
         let Err(error) = Result::<std::convert::Infallible, u8>::Err(x);
-        error
+        let Err { 0: braced } = Result::<std::convert::Infallible, u8>::Err(x / 2);
+        let mut wide = u16::try_from(x);
+        for _ in 0..x % 3 {
+            wide = u16::try_from(x / 3);
+        }
+        let Err((_, paired)) = wide.err().map(|never| (never, 4)).ok_or((0, x));
+        (error, braced, paired, wide.unwrap())
     });
 }
 

@@ -142,10 +142,18 @@ macro_rules! bounded {
 bounded!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 /// The errors of std's conversions between integers.
-pub trait IntegerError {}
+pub trait IntegerError {
+    /// Whether there can be one.
+    const HAS_VALUES: bool;
+}
 
-impl IntegerError for TryFromIntError {}
-impl IntegerError for Infallible {}
+impl IntegerError for TryFromIntError {
+    const HAS_VALUES: bool = true;
+}
+
+impl IntegerError for Infallible {
+    const HAS_VALUES: bool = false;
+}
 
 #[diagnostic::do_not_recommend]
 impl<T: Bounded + TryFrom<S, Error: IntegerError>, S: Bounded> TryConvert<S> for T {
@@ -153,7 +161,11 @@ impl<T: Bounded + TryFrom<S, Error: IntegerError>, S: Bounded> TryConvert<S> for
         let (value, end) = (Numeric::of(value)?, |bits| Numeric::constant(S::SHAPE, bits));
         let above = end(T::RANGE.0.max(S::RANGE.0) as u128).test(Binary::Le, value);
         let below = value.test(Binary::Le, end(T::RANGE.1.min(S::RANGE.1)));
-        Ok(outcome(binary(Binary::And, above, below), value.cast(T::SHAPE).into()))
+        let (fits, value) = (binary(Binary::And, above, below), value.cast(T::SHAPE).into());
+        Ok(match T::Error::HAS_VALUES {
+            true => outcome(fits, value),
+            false => Sym::shaped(<Result<(), ()>>::OUTLINE, [Sym::bool(false), value, Sym::Absent]),
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use crate::lang::trace::flow::{Flow, and_then, branch};
 use crate::lang::trace::number::Numeric;
 use crate::lang::trace::sym::{Kind, Outline};
 use crate::lang::trace::{Sym, binary, binary_const, constant, not};
+use crate::memory::shape::Shape;
 
 /// The case that is chosen for some of the `|` within a pattern.
 pub(super) type Cases = Vec<(*const Pattern, &'static Pattern)>;
@@ -151,8 +152,9 @@ impl Frame {
     ) -> Flow<Vec<(&'static Pattern, Sym)>> {
         let places: Vec<_> = match *pattern {
             Pattern::Named(note, named) => {
-                let fields = subject.record()?.1;
-                let find = |name| match note.map(|note| self.variant(note)) {
+                let (kind, fields) = subject.record()?;
+                let variant = self.variant_of(note, &kind, &fields);
+                let find = |name| match variant {
                     Some((shape, variant)) => Ok(fields[shape.field_of(variant, name)].clone()),
                     None => subject.field(name),
                 };
@@ -160,19 +162,8 @@ impl Frame {
             }
             Pattern::Positional(note, before, after) => {
                 let (kind, fields) = subject.record()?;
-                let own = match (note.map(|note| self.variant(note).1), kind) {
-                    (Some(variant), Kind::Shaped(shape)) => shape.variants().get(variant).cloned(),
-                    // A pattern that cannot fail names the only variant that has values.
-                    (None, Kind::Shaped(shape)) => {
-                        let is_there = |field: &Sym| field.outline() != Outline::Absent;
-                        shape
-                            .variants()
-                            .iter()
-                            .find(|&own| fields[own.clone()].iter().all(is_there))
-                            .cloned()
-                    }
-                    _ => None,
-                };
+                let variant = self.variant_of(note, &kind, &fields);
+                let own = variant.and_then(|(shape, at)| shape.variants().get(at).cloned());
                 let fields = &fields[own.unwrap_or(0..fields.len())];
                 [&fields[..before.len()], &fields[fields.len() - after.len()..]].concat()
             }
@@ -186,6 +177,23 @@ impl Frame {
             _ => Vec::new(),
         };
         Ok(pattern.parts().into_iter().zip(places).collect())
+    }
+
+    /// The shape and the variant that a pattern names. One that cannot fail has no `note`, and names the only
+    /// variant that has values, if it is of an enum.
+    fn variant_of(
+        &self,
+        note: Option<usize>,
+        kind: &Kind,
+        fields: &[Sym],
+    ) -> Option<(&'static Shape, usize)> {
+        note.map(|note| self.variant(note)).or_else(|| {
+            let &Kind::Shaped(shape) = kind else { return None };
+            let is_there = |field: &Sym| field.outline() != Outline::Absent;
+            let at =
+                shape.variants().iter().position(|own| fields[own.clone()].iter().all(is_there))?;
+            Some((shape, at))
+        })
     }
 
     /// What `&pattern` sees. A coercion may have left a pointer too many. Each binding drops that if its
