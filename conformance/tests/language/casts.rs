@@ -59,3 +59,8 @@ fn a_double_rounds_once_to_a_subnormal_brain_float() {
         [tiny, -tiny * 1.5, tiny * n as f64 * 1e76].map(|x| bf16::from_f64(x).to_bits())
     });
 }
+
+#[test]
+fn a_literal_that_becomes_a_char_is_a_byte() {
+    agree!(|x: u8| [!0 as char, !190 as char, 65 as char, x as char].map(|it| it as u32));
+}

@@ -193,3 +193,24 @@ fn what_a_branch_chooses_is_still_copied_and_changed() {
         (call(), rest, backwards.start, a.each_ref().map(|item| *item ^ 1))
     });
 }
+
+#[test]
+fn a_closure_that_takes_a_reference_away_writes_through_it() {
+    agree!(|x: u8| {
+        let (mut moved, mut consumed, mut matched) = ((&x, 0_u8), (&x, 0_u8), (&x, 0_u8));
+        let whole = &mut moved;
+        (|| (0..3).for_each(move |_| whole.1 ^= *whole.0))();
+        let pair = (&mut consumed, 1);
+        (|| {
+            pair.0.1 += 1;
+            let taken = pair;
+            taken.0.1 += 10;
+        })();
+        let nested = &mut (&mut matched,);
+        (|| {
+            let ((first, _),) = *nested;
+            *first = &7;
+        })();
+        (moved.1, consumed.1, *matched.0)
+    });
+}

@@ -24,6 +24,17 @@ pub(super) struct Change {
     /// If the part has this many references, only their target changes. With [`CONSUMED`] it does not
     /// change, but may be moved.
     depth: usize,
+    way: Way,
+}
+
+/// How a closure gets at the part that it may consume.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Direct,
+    /// A `move` closure within it takes the first reference on the path.
+    Moved,
+    /// It takes a target of the part. That is a copy, but a pattern may borrow anew from references in it.
+    Behind,
 }
 
 const CONSUMED: usize = 0;
@@ -95,14 +106,15 @@ impl Frame {
         let (mut changes, mut left) = (Vec::new(), vec![(&closure.body, Some(CONSUMED), false)]);
         while let Some((expr, taken, is_moved)) = left.pop() {
             if expr.is_named() {
-                let depth = match (expr, taken) {
-                    _ if is_moved => Some(CONSUMED),
+                let (depth, way) = match (expr, taken) {
+                    _ if is_moved => (Some(CONSUMED), Way::Moved),
                     (&Expr::Deref(_, note), Some(CONSUMED)) => {
-                        taken_as(self.indirection(note)).filter(|&depth| depth != CONSUMED)
+                        (taken_as(self.indirection(note)), Way::Behind)
                     }
-                    _ => taken,
+                    _ => (taken, Way::Direct),
                 };
-                changes.extend(depth.and_then(|depth| self.change(expr, Vec::new(), depth)));
+                let change = depth.and_then(|depth| self.change(expr, Vec::new(), depth));
+                changes.extend(change.map(|change| Change { way, ..change }));
                 continue;
             }
             // A `move` closure changes only its own copy.
@@ -169,7 +181,9 @@ impl Frame {
     /// A change of the part at `path` within `place`, if that is in a variable.
     fn change(&self, place: &Expr, path: Vec<&'static str>, depth: usize) -> Option<Change> {
         match *place {
-            Expr::Variable(at) => Some(Change { variable: self.code.uses[at].0, path, depth }),
+            Expr::Variable(at) => {
+                Some(Change { variable: self.code.uses[at].0, path, depth, way: Way::Direct })
+            }
             Expr::Field(base, name) => self.change(base, [path, vec![name]].concat(), depth),
             Expr::Index(base, ..) => self.change(base, Vec::new(), 1),
             Expr::Deref(base, note) if path.is_empty() => {
@@ -212,12 +226,16 @@ fn held(place: &Sym, changes: Vec<Change>, is_behind: bool) -> Sym {
     if whole().any(|change| place.depth() < change.depth) {
         return Sym::pointer(place.has_variables(), place.clone());
     }
-    let is_consumed = whole().any(|change| change.depth == CONSUMED);
+    let consumes = |part: &Sym| {
+        whole()
+            .any(|it| it.depth == CONSUMED && (it.way != Way::Behind || has_mutable_pointers(part)))
+    };
+    let (is_consumed, is_moved) = (consumes(place), changes.iter().any(|it| it.way == Way::Moved));
     let is_changed = changes.iter().any(|change| change.depth != CONSUMED);
     match place.pointee() {
         Some((false, _)) => return Sym::pointer(false, pinned(place).indexable()),
         Some((true, target))
-            if !is_consumed
+            if !(is_moved || consumes(&target))
                 && has_pointers(&target)
                 && whole().all(|change| change.depth <= target.depth()) =>
         {
@@ -238,7 +256,9 @@ fn held(place: &Sym, changes: Vec<Change>, is_behind: bool) -> Sym {
         Outline::Record if let Some((kind, fields)) = fields(place) => {
             let within = |at| {
                 let rest = |mut change: Change| {
-                    let name = change.path.pop()?;
+                    let Some(name) = change.path.pop() else {
+                        return (change.depth == CONSUMED).then_some(change);
+                    };
                     let from_the_end = name
                         .strip_prefix('-')
                         .and_then(|nth| fields.len().checked_sub(nth.parse().ok()?));
@@ -267,6 +287,17 @@ fn fields(place: &Sym) -> Option<(Kind, Rc<[Sym]>)> {
 fn has_pointers(place: &Sym) -> bool {
     place.outline() == Outline::Pointer
         || fields(place).is_some_and(|(_, fields)| fields.iter().any(has_pointers))
+}
+
+/// Whether `place` holds a mutable pointer, or any record with one.
+fn has_mutable_pointers(place: &Sym) -> bool {
+    match place.outline() {
+        Outline::Pointer => place.pointee().is_some_and(|pointer| pointer.0),
+        Outline::Record => {
+            place.record().is_ok_and(|(_, fields)| fields.iter().any(has_mutable_pointers))
+        }
+        _ => false,
+    }
 }
 
 /// `place` with the present value of each pointer in it. Nothing changes it, but a closure borrows only

@@ -29,6 +29,11 @@ impl Literal {
     /// `self as shape`.
     fn cast(self, shape: &Shape) -> Numeric {
         match (self, shape.scalar().is_some_and(Ty::is_float)) {
+            _ if matches!(shape, Shape::Char)
+                && matches!(self, Literal::Int(bits) if bits > char::MAX.into()) =>
+            {
+                self.number(&Shape::Scalar(Ty::U8)).cast(shape)
+            }
             (Literal::Int(_), true) => self.number(&Shape::Scalar(Ty::I32)).cast(shape),
             (Literal::Float(..), false) => self.number(&Shape::Scalar(Ty::F64)).cast(shape),
             _ => self.number(shape),
