@@ -29,7 +29,7 @@ pub use crate::lang::twin::function::{
     retyped, twin,
 };
 pub use crate::lang::twin::note::learn;
-pub use crate::lang::twin::{code, hiding};
+pub use crate::lang::twin::{code, hiding, literal};
 pub use crate::memory::bind::{Binder, Data};
 pub use crate::memory::shape::{FieldShape, Shape};
 pub use crate::memory::tag::offset_within;

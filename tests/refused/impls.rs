@@ -29,9 +29,11 @@ impl Weighed for u16 {
 #[kernel_fn]
 struct Length(f64);
 
+type Real = f32;
+
 #[kernel_fn]
-impl From<f32> for Length {
-    fn from(metres: f32) -> Length {
+impl From<Real> for Length {
+    fn from(metres: Real) -> Length {
         Length(metres.into())
     }
 }

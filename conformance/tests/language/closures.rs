@@ -214,3 +214,39 @@ fn a_closure_that_takes_a_reference_away_writes_through_it() {
         (moved.1, consumed.1, *matched.0)
     });
 }
+
+#[test]
+fn a_closure_keeps_the_target_of_a_reference_that_it_only_follows() {
+    agree!(|x: u8| {
+        let other = x ^ 85;
+        let (mut pair, mut single, mut record) = (((&x, 0_u8), 0), &x, (&x, 0_u8));
+        let (nested, coerced, mixed) = (&mut pair, &mut single, &mut record);
+        let by_pattern = || {
+            let (&value, _) = nested.0;
+            value
+        };
+        let by_type = || {
+            let &value: &u8 = coerced;
+            value
+        };
+        let mut beside_a_change = || {
+            let (_, count) = mixed;
+            *count = *mixed.0;
+        };
+        (nested.0.0, *coerced, mixed.0) = (&other, &other, &other);
+        beside_a_change();
+        (by_pattern(), by_type(), record.1, *record.0)
+    });
+}
+
+#[test]
+fn a_closure_that_moves_a_part_of_what_it_borrows_has_all_of_it() {
+    agree!(|x: u8| {
+        let mut state = ([x; 20], 0..x);
+        let first = |state: &([u8; 20], std::ops::Range<u8>)| state.0[usize::from(x % 20)];
+        let consume = || (first(&state), state.1);
+        state = ([7; 20], 0..1);
+        let (item, range) = consume();
+        (item, range.count(), state.0[0])
+    });
+}

@@ -72,13 +72,6 @@ impl Callee {
     }
 }
 
-/// The type that a literal falls back to, if it could also have this other one. It only adds a check.
-pub(crate) fn literal_type(name: &Ident) -> Option<Ident> {
-    let is_integer = is_among(name, "u8 u16 u32 u64 u128 usize i8 i16 i64 i128 isize");
-    let ty = if name == "f32" { "f64" } else { is_integer.then_some("i32")? };
-    Some(Ident::new(ty, name.span()))
-}
-
 /// Whether a path is `Ord::min`, `Ord::max` or `Ord::clamp`. It is then refused.
 pub(crate) fn is_provided_by_ord(function: &ExprPath) -> bool {
     function.qself.is_none()

@@ -129,6 +129,11 @@ pub(crate) fn any_pattern(pattern: &Pat, test: &dyn Fn(&Pat) -> bool) -> bool {
     test(pattern) || subpatterns(pattern).into_iter().any(|inner| any_pattern(inner, test))
 }
 
+/// Whether `pattern` binds a name with `ref`.
+pub(crate) fn has_ref(pattern: &Pat) -> bool {
+    any_pattern(pattern, &|part| matches!(part, Pat::Ident(name) if name.by_ref.is_some()))
+}
+
 /// Whether an item of a pattern is `..` or `name @ ..`.
 pub(crate) fn is_rest(pattern: &Pat) -> bool {
     match pattern {

@@ -74,10 +74,10 @@ impl From<Value> for Sym {
 }
 
 impl Kind {
-    /// Whether it is a struct or a tuple, all of whose fields are always there.
-    pub(crate) fn is_struct(&self) -> bool {
+    /// Whether all its fields are always there: it is no closure, and no enum with several variants.
+    pub(crate) fn has_one_form(&self) -> bool {
         match self {
-            Kind::Shaped(shape) => shape.variants().is_empty(),
+            Kind::Shaped(shape) => shape.variants().len() <= 1,
             _ => matches!(self, Kind::Tuple),
         }
     }

@@ -4,7 +4,8 @@ use std::panic::Location;
 use std::rc::Rc;
 
 use super::Frame;
-use super::borrowed::followed;
+use super::access::{Access, Part, accesses};
+use super::borrowed::{followed, held};
 use super::code::{Closure, Code, Expr};
 use super::function::{Definition, Indirection};
 use super::note::Note;
@@ -198,15 +199,19 @@ impl Frame {
         captured.retain(|variable| !closure.variables.contains(variable));
         captured.sort_unstable();
         captured.dedup();
-        let changes = self.changes(closure);
-        let can_change = |&variable: &usize| self.can_change(variable, &changes);
-        let values =
-            captured.iter().map(|variable| match (closure.moves, &self.variables[*variable]) {
-                (true, place) => place.read().indexable(),
-                (false, _) => self.borrowed(*variable, &changes),
-            });
+        let accesses = accesses(self, closure);
+        let values = captured.iter().map(|&variable| {
+            let place = &self.variables[variable];
+            let own = accesses.iter().filter(|it| it.0.variable == variable);
+            let paths = own.map(|(part, access)| (&part.path[..], *access));
+            match closure.moves {
+                true => place.read().indexable(),
+                false => held(place, &Vec::from_iter(paths), false),
+            }
+        });
+        let is_own_change = |it: &(Part, Access)| it.1 == Access::Change && it.0.owned.is_none();
         let (values, has_state) =
-            (values.collect(), closure.moves && captured.iter().any(can_change));
+            (values.collect(), closure.moves && accesses.iter().any(is_own_change));
         let (code, notes, caller) = (self.code, self.notes.clone(), self.caller);
         let lambda = Lambda { code, notes, closure, caller, captured, borrows: !closure.moves };
         Sym::Record(Kind::Closure { code: Rc::new(lambda), has_state }, values)

@@ -67,13 +67,13 @@ impl Indirection {
 
     /// Gives up on a reference to a struct of the user's that is not of this type: a `Deref` has coerced it.
     pub(super) fn confirm(self, value: &Sym) -> Flow<()> {
-        let name = self.0();
-        if name.starts_with('&')
-            && !["zipwise_core::", "zipwise::", "ndarray::"].iter().any(|own| name.contains(own))
+        let path = self.layers().last().and_then(|name| name.split('<').next()).unwrap_or_default();
+        if self.depth() > 0
+            && !["zipwise_core::", "zipwise::", "ndarray::"].iter().any(|own| path.starts_with(own))
             && value.target().outline() == Outline::Record
             && let (Kind::Shaped(Shape::Record { name: found, .. }), _) = value.record()?
             && found.starts_with(char::is_alphabetic)
-            && !name.contains(found)
+            && path.rsplit("::").next() != found.rsplit("::").next()
         {
             return Err(value.misfit());
         }

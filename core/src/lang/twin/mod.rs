@@ -4,6 +4,7 @@
 //! a [`note`]: a literal's type, a constant's value, the function that a call leads to. The macros
 //! take the notes from a copy of the body that is type-checked but never runs.
 
+mod access;
 mod borrowed;
 mod call;
 pub mod code;
@@ -11,6 +12,7 @@ mod control;
 mod expression;
 pub(crate) mod function;
 pub mod hiding;
+pub mod literal;
 pub(crate) mod note;
 mod pattern;
 mod place;

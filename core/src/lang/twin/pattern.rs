@@ -1,5 +1,7 @@
 //! Patterns: a test without effects, and then the bindings.
 
+use std::ops::Range;
+
 use super::Frame;
 use super::code::{Literal, Mode, Pattern};
 use super::note::Note;
@@ -151,21 +153,11 @@ impl Frame {
         subject: &Sym,
     ) -> Flow<Vec<(&'static Pattern, Sym)>> {
         let places: Vec<_> = match *pattern {
-            Pattern::Named(note, named) => {
+            Pattern::Named(..) | Pattern::Positional(..) => {
                 let (kind, fields) = subject.record()?;
-                let variant = self.variant_of(note, &kind, &fields);
-                let find = |name| match variant {
-                    Some((shape, variant)) => Ok(fields[shape.field_of(variant, name)].clone()),
-                    None => subject.field(name),
-                };
-                named.iter().map(|field| find(field.0)).collect::<Flow<_>>()?
-            }
-            Pattern::Positional(note, before, after) => {
-                let (kind, fields) = subject.record()?;
-                let variant = self.variant_of(note, &kind, &fields);
-                let own = variant.and_then(|(shape, at)| shape.variants().get(at).cloned());
-                let fields = &fields[own.unwrap_or(0..fields.len())];
-                [&fields[..before.len()], &fields[fields.len() - after.len()..]].concat()
+                let positions = self.positions(pattern, &kind, &fields);
+                let positions = positions.ok_or_else(|| subject.misfit())?;
+                positions.into_iter().map(|at| fields[at].clone()).collect()
             }
             Pattern::Slice(before, rest, after) => {
                 let end = binary_const(Binary::Sub, subject.len(), after.len() as u64);
@@ -177,6 +169,32 @@ impl Frame {
             _ => Vec::new(),
         };
         Ok(pattern.parts().into_iter().zip(places).collect())
+    }
+
+    /// Where each part of `pattern` lies among the `fields` of a record.
+    pub(super) fn positions(
+        &self,
+        pattern: &Pattern,
+        kind: &Kind,
+        fields: &[Sym],
+    ) -> Option<Vec<usize>> {
+        match *pattern {
+            Pattern::Named(note, named) => {
+                let variant = self.variant_of(note, kind, fields);
+                let find = |name| match variant {
+                    Some((shape, variant)) => Some(shape.field_of(variant, name)),
+                    None => kind.position(name),
+                };
+                named.iter().map(|field| find(field.0)).collect()
+            }
+            Pattern::Positional(note, before, after) => {
+                let variant = self.variant_of(note, kind, fields);
+                let own = variant.and_then(|(shape, at)| shape.variants().get(at).cloned());
+                let Range { start, end } = own.unwrap_or(0..fields.len());
+                Some((start..start + before.len()).chain(end - after.len()..end).collect())
+            }
+            _ => None,
+        }
     }
 
     /// The shape and the variant that a pattern names. One that cannot fail has no `note`, and names the only

@@ -8,7 +8,7 @@ use syn::{Block, Expr, Pat, Stmt};
 use super::Writer;
 use super::coercion::{beside, results, stand_in};
 use crate::check::address;
-use crate::parse::syntax::{any_pattern, bare, conditions, root, shared_slice};
+use crate::parse::syntax::{any_pattern, bare, conditions, has_ref, root, shared_slice};
 use crate::tokens::{hidden, native_name, rt, runtime};
 
 impl Writer<'_> {
@@ -194,6 +194,11 @@ impl Writer<'_> {
         let value = match pat {
             Pat::Type(typed) if shared_slice(&typed.ty).is_some() && !can_fail => {
                 self.coerced(&init.expr, true)
+            }
+            // What a closure borrows hangs on this coercion.
+            Pat::Type(_) if self.is_in_closure && !can_fail && !has_ref(pat) => {
+                let (witness, value) = (self.coercion([&*init.expr]), self.value(&init.expr));
+                witness.map_or(value.clone(), |witness| beside(value, stand_in(Some(&witness))))
             }
             _ => self.subject(&init.expr, &[pat], can_fail),
         };

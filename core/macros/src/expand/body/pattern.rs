@@ -10,7 +10,7 @@ use super::call::tupled;
 use super::expression::{constant, is_variant, qualified};
 use super::{About, Notes, Writer};
 use crate::parse::hints::{is_constant, is_unit_variant};
-use crate::parse::syntax::{any_pattern, is_rest, number, subpatterns};
+use crate::parse::syntax::{any_pattern, has_ref, is_rest, number, subpatterns};
 use crate::tokens::{hidden, rt};
 
 /// Whether a pattern is a variant without fields.
@@ -63,10 +63,7 @@ impl Writer<'_> {
         can_fail: bool,
     ) -> TokenStream {
         let is_moved = |pattern: &Pat| match pattern {
-            Pat::Type(typed) => !any_pattern(
-                &typed.pat,
-                &|part| matches!(part, Pat::Ident(name) if name.by_ref.is_some()),
-            ),
+            Pat::Type(_) => !has_ref(pattern),
             Pat::Ident(name) => name.by_ref.is_none() && name.subpat.is_none(),
             _ => false,
         };

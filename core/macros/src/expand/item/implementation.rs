@@ -46,8 +46,7 @@ pub(super) fn expand(block: ItemImpl, options: &Options) -> syn::Result<TokenStr
     let untouched = is_needed.then(|| quote!(#[allow(dead_code)] #untouched));
     match &block.trait_ {
         Some((_, path, _)) if !is_standard(last(path)) => {
-            let check = literals::sibling(&block, path)
-                .map(|(owner, path)| literals::check(&owner, &path, None));
+            let check = named.trait_.as_ref().and_then(|it| literals::check(&named, &it.1, None));
             traits::implement(&block, path, quote!(#untouched #copies #check), options)
         }
         _ => Ok(quote!(#untouched #copies)),
@@ -209,9 +208,8 @@ fn standard(
         }
     };
     let allow = allow_lints(false);
-    let check = literals::sibling(block, path).map(|(owner, path)| {
-        literals::check(&owner, &path, Some(library_trait(&path, operand(&owner, &path))))
-    });
+    let check =
+        literals::check(block, path, Some(|owner, path| library_trait(path, operand(owner, path))));
     quote!(#check #allow impl #params #rt::#name for #owner #bounds {
         const TWIN: &'static #rt::Definition = #rt::twin::<Self, #marker>();
         #items { #rt::retyped(#call) }
