@@ -429,3 +429,46 @@ fn a_closure_keeps_the_target_that_it_borrowed() {
         (read(), last.1, *pair.0)
     });
 }
+
+#[test]
+fn an_empty_mutable_slice_outlives_its_round() {
+    agree!(|x: u8| {
+        let (mut items, mut seen) = ([x], 0);
+        let mut rest: &mut [u8] = &mut items;
+        for _ in 0..x % 4 {
+            seen += rest.len();
+            if let Some(first) = rest.first_mut() {
+                *first /= 2;
+            }
+            rest = &mut [];
+        }
+        (seen, items)
+    });
+    agree!(|x: u8| {
+        let mut items = [x; 5];
+        let mut rest = &mut items[usize::from(x % 6)..];
+        while let Some((first, others)) =
+            std::mem::replace(&mut rest, &mut [0; 0]).split_first_mut()
+        {
+            (*first, rest) = (others.len() as u8, others);
+        }
+        items
+    });
+}
+
+#[test]
+fn a_type_may_be_declared_in_a_method_of_any_impl() {
+    struct Host<F>(F);
+    impl<F> From<F> for Host<F> {
+        fn from(function: F) -> Host<F> {
+            #[derive(Clone, Copy, Element)]
+            struct Inner<T>(T);
+            agree!(|x: u8| {
+                let inner: &Inner<Option<u8>> = &Inner(Some(x));
+                inner.0
+            });
+            Host(function)
+        }
+    }
+    let _ = Host::<fn() -> u8>::from(u8::default as fn() -> u8);
+}

@@ -44,6 +44,16 @@ impl Indirection {
         std::iter::successors(Some(self.0()), inner)
     }
 
+    /// The path of what is behind them, without anything in angle brackets.
+    fn path(self) -> String {
+        let (name, mut open) = (self.layers().last().unwrap_or_default().replace("->", ""), 0);
+        let is_outside = |&letter: &char| {
+            open += i32::from(letter == '<') - i32::from(letter == '>');
+            open == 0 && !matches!(letter, '>' | '\'')
+        };
+        name.chars().filter(is_outside).collect()
+    }
+
     /// How many there are.
     pub(super) fn depth(self) -> usize {
         self.layers().count() - 1
@@ -67,8 +77,8 @@ impl Indirection {
 
     /// Gives up on a reference to a struct of the user's that is not of this type: a `Deref` has coerced it.
     pub(super) fn confirm(self, value: &Sym) -> Flow<()> {
-        let path = self.layers().last().and_then(|name| name.split('<').next()).unwrap_or_default();
         if self.depth() > 0
+            && let path = self.path()
             && !["zipwise_core::", "zipwise::", "ndarray::"].iter().any(|own| path.starts_with(own))
             && value.target().outline() == Outline::Record
             && let (Kind::Shaped(Shape::Record { name: found, .. }), _) = value.record()?

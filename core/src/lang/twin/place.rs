@@ -33,6 +33,8 @@ impl Frame {
                 return self.path(base, 0)?.then(Step::Deref(self.indirection(note).pointers()));
             }
             _ => match self.value(expr)? {
+                // `&mut []` is the one mutable borrow that outlives its temporary.
+                empty if empty.outline() == Outline::Array(0) => empty,
                 value if depth > 0 && value.depth() < depth => value.spilled(),
                 value => value,
             },
