@@ -34,5 +34,5 @@ mod source;
 mod sum;
 mod tree;
 
-pub use primitives::{Merged, PerRun, Work};
+pub use primitives::{FEW_CELLS, Merged, PerRun, Work};
 pub use schedule::{Code, stats};

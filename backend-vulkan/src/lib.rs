@@ -15,7 +15,7 @@ mod testing;
 mod tuning;
 mod workgroup;
 
-pub use primitives::Prefix;
+pub use primitives::{FEW_CELLS, Prefix};
 pub use runtime::{
     Adapter, AdapterKind, Description, Failure, FloatControls, Gpu, Independence, Injection,
     Limits, Offer, Options, Subgroup, Turn,

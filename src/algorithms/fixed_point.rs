@@ -15,12 +15,14 @@ use zipwise_core::plan::{ByKernel, Compose, Steps, indices};
 
 use super::store::column;
 use crate::device::Device;
-use crate::primitives::{add_cells, reduce};
+use crate::primitives::{add_cells, few_to_tally, reduce};
 use crate::{Element, kernel, kernel_fn};
 
 /// So many limbs are always affordable. More are if they are few for each row and position.
 const FEW_CELLS: usize = 1 << 20;
 const CELLS_FOR_EACH: usize = 4;
+/// Reading so many rows takes about as long as clearing a limb and adding it up, on every thread.
+const ROWS_FOR_A_CELL: usize = 32;
 
 /// A format of floats, and the exponents that some numbers have.
 #[derive(Clone, Copy, Element)]
@@ -52,6 +54,17 @@ pub(super) trait Format: Typed {
 impl<T: Typed> Format for T {}
 
 impl Scale {
+    /// The scale of all floats of `T`.
+    pub(super) fn whole<T: Format>() -> Scale {
+        Scale::between::<T>(1, T::INFINITE - 1, true)
+    }
+
+    fn between<T: Format>(least: u32, most: u32, has_specials: bool) -> Scale {
+        let (fraction, infinite, sign) = (T::FRACTION, T::INFINITE, T::SIGN);
+        let limbs = most.saturating_sub(least) / 8 + 1;
+        Scale { fraction, infinite, sign, least, limbs, has_specials }
+    }
+
     /// The scale of the floats of `T` whose bits `plan` gives.
     pub(super) fn of<T: Format>(
         dev: &Device,
@@ -70,21 +83,16 @@ impl Scale {
         ));
         let range = reduce(dev, exponents, ByKernel(widen))?;
         let (least, most, greatest) = range.map_or((1, 0, 0), into_value);
-        let (fraction, infinite, sign) = (T::FRACTION, T::INFINITE, T::SIGN);
-        let has_specials = greatest == infinite;
-        let least = least.min(most).max(1);
-        Ok(Scale {
-            fraction,
-            infinite,
-            sign,
-            least,
-            limbs: most.saturating_sub(least) / 8 + 1,
-            has_specials,
-        })
+        Ok(Scale::between::<T>(least.min(most).max(1), most, greatest == T::INFINITE))
     }
 
     fn cells(self, positions: usize) -> usize {
         positions.saturating_mul((self.limbs + 3 * u32::from(self.has_specials)) as usize)
+    }
+
+    /// Whether the limbs of `positions` positions cost less than a pass over the rows that finds fewer.
+    pub(super) fn is_cheap(self, dev: &Device, positions: usize, rows: usize) -> bool {
+        self.cells(positions) <= few_to_tally(dev).min(rows / ROWS_FOR_A_CELL)
     }
 
     /// Whether the limbs of `positions` positions take memory in proportion to the work.
@@ -111,7 +119,7 @@ impl Scale {
         }));
         self.round(
             dev,
-            add_cells::<i64>(dev, terms, self.cells(positions))?.into_arrays(),
+            add_cells::<i64, _>(dev, terms, self.cells(positions))?.into_arrays(),
             positions,
         )
     }
@@ -170,23 +178,20 @@ impl Scale {
     }
 }
 
-/// The limb of a float, and the halves of what it adds there.
+/// The limb of a float, and what it adds there.
 #[kernel_fn]
 #[inline(always)]
-fn term(scale: Scale, bits: u64) -> (u32, [u64; 2]) {
+fn term(scale: Scale, bits: u64) -> (u32, i64) {
     let (unit, is_negative) = (1_u64.wrapping_shl(scale.fraction), bits & scale.sign != 0);
     let (exponent, fraction) =
         ((bits & !scale.sign).wrapping_shr(scale.fraction) as u32, bits & unit.wrapping_sub(1));
     if exponent == scale.infinite {
-        return (
-            scale.limbs.wrapping_add(if fraction != 0 { 2 } else { is_negative as u32 }),
-            [1, 0],
-        );
+        return (scale.limbs.wrapping_add(if fraction != 0 { 2 } else { is_negative as u32 }), 1);
     }
     let above = exponent.max(scale.least).wrapping_sub(scale.least);
     let size = (fraction | if exponent == 0 { 0 } else { unit }).wrapping_shl(above & 7);
     let number = if is_negative { size.wrapping_neg() } else { size };
-    (above >> 3, [number, ((number as i64) >> 63) as u64])
+    (above >> 3, number as i64)
 }
 
 /// `a + b`, or `a - b`, of the halves of two `i128`s.

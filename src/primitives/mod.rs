@@ -18,6 +18,6 @@ pub(crate) use map::{Home, map_into, map_new};
 pub(crate) use merge::{first_fault_of_sort, merge, merge_sort};
 pub(crate) use reduce::{count, operate, reduce, reduce_on_device, total};
 pub(crate) use scan::{compact, reduce_runs, scan, scan_runs, unique};
-pub(crate) use scatter::{add_cells, count_cells, scatter};
+pub(crate) use scatter::{add_cells, count_cells, few_to_tally, scatter};
 pub(crate) use sort::{few_to_sort, sort};
 pub(crate) use spans::{Replay, first_fault, reduce_spans};

@@ -5,10 +5,11 @@ use zipwise_core::call::{Call, Fit, open_into};
 use zipwise_core::element::row::{self, Row};
 use zipwise_core::error::Result;
 use zipwise_core::plan::outputs::Writes;
+use zipwise_core::plan::sums::Term;
 use zipwise_core::plan::{Columns, Steps};
 
 use super::driver::{drive, drive_ready, on_device};
-use crate::device::Device;
+use crate::device::{Backend, Device};
 
 /// Writes the other columns of each kept row to its position. The highest source row wins.
 pub(crate) fn scatter<V: Row, P: Steps<Columns = HCons<u64, V>>>(
@@ -47,11 +48,11 @@ pub(crate) fn count_cells<P: Steps<Columns = HList![u64]>>(
     )
 }
 
-/// For each of `cells` positions, the sum of the 128-bit numbers of the kept rows that name it. All
-/// are given as their low and high half. Most sums are expected to fit a `T`.
-pub(crate) fn add_cells<T>(
+/// For each of `cells` positions, the low and the high half of the sum of the terms of the kept rows
+/// that name it. Most sums are expected to fit a `T`.
+pub(crate) fn add_cells<T, N: Term>(
     dev: &Device,
-    plan: impl Steps<Columns = HList![u64, [u64; 2]]>,
+    plan: impl Steps<Columns = HList![u64, N]>,
     cells: usize,
 ) -> Result<Columns<HList![u64, u64]>> {
     drive(
@@ -60,4 +61,12 @@ pub(crate) fn add_cells<T>(
         |work, _| work.add_cells::<T>(cells),
         |gpu, job| gpu.tally(job, cells).map(on_device),
     )
+}
+
+/// The most cells that `dev` tallies about as quickly as it does a few.
+pub(crate) fn few_to_tally(dev: &Device) -> usize {
+    match dev.backend() {
+        Backend::Cpu => zipwise_cpu::FEW_CELLS,
+        Backend::Vulkan(_) => zipwise_vulkan::FEW_CELLS,
+    }
 }

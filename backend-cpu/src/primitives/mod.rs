@@ -32,6 +32,7 @@ use zipwise_core::plan::{Combining, Steps};
 
 pub use merge::Merged;
 pub use scan::PerRun;
+pub use tally::FEW_CELLS;
 
 use crate::schedule::{Code, Rows};
 use crate::source::Source;

@@ -8,6 +8,7 @@ use frunk::HList;
 use rayon::prelude::*;
 use zipwise_core::element::row::Row;
 use zipwise_core::error::Result;
+use zipwise_core::plan::sums::Term;
 use zipwise_core::plan::{Columns, Steps};
 
 use super::Work;
@@ -20,7 +21,7 @@ use crate::source::{ROWS_BETWEEN_LOOKS, Source};
 
 /// Tables of up to this many cells fit the second cache. Larger ones are worth having only if each
 /// thread has a row for each cell.
-const FEW_CELLS: usize = 1 << 16;
+pub const FEW_CELLS: usize = 1 << 16;
 /// The cells that one task adds up.
 const TASK: usize = 1 << 14;
 
@@ -31,8 +32,8 @@ impl<P: Steps<Columns = HList![u64]>> Work<'_, P> {
     }
 }
 
-impl<P: Steps<Columns = HList![u64, [u64; 2]]>> Work<'_, P> {
-    /// For each of `cells` cells, the low and the high half of the sum of the 128-bit numbers of the
+impl<N: Term, P: Steps<Columns = HList![u64, N]>> Work<'_, P> {
+    /// For each of `cells` cells, the low and the high half of the sum of the numbers of the
     /// kept rows that name it. Most sums are expected to fit a `T`.
     pub fn add_cells<T>(&self, cells: usize) -> Result<Columns<HList![u64, u64]>> {
         if const { size_of::<T>() <= 4 } {
@@ -44,9 +45,9 @@ impl<P: Steps<Columns = HList![u64, [u64; 2]]>> Work<'_, P> {
 }
 
 impl<P: Steps> Work<'_, P> {
-    fn tally<W: Word>(&self, cells: usize) -> Result<Columns<<P::Columns as Term>::Sum>>
+    fn tally<W: Word>(&self, cells: usize) -> Result<Columns<<P::Columns as Entry>::Sum>>
     where
-        P::Columns: Term,
+        P::Columns: Entry,
     {
         let plan = self.plan;
         // SAFETY: the plan is prepared, and `tally` passes each of its rows once.
@@ -54,7 +55,7 @@ impl<P: Steps> Work<'_, P> {
             add_rows(plan, rows, table.words, &table.rest)
         };
         let fusing = Fusing::of(fused, true, self.rows);
-        // SAFETY: the source's columns are terms, those of a sum are `u64`s, and `tally` writes them all.
+        // SAFETY: the source's columns are entries, those of a sum are `u64`s, and `tally` writes them all.
         unsafe {
             new_columns(cells, |sums| {
                 tally::<P::Columns, W>(
@@ -69,7 +70,7 @@ impl<P: Steps> Work<'_, P> {
 }
 
 /// A row that names a cell.
-trait Term: Row {
+trait Entry: Row {
     /// The words of a cell, low to high.
     type Sum: Row;
 
@@ -77,7 +78,7 @@ trait Term: Row {
     fn split(self) -> (usize, i128);
 }
 
-impl Term for HList![u64] {
+impl Entry for HList![u64] {
     type Sum = HList![u64];
 
     #[inline(always)]
@@ -86,13 +87,12 @@ impl Term for HList![u64] {
     }
 }
 
-impl Term for HList![u64, [u64; 2]] {
+impl<N: Term> Entry for HList![u64, N] {
     type Sum = HList![u64, u64];
 
     #[inline(always)]
     fn split(self) -> (usize, i128) {
-        let [low, high] = self.tail.head;
-        (self.head as usize, i128::from(high) << 64 | i128::from(low))
+        (self.head as usize, self.tail.head.wide())
     }
 }
 
@@ -100,7 +100,7 @@ impl Term for HList![u64, [u64; 2]] {
 ///
 /// The plan must be prepared with these rows, which nothing else computes.
 #[inline(never)]
-unsafe fn add_rows<P: Steps<Columns: Term>, W: Word>(
+unsafe fn add_rows<P: Steps<Columns: Entry>, W: Word>(
     plan: &P,
     rows: Range<usize>,
     words: &mut [W],
@@ -111,8 +111,8 @@ unsafe fn add_rows<P: Steps<Columns: Term>, W: Word>(
         #[inline(always)]
         |at| {
             // SAFETY: the caller gave this row to this thread alone.
-            let term = unsafe { plan.row(at) }.map_err(|fault| Failure(at, fault))?;
-            term.inspect(|term| add(term.split(), words, rest));
+            let entry = unsafe { plan.row(at) }.map_err(|fault| Failure(at, fault))?;
+            entry.inspect(|entry| add(entry.split(), words, rest));
             Ok(())
         },
     )
@@ -138,7 +138,7 @@ fn in_fours(
 ///
 /// They must be of `T`.
 #[inline(always)]
-unsafe fn each<T: Term>(block: &Block<'_>, mut visit: impl FnMut(T)) -> Result<(), Failure> {
+unsafe fn each<T: Entry>(block: &Block<'_>, mut visit: impl FnMut(T)) -> Result<(), Failure> {
     let (len, columns) = (block.rows.len(), block.columns());
     let columns = [columns[0], columns[columns.len() - 1]];
     let mut one = |at: usize| {
@@ -153,13 +153,13 @@ unsafe fn each<T: Term>(block: &Block<'_>, mut visit: impl FnMut(T)) -> Result<(
 }
 
 #[inline(never)]
-unsafe fn add_block<T: Term, W: Word>(
+unsafe fn add_block<T: Entry, W: Word>(
     block: &Block<'_>,
     words: &mut [W],
     rest: &Sums<'_>,
 ) -> Result<(), Failure> {
     // SAFETY: the caller's block has rows of `T`.
-    unsafe { each::<T>(block, |term| add(term.split(), words, rest)) }
+    unsafe { each::<T>(block, |entry| add(entry.split(), words, rest)) }
 }
 
 /// [`add_rows`] of a plan.
@@ -169,7 +169,7 @@ type Fused<'a, W> = dyn Fn(Range<usize>, &mut Table<'_, W>) -> Result<(), Failur
 ///
 /// The source must have `rows`, which are of `T`. `planes` must be columns of a sum, of `cells` elements
 /// each, that nothing else accesses.
-unsafe fn tally<T: Term, W: Word>(
+unsafe fn tally<T: Entry, W: Word>(
     (source, rows): (&Source<'_>, Rows<'_>),
     (fusing, fused): (Fusing, &Fused<'_, W>),
     planes: &[*mut u8],
@@ -193,7 +193,7 @@ unsafe fn tally<T: Term, W: Word>(
         }) else {
             // SAFETY: the ranges are disjoint and within the source's rows, which are of `T`.
             return unsafe {
-                source.blocks(range, &mut |block| each::<T>(block, |term| sums.add(term.split())))
+                source.blocks(range, &mut |block| each::<T>(block, |entry| sums.add(entry.split())))
             };
         };
         for range in pieces(range, ROWS_BETWEEN_LOOKS) {

@@ -13,6 +13,7 @@ mod tally;
 mod update;
 
 pub use scan::Prefix;
+pub use tally::FEW_CELLS;
 
 use crate::launch::Call;
 use crate::tuning::rows::RowWork;

@@ -17,6 +17,8 @@ use crate::workgroup::words::{join, split};
 
 /// The sizes of shared tallies.
 const SHARED_CELLS: [u32; 3] = [256, 1024, 4096];
+/// A tally of so many cells fits the shared memory of any device, and leaves room for other workgroups.
+pub const FEW_CELLS: usize = SHARED_CELLS[1] as usize;
 /// The words of a workgroup's sum of numbers. Those are below 2^64 in size, and it has few rows.
 const SHARED_WORDS: u32 = 3;
 /// The sums of fewer rows than this fit their halves without a carry.
@@ -30,8 +32,8 @@ impl Gpu {
     /// Adds up the kept rows of `job` in `cells` cells. A row's first column is its cell, a `U64`, and
     /// it must fault if that is none.
     ///
-    /// If that is its only column, the result is a column of `U64` counts. Otherwise the second has
-    /// the halves of a 128-bit number below 2^64 in size, and the result a column for each half.
+    /// If that is its only column, the result is a column of `U64` counts. Otherwise the second has an `I64`,
+    /// or the halves of a 128-bit number below 2^64 in size, and the result a column for each half.
     pub fn tally(&self, job: &Job, cells: usize) -> Result<(usize, Vec<Box<dyn Storage>>)> {
         let call = Call::new(self, job)?;
         let counts = call.program().outputs.len() == 1;
@@ -112,9 +114,10 @@ impl Pass for Tally {
                     Vec::from_iter((0..source.count()).map(|_| source.next_row()))
                 };
                 for (leaves, kept) in Vec::from_iter(sources.iter_mut().flat_map(rows)) {
-                    let number = match counts {
-                        true => vec![s.u32(1), s.u32(0)],
-                        false => leaves[1..].iter().copied().flat_map(split).collect(),
+                    let number = match leaves[1..] {
+                        [] => vec![s.u32(1), s.u32(0)],
+                        [only] => [only, only >> 63].into_iter().flat_map(split).collect(),
+                        _ => leaves[1..].iter().copied().flat_map(split).collect(),
                     };
                     let may_stray = context.traced.traits(true).checks;
                     visit(

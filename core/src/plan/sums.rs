@@ -404,6 +404,26 @@ impl<T: Reducible> RowFn<HList![u64]> for FromBits<T> {
     }
 }
 
+/// What a row adds to a cell of a tally: an `i64`, or the halves of an `i128`.
+pub trait Term: Element {
+    /// Its value.
+    fn wide(self) -> i128;
+}
+
+impl Term for i64 {
+    #[inline(always)]
+    fn wide(self) -> i128 {
+        self.into()
+    }
+}
+
+impl Term for [u64; 2] {
+    #[inline(always)]
+    fn wide(self) -> i128 {
+        i128::from(self[1]) << 64 | i128::from(self[0])
+    }
+}
+
 captures_nothing!(Halves, FromHalves<T>);
 
 /// One column of integers as the halves of `i128`s.

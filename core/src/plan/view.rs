@@ -6,7 +6,7 @@ use std::ops::Range;
 use frunk::{HCons, HList};
 use smallvec::SmallVec;
 
-use super::{Computed, RowFn, Starts, Steps};
+use super::{Addressed, Computed, RowFn, Starts, Steps};
 use crate::element::row::Row;
 use crate::element::{Element, Typed};
 use crate::error::Result;
@@ -104,6 +104,14 @@ impl<'a, H: Element, T: Row> View<'a, HCons<H, T>> {
         let (first, rest) = self.columns.split_at(1);
         // SAFETY: these are the same columns, with the same types.
         unsafe { (View::new(first.into(), self.len), View::new(rest.into(), self.len)) }
+    }
+}
+
+impl<'a, R: Addressed> View<'a, R> {
+    /// The columns after its positions.
+    pub fn values(&self) -> View<'a, R::Values> {
+        // SAFETY: these are the same columns, with the same types.
+        unsafe { View::new(self.columns[1..].into(), self.len) }
     }
 }
 

@@ -154,6 +154,28 @@ fn special_floats_and_arrays_add_up_too() {
 }
 
 #[test]
+fn many_rows_in_few_positions_add_up_over_all_exponents() {
+    let mut rows = vec![(2_u8, 0.25, [[1.0_f32, -0.0]]); 30_000];
+    rows[7] = (0, f64::MAX, [[f32::MAX, f32::INFINITY]]);
+    rows[900] = (0, 5e-324, [[1e-45, 1.0]]);
+    rows[20_000] = (0, f64::MIN, [[f32::MIN, 1.0]]);
+    rows[29_999] = (1, f64::NEG_INFINITY, [[f32::NAN, -3.0]]);
+    let (places, doubles, nested): (Vec<_>, Vec<_>, Vec<_>) = rows.into_iter().collect();
+    for dev in [cpu(), gpu()] {
+        let (places, doubles) = (dev.upload(&places).unwrap(), dev.upload(&doubles).unwrap());
+        let (nested, mut out) = (dev.upload(&nested).unwrap(), ([0.0; 3], [[[0.0; 2]]; 3]));
+        zip((&places, &doubles, &nested)).scatter_add(&dev, (&mut out.0, &mut out.1)).unwrap();
+        assert_eq!(
+            format!("{out:?}"),
+            "([5e-324, -inf, 7499.0], [[[1e-45, inf]], [[NaN, -3.0]], [[29996.0, 0.0]]])",
+            "on {dev}"
+        );
+        let error = zip((&places, &nested)).scatter_add(&dev, &mut out.1[..2]).unwrap_err();
+        assert_eq!((error.kind(), error.row()), (ErrorKind::IndexOutOfBounds, Some(0)));
+    }
+}
+
+#[test]
 fn a_join_gives_each_pair_of_source_rows_in_order() {
     for (lefts, rights) in [(0, 5), (5, 0), (long(900), 700)] {
         let (left, right) =
