@@ -128,7 +128,7 @@ fn name(shape: &Shape) -> String {
     match *shape {
         Shape::Scalar(ty) => ty.to_string(),
         Shape::Half { brain } => if brain { "bf16" } else { "f16" }.to_owned(),
-        Shape::Choice(ty, _) => format!("an enum stored as {ty}"),
+        Shape::Choice(ty, ..) => format!("an enum stored as {ty}"),
         Shape::Record { name, .. } => name.to_owned(),
         Shape::Array(item, len) => format!("[{}; {len}]", name(item)),
         Shape::Char => "char".to_owned(),

@@ -10,6 +10,7 @@ mod chains;
 mod closures;
 mod complex;
 mod control;
+mod derefs;
 mod elements;
 mod enums;
 mod evaluation;

@@ -349,48 +349,6 @@ fn equal_references_are_told_apart_as_std_does() {
     });
 }
 
-#[derive(Clone, Copy, Element)]
-struct Inner {
-    n: u8,
-}
-
-#[derive(Clone, Copy, Element)]
-struct Wrapper {
-    n: u8,
-    inner: Inner,
-}
-
-impl std::ops::Deref for Wrapper {
-    type Target = Inner;
-
-    fn deref(&self) -> &Inner {
-        &self.inner
-    }
-}
-
-#[kernel_fn]
-fn of_inner(inner: &Inner) -> u8 {
-    inner.n
-}
-
-#[test]
-fn a_coercion_through_deref_is_right_or_an_error() {
-    let rows = vec![Wrapper { n: 1, inner: Inner { n: 2 } }];
-    for dev in zipwise_conformance::devices() {
-        let passed = zip((&rows,)).map(kernel!(|w: Wrapper| of_inner(&w))).to_vec(&dev);
-        let bound = zip((&rows,)).map(kernel!(|w: Wrapper| {
-            let inner: &Inner = &w;
-            inner.n
-        }));
-        for outcome in [passed, bound.to_vec(&dev)] {
-            match outcome {
-                Ok(found) => assert_eq!(found, [2]),
-                Err(error) => assert!(error.to_string().contains("`Deref`"), "{error}"),
-            }
-        }
-    }
-}
-
 #[kernel_fn]
 fn skip_one(bytes: &mut &[u8]) {
     *bytes = &bytes[1..];
@@ -454,21 +412,4 @@ fn an_empty_mutable_slice_outlives_its_round() {
         }
         items
     });
-}
-
-#[test]
-fn a_type_may_be_declared_in_a_method_of_any_impl() {
-    struct Host<F>(F);
-    impl<F> From<F> for Host<F> {
-        fn from(function: F) -> Host<F> {
-            #[derive(Clone, Copy, Element)]
-            struct Inner<T>(T);
-            agree!(|x: u8| {
-                let inner: &Inner<Option<u8>> = &Inner(Some(x));
-                inner.0
-            });
-            Host(function)
-        }
-    }
-    let _ = Host::<fn() -> u8>::from(u8::default as fn() -> u8);
 }

@@ -229,3 +229,16 @@ fn sorts_of_few_and_of_many_items_agree() {
         (few, many, by_key, some)
     });
 }
+
+#[test]
+fn copy_within_checks_the_end_first() {
+    agree!(|start: u8, end: u8, is_closed: bool| {
+        let (mut items, start, end) = ([1_u8, 2, 3], usize::from(start % 6), usize::from(end % 6));
+        if is_closed {
+            items.copy_within(start..=end, 0)
+        } else {
+            items.copy_within(start..end, 0)
+        }
+        items
+    });
+}

@@ -188,7 +188,7 @@ impl Shape {
                 Shape::Char if char::from_u32(read_bits(element, Ty::U32) as u32).is_none() => {
                     write_bits(element, Ty::U32, char::REPLACEMENT_CHARACTER as u64);
                 }
-                Shape::Choice(ty, variants) => {
+                Shape::Choice(ty, variants, _) => {
                     while at < variants.len() && variants[at].1 != ty.number(read_bits(element, ty))
                     {
                         at += 1;

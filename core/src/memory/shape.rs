@@ -1,5 +1,6 @@
 //! The structure of a kernel's types, known at compile time.
 
+use std::fmt;
 use std::ops::Range;
 
 use super::tag::Tag;
@@ -22,8 +23,8 @@ pub enum Shape {
         /// Whether it is `i128`.
         signed: bool,
     },
-    /// A fieldless enum: its tag's type, and each variant's name and discriminant.
-    Choice(Ty, &'static [(&'static str, i128)]),
+    /// A fieldless enum: its tag's type, each variant's name and discriminant, and its own type.
+    Choice(Ty, &'static [(&'static str, i128)], Declared),
     /// A struct, a tuple, or an enum with fields. An enum's first field is its variant's position.
     Record {
         /// Its name, for reports.
@@ -38,6 +39,8 @@ pub enum Shape {
         variants: &'static [Range<usize>],
         /// How it lies in memory.
         stored: Stored,
+        /// Its type.
+        declared: Declared,
     },
     /// This many items.
     Array(&'static Shape, usize),
@@ -45,6 +48,22 @@ pub enum Shape {
     Slice(&'static Shape),
     /// A shared reference.
     Reference(&'static Shape),
+}
+
+/// rustc's name for a type, if it is one of the user's. It is no part of the structure, so all are equal.
+#[derive(Clone, Copy)]
+pub struct Declared(Option<fn() -> &'static str>);
+
+impl PartialEq for Declared {
+    fn eq(&self, _: &Declared) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for Declared {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.map(|name| name()).fmt(f)
+    }
 }
 
 /// How a record lies in memory.
@@ -98,7 +117,31 @@ impl Shape {
         variants: &'static [Range<usize>],
     ) -> Shape {
         let (size, align) = (size_of::<T>(), align_of::<T>());
-        Shape::Record { name, size, align, fields, variants, stored: Stored::Nowhere }
+        Shape::Record {
+            name,
+            size,
+            align,
+            fields,
+            variants,
+            stored: Stored::Nowhere,
+            declared: Declared(None),
+        }
+    }
+
+    /// The same record or enum, as the user's type `T`.
+    pub const fn declared_as<T: ?Sized>(mut self) -> Shape {
+        if let Shape::Record { declared, .. } | Shape::Choice(.., declared) = &mut self {
+            *declared = Declared(Some(std::any::type_name::<T>));
+        }
+        self
+    }
+
+    /// rustc's name for its type, if that is one of the user's.
+    pub(crate) fn declared_name(&self) -> Option<&'static str> {
+        let (Shape::Record { declared, .. } | Shape::Choice(.., declared)) = self else {
+            return None;
+        };
+        declared.0.map(|name| name())
     }
 
     /// The same record, stored in another way.
@@ -166,13 +209,13 @@ impl Shape {
             0 => 8,
             size => size,
         };
-        Shape::Choice(Ty::int(size, signed), variants)
+        Shape::Choice(Ty::int(size, signed), variants, Declared(None))
     }
 
     /// An element's size in bytes.
     pub const fn size(&self) -> usize {
         match *self {
-            Shape::Scalar(ty) | Shape::Choice(ty, _) => ty.bytes() as usize,
+            Shape::Scalar(ty) | Shape::Choice(ty, ..) => ty.bytes() as usize,
             Shape::Half { .. } => 2,
             Shape::Char => 4,
             Shape::Wide { .. } => 16,
@@ -185,7 +228,7 @@ impl Shape {
     /// An element's alignment in bytes.
     pub const fn align(&self) -> usize {
         match *self {
-            Shape::Scalar(Ty::U64 | Ty::I64 | Ty::F64) | Shape::Choice(Ty::U64 | Ty::I64, _) => {
+            Shape::Scalar(Ty::U64 | Ty::I64 | Ty::F64) | Shape::Choice(Ty::U64 | Ty::I64, ..) => {
                 align_of::<u64>()
             }
             Shape::Wide { .. } => align_of::<u128>(),
@@ -198,7 +241,7 @@ impl Shape {
     /// Its type in the IR, if it is one scalar.
     pub const fn scalar(&self) -> Option<Ty> {
         match *self {
-            Shape::Scalar(ty) | Shape::Choice(ty, _) => Some(ty),
+            Shape::Scalar(ty) | Shape::Choice(ty, ..) => Some(ty),
             Shape::Half { .. } => Some(Ty::U16),
             Shape::Char => Some(Ty::U32),
             _ => None,
@@ -237,7 +280,7 @@ impl Shape {
     /// The type and bits of the tag of an enum's `variant`.
     pub(crate) fn tag(&self, variant: usize) -> Option<(Ty, u64)> {
         match *self {
-            Shape::Choice(ty, variants) => Some((ty, variants[variant].1 as u64)),
+            Shape::Choice(ty, variants, _) => Some((ty, variants[variant].1 as u64)),
             Shape::Record { fields, variants: [_, ..], .. } => {
                 Some((fields[0].shape.scalar()?, variant as u64))
             }

@@ -69,7 +69,7 @@ impl Shape {
             (Shape::Scalar(Ty::I32), _) => Box::new(bits as i32),
             (Shape::Scalar(Ty::I64), _) => Box::new(bits as i64),
             (Shape::Char, _) => Box::new(char::from_u32(bits as u32).unwrap_or_default()),
-            (Shape::Choice(ty, variants), _)
+            (Shape::Choice(ty, variants, _), _)
                 if let Some(variant) = variants.iter().find(|it| it.1 == ty.number(bits)) =>
             {
                 record(variant.0, Vec::new())

@@ -41,6 +41,23 @@ impl<T, R: Interval<End = T>> RangeMethods<T> for R {
             .unwrap_or(constant(Ty::int(size_of::<usize>(), false), 0).into()))
     }
 
+    /// Its end as it is written, or 0, and whether it includes that.
+    #[twin]
+    #[native(match self.end_bound() {
+        Bound::Included(&end) => (end.into(), true),
+        Bound::Excluded(&end) => (end.into(), false),
+        Bound::Unbounded => (0, false),
+    })]
+    fn _last(&self) -> (usize, bool)
+    where
+        T: Copy + Into<usize>,
+    {
+        let (kind, ends) = this.record()?;
+        let zero = constant(Ty::int(size_of::<usize>(), false), 0).into();
+        let closed = matches!(kind, Kind::Shaped(shape) if shape == RANGE_INCLUSIVE);
+        Ok(Sym::tuple([ends[1].read().present().unwrap_or(zero), Sym::bool(closed)]))
+    }
+
     #[twin]
     #[native(RangeBounds::contains(self, item))]
     fn contains(&self, item: &T) -> bool

@@ -307,6 +307,11 @@ impl SliceMethods for [T] {
     ) where
         T: Copy,
     {
+        // Unlike an index, it checks the end first.
+        match source._last() {
+            (end, true) => self._counted(..=end),
+            (end, false) => self._counted(..end),
+        };
         let (from, count) = (source._first(), self._counted(source));
         if to > self.len().wrapping_sub(count) {
             panic!("dest is out of bounds");

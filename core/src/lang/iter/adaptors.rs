@@ -81,8 +81,8 @@ impl<I: Iterate> Iterate for Enumerate<I> {
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
         let Some(item) = self.source.nth(n) else { return None };
-        let at = self.count.wrapping_add(n);
-        self.count = at.wrapping_add(1);
+        let at = self.count + n;
+        self.count = at + 1;
         Some((at, item))
     }
 
@@ -270,6 +270,20 @@ impl<I: Backward + Exact> Backward for Take<I> {
         self.left -= 1;
         self.source.nth_back(self.source.len().saturating_sub(self.left + 1))
     }
+
+    #[unchecked]
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let len = self.source.len();
+        if self.left > n {
+            let beyond = len.saturating_sub(self.left);
+            self.left -= n + 1;
+            return self.source.nth_back(beyond + n);
+        }
+        if len > 0 {
+            self.source.nth_back(len - 1);
+        }
+        None
+    }
 }
 
 #[intrinsics]
@@ -376,7 +390,7 @@ impl<I: Iterate> Iterate for StepBy<I> {
         }
         let most = (usize::MAX - self.gap)._div(step.max(1));
         while steps > most {
-            self.source.nth(most * step + self.gap);
+            let Some(_) = self.source.nth(most * step + self.gap) else { return None };
             steps -= most + 1;
         }
         self.source.nth(steps * step + self.gap)

@@ -89,8 +89,7 @@ impl Definition {
         match *self {
             Definition::Lazy(find) => find().apply(caller, args),
             Definition::Primitive(record, _) => record(caller, args),
-            Definition::Written(code, notes, params) => {
-                params.iter().zip(args).try_for_each(|(param, arg)| param.confirm(arg))?;
+            Definition::Written(code, notes, _) => {
                 let (notes, closure, captured) = (notes.into(), &code.root, Vec::new());
                 let lambda = Lambda {
                     code,
@@ -174,7 +173,7 @@ impl Frame {
         for (at, arg) in args.iter().enumerate().skip(values.len()) {
             let value = self.value(arg)?;
             values.push(match function.params().get(at) {
-                Some(param) => param.coerced(value),
+                Some(param) => param.coerced(value)?,
                 None => value,
             });
         }

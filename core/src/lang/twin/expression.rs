@@ -136,7 +136,7 @@ impl Frame {
     }
 
     fn coerced(&mut self, value: &'static Expr, note: usize) -> Flow {
-        self.value(value).map(|value| self.indirection(note).coerced(value))
+        self.value(value).and_then(|value| self.indirection(note).coerced(value))
     }
 
     fn cast(&mut self, value: &'static Expr, note: usize) -> Flow {

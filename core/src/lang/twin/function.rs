@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::code::Code;
 use super::note::Note;
@@ -11,7 +12,6 @@ use crate::lang::trace::Sym;
 use crate::lang::trace::flow::Flow;
 use crate::lang::trace::number::Caller;
 use crate::lang::trace::sym::{Kind, Outline};
-use crate::memory::shape::Shape;
 
 /// The twin of a function, for one choice of its generic arguments.
 ///
@@ -44,16 +44,6 @@ impl Indirection {
         std::iter::successors(Some(self.0()), inner)
     }
 
-    /// The path of what is behind them, without anything in angle brackets.
-    fn path(self) -> String {
-        let (name, mut open) = (self.layers().last().unwrap_or_default().replace("->", ""), 0);
-        let is_outside = |&letter: &char| {
-            open += i32::from(letter == '<') - i32::from(letter == '>');
-            open == 0 && !matches!(letter, '>' | '\'')
-        };
-        name.chars().filter(is_outside).collect()
-    }
-
     /// How many there are.
     pub(super) fn depth(self) -> usize {
         self.layers().count() - 1
@@ -75,15 +65,12 @@ impl Indirection {
         value
     }
 
-    /// Gives up on a reference to a struct of the user's that is not of this type: a `Deref` has coerced it.
-    pub(super) fn confirm(self, value: &Sym) -> Flow<()> {
+    /// Gives up on a reference to a value of the user's that is not of this type: a `Deref` has coerced it.
+    fn confirm(self, value: &Sym) -> Flow<()> {
         if self.depth() > 0
-            && let path = self.path()
-            && !["zipwise_core::", "zipwise::", "ndarray::"].iter().any(|own| path.starts_with(own))
             && value.target().outline() == Outline::Record
-            && let (Kind::Shaped(Shape::Record { name: found, .. }), _) = value.record()?
-            && found.starts_with(char::is_alphabetic)
-            && path.rsplit("::").next() != found.rsplit("::").next()
+            && let (Kind::Shaped(shape), _) = value.record()?
+            && shape.declared_name().is_some_and(|found| !is_behind(found, self.0()))
         {
             return Err(value.misfit());
         }
@@ -91,21 +78,38 @@ impl Indirection {
     }
 
     /// `value` as Rust coerces it to the type.
-    pub(super) fn coerced(self, value: Sym) -> Sym {
+    pub(super) fn coerced(self, value: Sym) -> Flow {
+        self.confirm(&value)?;
         if !matches!(value, Sym::Pointer(..)) || self.depth() == 0 {
-            return value;
+            return Ok(value);
         }
-        match self.fit(value) {
+        Ok(match self.fit(value) {
             Sym::Pointer(true, place) if !self.is_mutable() => {
                 Sym::pointer(false, (*place).clone())
             }
             fitted => fitted,
-        }
+        })
     }
 
     /// Whether the first is mutable.
     pub(super) fn is_mutable(self) -> bool {
         self.0().starts_with("&mut ")
+    }
+}
+
+/// Whether the type named `found` is what lies behind the references, `Box`es and `Arc`s of `wanted`. An
+/// array at its end may have become a slice.
+fn is_behind(found: &str, wanted: &str) -> bool {
+    let owners =
+        [type_name::<Box<()>>(), type_name::<Arc<()>>()].map(|name| name.trim_end_matches("()>"));
+    let owned = || owners.iter().find_map(|owner| wanted.strip_prefix(owner)?.strip_suffix('>'));
+    let is_unsized = |(at, _): (usize, &str)| {
+        let (before, after) = (&found[..at], found[at + 2..].trim_start_matches(char::is_numeric));
+        wanted.strip_prefix(before) == Some(after)
+    };
+    match wanted.strip_prefix("&mut ").or(wanted.strip_prefix('&')).or_else(owned) {
+        Some(inner) => is_behind(found, inner),
+        None => found == wanted || found.match_indices("; ").any(is_unsized),
     }
 }
 

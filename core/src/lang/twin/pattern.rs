@@ -229,7 +229,7 @@ impl Frame {
         let typed = self.code.typed.iter().find(|typed| self.code.uses[typed.0].0 == variable);
         match typed.map(|typed| self.notes[typed.1]) {
             Some(Note::Indirection(ty)) => {
-                ty.confirm(&value).map_or(Sym::Absent, |()| ty.fit(ty.coerced(value)))
+                ty.coerced(value).map_or(Sym::Absent, |value| ty.fit(value))
             }
             _ => value,
         }

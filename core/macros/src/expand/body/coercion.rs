@@ -12,7 +12,7 @@ use syn::{Expr, UnOp};
 
 use super::{About, Writer};
 use crate::check::{Meaning, address};
-use crate::parse::hints::Callee;
+use crate::parse::hints::{Callee, is_unit_variant};
 use crate::parse::syntax::{bare, contains, number, operator, tail};
 use crate::tokens::rt;
 
@@ -47,7 +47,8 @@ impl Writer<'_> {
     fn may_be_a_reference(&self, expr: &Expr) -> bool {
         let names = &self.body.names;
         match (expr, names.meanings.get(&address(expr))) {
-            (_, Some(Meaning::Captured(_))) | (Expr::Path(_), None) => false,
+            (_, Some(Meaning::Captured(_))) => true,
+            (Expr::Path(path), None) => !is_unit_variant(&path.path),
             (Expr::Path(_), _) => names.variable(expr).is_none_or(|it| it >= names.columns),
             (Expr::Reference(_), _) => true,
             (Expr::Binary(binary), _) => operator(&binary.op).is_some_and(|op| !op.1),

@@ -11,7 +11,7 @@ use syn::{
     DataEnum, DeriveInput, Error, Fields, Generics, Member, Meta, Token, Type, Variant, parse_quote,
 };
 
-use super::{as_element, header, sample};
+use super::{as_element, declared, header, sample};
 use crate::keys::label;
 use crate::tokens::rt;
 
@@ -29,7 +29,9 @@ fn shape(
     if is_fieldless(choice) {
         let names = Vec::from_iter(choice.variants.iter().map(|variant| &variant.ident));
         let labels = names.iter().map(|name| name.unraw().to_string());
-        return quote!(#rt::Shape::choice::<Self>(&[#((#labels, Self::#names as i128)),*]));
+        return declared(
+            quote!(#rt::Shape::choice::<Self>(&[#((#labels, Self::#names as i128)),*])),
+        );
     }
     let (mut each, mut ranges) = (Vec::new(), Vec::new());
     let tag = if choice.variants.len() == 2 { quote!(bool) } else { quote!(u32) };
@@ -43,7 +45,7 @@ fn shape(
         let end = each.len();
         ranges.push(quote!(#first..#end));
     }
-    quote!(#rt::Shape::tagged::<Self>(#name, &[#(#each),*], &[#(#ranges),*]))
+    declared(quote!(#rt::Shape::tagged::<Self>(#name, &[#(#each),*], &[#(#ranges),*])))
 }
 
 /// The size that a `repr` gives the tag, or 0.

@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Error, Field, Generics, parse_quote};
 
-use crate::tokens::{allow_lints, rt};
+use crate::tokens::{allow_lints, in_library, rt};
 pub(crate) use standard::vouch;
 
 pub(crate) fn element(input: &DeriveInput) -> syn::Result<TokenStream> {
@@ -61,6 +61,11 @@ fn finish(
     let (rt, free) = (rt(), &input.generics);
     let own = header(input, free, quote!(#rt::hiding::Own), None);
     Ok(quote!(#allow const _: () = { #capture #composite #comparisons #default #own {} };))
+}
+
+/// `shape`, with the name of its type if that is one of the user's.
+fn declared(shape: TokenStream) -> TokenStream {
+    if in_library() { shape } else { quote!(#shape.declared_as::<Self>()) }
 }
 
 fn bounded(generics: &Generics, bound: TokenStream) -> Generics {

@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{DeriveInput, Fields, Generics, Type};
 
-use super::{as_element, header, sample};
+use super::{as_element, declared, header, sample};
 use crate::keys::{hash, label};
 use crate::tokens::{Errors, rt, runtime};
 
@@ -22,7 +22,7 @@ fn shape(
         let (name, shape) = (label(&member), of(&field.ty, runtime(field.ty.span())));
         quote!(#rt::FieldShape { name: #name, offset: ::core::mem::offset_of!(Self, #member), shape: #shape })
     });
-    quote!(#rt::Shape::record::<Self>(#name, &[#(#each),*]))
+    declared(quote!(#rt::Shape::record::<Self>(#name, &[#(#each),*])))
 }
 
 pub(super) fn element(
@@ -66,13 +66,15 @@ pub(super) fn composite(input: &DeriveInput, generics: &Generics, fields: &Field
         .iter()
         .map(|name| hash(name))
         .map(|key| header(input, generics, quote!(#rt::Field<#key>), None));
+    let outline =
+        declared(quote!(#rt::Shape::record::<()>(#name, &[#(#rt::FieldShape::named(#names)),*])));
     let composite = header(input, generics, quote!(#rt::Composite), None);
     let sample = header(input, generics, quote!(#rt::Specimen), Some(quote!(#rt::Specimen)));
     quote!(
         #(#[diagnostic::do_not_recommend] #readable {})*
         #[diagnostic::do_not_recommend]
         #composite {
-            const OUTLINE: &'static #rt::Shape = &#rt::Shape::record::<()>(#name, &[#(#rt::FieldShape::named(#names)),*]);
+            const OUTLINE: &'static #rt::Shape = &#outline;
         }
         #sample {
             const VALUE: Self = #value;
