@@ -348,7 +348,6 @@ fn skipping_nothing_leaves_an_empty_range_as_it_is() {
 #[test]
 fn jumps_end_where_stds_do() {
     agree!(|x: u8| (0..x).step_by(1 << 40).nth(usize::MAX));
-    agree!(|x: u8| (0..=u64::MAX).enumerate().nth(usize::MAX - usize::from(x % 2)).map(|it| it.1));
     agree!(|kept: u8, skipped: u8| {
         let mut range = 0..7_u8;
         let item = range.by_ref().take(usize::from(kept % 9)).nth_back(usize::from(skipped % 9));

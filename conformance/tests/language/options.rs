@@ -101,3 +101,11 @@ fn closures_see_through_a_reference_to_the_receiver() {
         (show(halved), same, show(x), items.map(|v| v / 2))
     });
 }
+
+#[test]
+fn a_mutable_reference_in_an_option_is_copied() {
+    agree!(|items: [u8; 2], at: u8| {
+        let (mut items, at) = (items, usize::from(at % 3));
+        (items.get_mut(at).copied(), items.last_mut().cloned())
+    });
+}

@@ -32,8 +32,8 @@ pub(crate) mod methods {
     pub use super::integer::unsigned::UnsignedMethods as _;
     pub use super::number::NumberMethods as _;
     pub use super::option::{
-        BoolMethods as _, BorrowedOptionMethods as _, NestedOptionMethods as _,
-        NoValueMethods as _, OptionMethods as _, PairOptionMethods as _,
+        BoolMethods as _, BorrowedOptionMethods as _, LentOptionMethods as _,
+        NestedOptionMethods as _, NoValueMethods as _, OptionMethods as _, PairOptionMethods as _,
     };
     pub use super::order::{
         CloneMethods as _, CompoundMethods as _, OrdMethods as _, OrderingMethods as _,

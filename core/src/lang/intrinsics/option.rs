@@ -194,6 +194,17 @@ impl<'a, T: Copy> BorrowedOptionMethods<T> for Option<&'a T> {
 }
 
 #[extension]
+impl<'a, T: Copy> LentOptionMethods<T> for Option<&'a mut T> {
+    fn copied(self) -> Option<T> {
+        if let Some(value) = self { Some(*value) } else { None }
+    }
+
+    fn cloned(self) -> Option<T> {
+        self.copied()
+    }
+}
+
+#[extension]
 impl<T> NestedOptionMethods<T> for Option<Option<T>> {
     fn flatten(self) -> Option<T> {
         self.unwrap_or(None)

@@ -81,8 +81,8 @@ impl<I: Iterate> Iterate for Enumerate<I> {
 
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
         let Some(item) = self.source.nth(n) else { return None };
-        let at = self.count + n;
-        self.count = at + 1;
+        let at = self.count.wrapping_add(n);
+        self.count = at.wrapping_add(1);
         Some((at, item))
     }
 
