@@ -354,3 +354,10 @@ fn jumps_end_where_stds_do() {
         (item, range.len())
     });
 }
+
+#[test]
+fn an_open_range_overflows_under_any_jump() {
+    agree!(|x: u8| (x..).step_by(4).nth(1));
+    agree!(|x: u8| (x..).skip(1).nth(3));
+    agree!(|x: u8| (x..).skip(1).step_by(2).take(3).map(u32::from).sum::<u32>());
+}

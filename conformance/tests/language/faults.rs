@@ -199,3 +199,11 @@ fn a_value_is_shown_with_rusts_names_and_formats() {
         _ => x,
     });
 }
+
+#[test]
+fn a_format_that_is_shown_as_written_still_computes_its_arguments() {
+    agree!(|x: u8| {
+        assert_eq!(x % 3, 1, "{:1$}", if x % 3 == 2 { return 7 } else { 10 / (x % 3) }, 3);
+        x
+    });
+}

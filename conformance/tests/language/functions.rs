@@ -259,3 +259,15 @@ fn many_calls_share_their_stack() {
     let kernel = doubled!([1 2 3 4 5 6 7] + with_a_large_array(7));
     assert_eq!(indices(1).map(kernel).to_vec(&devices()[0]).unwrap(), [256]);
 }
+
+#[kernel_fn]
+#[expect(clippy::toplevel_ref_arg, reason = "that is what is tested")]
+fn bound_by_reference(ref mut changed: u8, (ref read, _): (u8, bool)) -> u8 {
+    *changed /= 2;
+    *changed ^ *read
+}
+
+#[test]
+fn a_parameter_may_be_bound_by_reference() {
+    agree!(|x: u8, y: u8| (bound_by_reference(x, (y, true)), x));
+}

@@ -242,3 +242,18 @@ fn copy_within_checks_the_end_first() {
         items
     });
 }
+
+#[test]
+fn a_long_array_from_a_function_is_a_value() {
+    agree!(|x: u8| {
+        let make = |seed: u8| std::array::from_fn::<_, 70, _>(|at| [at as u8 ^ seed; 10]);
+        let (at, mut kept, mut sum) = (usize::from(x % 70), make(0), 0_u8);
+        for round in 1..x % 4 {
+            let (fresh, old) = (make(round), kept[at][at % 10]);
+            kept = fresh;
+            kept[at][3] = old;
+            sum = sum.wrapping_add(fresh[at][3]).wrapping_add(fresh[69][at % 10]);
+        }
+        (kept[at], sum)
+    });
+}

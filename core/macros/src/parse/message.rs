@@ -35,15 +35,17 @@ pub(super) fn panic(span: Span, prefix: &str, args: &[&Expr], compared: &[Ident]
     let names = if is_made { Some(Vec::new()) } else { names };
     let is_plain = !is_made && args.len() <= 1 && names.as_ref().is_none_or(Vec::is_empty);
     let written = format.as_deref().unwrap_or_default().replace("{{", "{").replace("}}", "}");
+    // Rust computes the arguments even of a format that a kernel shows as it is written.
+    let unshown = args.iter().skip(1).filter(|_| names.is_none());
+    let unshown = Vec::from_iter(
+        unshown.map(|&arg| if let Expr::Assign(named) = arg { &named.right } else { arg }),
+    );
+    let after_unshown = |fault| match unshown.is_empty() {
+        true => fault,
+        false => quote_spanned!(span=> { #(let _ = &(#unshown);)* #fault }),
+    };
     if compared.is_empty() && (is_plain || names.is_none()) {
-        let (fault, values) = (fault(span, &format!("{prefix}{written}")), args.iter().skip(1));
-        let values =
-            values.map(|&arg| if let Expr::Assign(named) = arg { &named.right } else { arg });
-        return if args.len() <= 1 {
-            fault
-        } else {
-            quote_spanned!(span=> { #(let _ = &(#values);)* #fault })
-        };
+        return after_unshown(fault(span, &format!("{prefix}{written}")));
     }
 
     let (all, mut values) =
@@ -85,5 +87,5 @@ pub(super) fn panic(span: Span, prefix: &str, args: &[&Expr], compared: &[Ident]
         ),
     };
     let fault = fault_of(span, quote!(|#all| #text));
-    quote_spanned!(span=> (#fault)(#(#values),*))
+    after_unshown(quote_spanned!(span=> (#fault)(#(#values),*)))
 }

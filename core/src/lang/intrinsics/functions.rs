@@ -5,7 +5,6 @@ use std::cell::Cell;
 use zipwise_macros::intrinsics;
 
 use super::convert::Initial;
-use super::order::copy_of;
 use crate::element::{Total, Typed};
 use crate::ir::{Binary, Ty, Value};
 use crate::lang::trace::compare::relate;
@@ -104,7 +103,7 @@ pub(super) fn array_of(len: usize, item: &dyn Fn(Value) -> Flow) -> Flow {
     }
     let (array, is_reached) = (Sym::Repeat(Sym::Absent.into(), len).spilled(), Cell::new(false));
     count(len, &|at| is_reached.set(item(at).map(|value| array.item(at).write(&value)).is_ok()));
-    if is_reached.get() { copy_of(&array) } else { Sym::Absent.present() }
+    if is_reached.get() { array.settled().present() } else { Sym::Absent.present() }
 }
 
 /// `array::from_fn`, up to the first fault.

@@ -319,14 +319,13 @@ impl<I: Iterate> Iterate for Skip<I> {
         }
     }
 
-    #[unchecked]
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         let left = std::mem::replace(&mut self.left, 0);
-        let is_beyond = left > usize::MAX - n;
-        if is_beyond && self.source.nth(left - 1).is_none() {
+        let is_beyond = left > usize::MAX.wrapping_sub(n);
+        if is_beyond && self.source.nth(left.wrapping_sub(1)).is_none() {
             return None;
         }
-        self.source.nth(if is_beyond { n } else { left + n })
+        self.source.nth(if is_beyond { n } else { left.wrapping_add(n) })
     }
 
     #[unchecked]
@@ -378,22 +377,22 @@ impl<I: Iterate> Iterate for StepBy<I> {
         self.source.nth(std::mem::replace(&mut self.ahead, self.gap))
     }
 
-    #[unchecked]
     fn nth(&mut self, n: usize) -> Option<I::Item> {
-        let (mut steps, step) = (n, self.gap + 1);
+        let (mut steps, step) = (n, self.gap.wrapping_add(1));
         if !self.has_begun {
             let first = self.next();
             if n == 0 {
                 return first;
             }
-            steps -= 1;
+            steps = steps.wrapping_sub(1);
         }
-        let most = (usize::MAX - self.gap)._div(step.max(1));
+        let most = usize::MAX.wrapping_sub(self.gap)._div(step.max(1));
+        let furthest = most.wrapping_mul(step).wrapping_add(self.gap);
         while steps > most {
-            let Some(_) = self.source.nth(most * step + self.gap) else { return None };
-            steps -= most + 1;
+            let Some(_) = self.source.nth(furthest) else { return None };
+            steps = steps.wrapping_sub(most).wrapping_sub(1);
         }
-        self.source.nth(steps * step + self.gap)
+        self.source.nth(steps.wrapping_mul(step).wrapping_add(self.gap))
     }
 
     #[unchecked]

@@ -124,6 +124,14 @@ impl Sym {
         }
     }
 
+    /// The value in this place, which nothing writes again. So it is its own [`indexable`](Sym::indexable) copy.
+    pub(crate) fn settled(&self) -> Sym {
+        match (self, self.read()) {
+            (Sym::Local(local), Sym::Array(items, _)) => Sym::Array(items, Some(local.clone())),
+            (_, value) => value,
+        }
+    }
+
     /// Whether the value holds an array that is too long for selects.
     fn is_long(&self) -> bool {
         match self {

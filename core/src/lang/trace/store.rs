@@ -15,6 +15,8 @@ use crate::ir::{Binary, Ty, Value, Var};
 
 /// Arrays of up to this many scalars are filled by one store each, and longer ones by a loop.
 const LONGEST_UNROLLED: usize = 32;
+/// An array of more items is copied by a loop too, if it lies in variables already.
+const LONGEST_SPELLED_OUT: usize = 64;
 
 /// Room for `count` values. Each scalar has a variable, in which those of all the values lie.
 pub(super) struct Store {
@@ -184,6 +186,7 @@ impl Local {
                     Sym::Repeat(..) | Sym::Memory(..) if scalars(&array) > LONGEST_UNROLLED => {
                         count(len, &copy);
                     }
+                    Sym::Array(_, Some(_)) if len > LONGEST_SPELLED_OUT => count(len, &copy),
                     _ => (0..len).for_each(|at| copy(constant(Ty::U64, at as u64))),
                 }
             }

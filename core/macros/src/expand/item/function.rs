@@ -7,7 +7,7 @@ use syn::{Block, Expr, GenericParam, Generics, Ident, Type, parse_quote};
 use crate::check::{Body, Checks, overflow_param};
 use crate::expand::body;
 use crate::parse::signature::Signature;
-use crate::parse::syntax::{bare_type, shared_slice, with_lifetime};
+use crate::parse::syntax::{bare_type, has_ref, shared_slice, with_lifetime};
 use crate::tokens::{allow_lints, hidden, in_library, rt};
 
 /// The name of parameter `at`, where its pattern cannot stand.
@@ -142,6 +142,8 @@ impl Signature {
             |((pattern, (_, ty)), name)| {
                 let value =
                     if shared_slice(ty).is_some() { quote!(#rt::items(#name)) } else { name };
+                // `ref mut` may change a temporary, but not the parameter.
+                let value = if has_ref(pattern) { quote!({ #value }) } else { value };
                 quote!(let #pattern = #value;)
             },
         );
@@ -166,7 +168,8 @@ impl Signature {
     pub(super) fn twin(&self, body: &Body) -> TokenStream {
         let (rt, twin, params) = (rt(), body::twin(body), self.indirections());
         let (patterns, types) = (&body.params, self.params.iter().map(|param| &param.1));
-        let typed = twin.typed(quote!(#(let #patterns: #types = loop {};)*), None);
+        let typed =
+            twin.typed(quote!(#(let #patterns: #types = #rt::learn::any(#rt::Unknown);)*), None);
         let (code, notes) = (&twin.code, &twin.notes);
         quote!({ #typed &#rt::Definition::Written(#code, &[#(#notes),*], #params) })
     }

@@ -8,7 +8,8 @@
 //!
 //! A body is in the kernel language, and inherits its caller's overflow checks and location.
 //! It may use `fault!(CAUSE)` and `checks_overflow!()`.
-//! - `#[unchecked]`: integers wrap, and indices are trusted.
+//! - `#[unchecked]`: integers wrap, in the library's functions that it calls too, and indices are trusted.
+//!   So it must not advance an iterator that could be an open range.
 //! - `#[native]`: the native copy is std's method of that name, which must not panic. The body is
 //!   only the twin. It is unchecked, and free of the borrow checker.
 //! - `#[native(expr)]`: likewise, but the native copy is `expr`.
