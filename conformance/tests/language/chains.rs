@@ -361,3 +361,17 @@ fn an_open_range_overflows_under_any_jump() {
     agree!(|x: u8| (x..).skip(1).nth(3));
     agree!(|x: u8| (x..).skip(1).step_by(2).take(3).map(u32::from).sum::<u32>());
 }
+
+#[kernel_fn]
+fn count_both<I: Iterator>(first: I, second: impl IntoIterator) -> usize {
+    first.count() + second.into_iter().count()
+}
+
+#[test]
+fn an_iterators_items_may_be_of_any_type() {
+    agree!(|options: [Option<u8>; 3]| {
+        let mut options = options;
+        options.iter_mut().flatten().for_each(|item| *item /= 2);
+        (options, count_both(options.iter().flatten(), [0.5, 1.5]))
+    });
+}

@@ -257,3 +257,13 @@ fn a_long_array_from_a_function_is_a_value() {
         (kept[at], sum)
     });
 }
+
+#[test]
+fn an_array_without_bytes_may_be_of_any_length() {
+    agree!(|x: u8| {
+        let mut units = [(); 1 << 40];
+        units[usize::from(x)] = ();
+        let copy = units;
+        (copy.len(), copy.chunks(usize::from(x)).len())
+    });
+}

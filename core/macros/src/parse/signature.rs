@@ -135,17 +135,15 @@ fn stand_ins(generics: &Generics) -> Vec<(Ident, Type)> {
             let segment = path.segments.last()?;
             match &segment.arguments {
                 PathArguments::Parenthesized(call) => Some(parse_quote!(#lifetimes fn #call)),
+                _ if hints::iterator(&segment.ident).is_none() => None,
                 PathArguments::AngleBracketed(args)
-                    if hints::iterator(&segment.ident).is_some() =>
+                    if let Some(GenericArgument::AssocType(item)) = args.args.first() =>
                 {
-                    let GenericArgument::AssocType(syn::AssocType { ty, .. }) =
-                        args.args.first()?
-                    else {
-                        return None;
-                    };
+                    let ty = &item.ty;
                     Some(parse_quote!(::core::iter::Empty<#ty>))
                 }
-                _ => None,
+                // Where the items may be any, a number meets the most bounds.
+                _ => Some(parse_quote!(::core::iter::Empty<u32>)),
             }
         });
         found.extend(path.get_ident().cloned().zip(stand_in));

@@ -394,6 +394,16 @@ impl<'a, T> IntoIterate for &'a Option<T> {
     }
 }
 
+#[intrinsics]
+impl<'a, T> IntoIterate for &'a mut Option<T> {
+    type Item = &'a mut T;
+    type Iter = Once<&'a mut T>;
+
+    fn into_iter(self) -> Once<&'a mut T> {
+        Once(self.as_mut())
+    }
+}
+
 #[extension]
 impl<T> OptionIterMethods<T> for Option<T> {
     fn iter(&self) -> Once<&T> {

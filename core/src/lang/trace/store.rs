@@ -94,7 +94,9 @@ impl Store {
             (Sym::Record(kind, fields), _) => {
                 Form::Record(kind.clone(), fields.iter().map(|_| part(1)).collect())
             }
-            (_, Outline::Array(len)) => Form::Array(len, part(len)),
+            (_, Outline::Array(len)) => {
+                Form::Array(len, part(if is_void(value) { 1 } else { len }))
+            }
             _ => Form::Pointer(Rc::new(Targets { selector: var(Ty::U32), routes: vec![].into() })),
         };
         self.form.replace(form.clone());
@@ -183,6 +185,9 @@ impl Local {
             (Form::Array(len, items), array) if array.outline() == Outline::Array(len) => {
                 let copy = |at| self.array_item(len, &items, at).write(&array.item(at));
                 match array {
+                    _ if is_void(&array) => {
+                        (0..len.min(1)).for_each(|_| copy(constant(Ty::U64, 0)))
+                    }
                     Sym::Repeat(..) | Sym::Memory(..) if scalars(&array) > LONGEST_UNROLLED => {
                         count(len, &copy);
                     }
@@ -247,10 +252,15 @@ fn snapshot(place: &Sym) -> Sym {
     }
 }
 
+/// Whether a value has no scalars. Such an array may have more items than could be visited.
+pub(super) fn is_void(value: &Sym) -> bool {
+    scalars(value) == 0
+}
+
 /// About how many scalars a value has.
 fn scalars(value: &Sym) -> usize {
     match value {
-        Sym::Repeat(item, len) => len * scalars(item),
+        Sym::Repeat(item, len) => len.saturating_mul(scalars(item)),
         Sym::Array(parts, _) | Sym::Record(_, parts) => parts.iter().map(scalars).sum(),
         Sym::Memory(_, shape) => shape.size() / shape.align(),
         _ => 1,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::address::Address;
 use super::flow::{Diverged, Flow, branch};
 use super::recorder::{constant, known, select, unsupported};
-use super::store::{Form, Local};
+use super::store::{Form, Local, is_void};
 use crate::ir::{Ty, Value};
 use crate::memory::shape::Shape;
 
@@ -213,9 +213,13 @@ impl Sym {
                 let read = branch(*cond, &mut |first| both[usize::from(!first)].read().present());
                 read.unwrap_or(Sym::Absent)
             }
-            (Sym::Local(_), Outline::Array(len)) => {
-                Sym::array((0..len).map(|at| self.nth(at).read()))
-            }
+            (Sym::Local(_), Outline::Array(len)) => match self.nth(0).read() {
+                item if is_void(&item) => Sym::Repeat(item.into(), len),
+                first => {
+                    let others = (1..len).map(|at| self.nth(at).read());
+                    Sym::array(std::iter::once(first).chain(others).take(len))
+                }
+            },
             (Sym::Local(local), _) => match local.open() {
                 Sym::Record(kind, fields) => {
                     Sym::Record(kind, fields.iter().map(Sym::read).collect())
