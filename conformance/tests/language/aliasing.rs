@@ -93,3 +93,14 @@ fn views_can_be_swapped() {
         assert_eq!(indices(2).map(swapped).to_vec(&dev).unwrap(), [[50, 1], [60, 2]], "{dev}");
     }
 }
+
+#[test]
+fn assigning_within_a_temporary_copy_leaves_its_original() {
+    agree!(|x: u8| {
+        let (at, items) = (usize::from(x % 9), [x, 1, 2, 3, 4, 5, 6, 7, 8]);
+        let held = (x > 0).then_some(items);
+        held.unwrap_or(items)[at] = 77;
+        ({ items })[at] = 78;
+        (items[at], held.map(|items| items[at]))
+    });
+}

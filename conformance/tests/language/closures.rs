@@ -250,3 +250,19 @@ fn a_closure_that_moves_a_part_of_what_it_borrows_has_all_of_it() {
         (item, range.count(), state.0[0])
     });
 }
+
+#[kernel_fn]
+fn call_copies(once: impl FnOnce() -> u8 + Copy) -> [u8; 2] {
+    [0, 0].map(move |_| once())
+}
+
+#[test]
+fn each_call_of_a_captured_closure_that_is_only_once_has_a_copy() {
+    agree!(|x: u8| {
+        let mut state = x / 2;
+        call_copies(move || {
+            state += 1;
+            state
+        })
+    });
+}

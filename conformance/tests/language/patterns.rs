@@ -172,3 +172,22 @@ fn a_guard_may_follow_several_choices_of_variant() {
         _ => -1,
     });
 }
+
+#[test]
+#[expect(overflowing_literals, reason = "that is what is tested")]
+fn a_guard_runs_for_each_literal_that_wraps_to_the_value() {
+    agree!(|x: i8| {
+        let mut tries = 0_u8;
+        match x % 2 {
+            0xFF | -1
+                if {
+                    tries += 1;
+                    false
+                } =>
+            {
+                9
+            }
+            _ => tries,
+        }
+    });
+}

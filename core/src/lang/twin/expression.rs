@@ -85,7 +85,7 @@ impl Frame {
                     Expr::Variable(at) => self.fitted(self.code.uses[at].0, value),
                     _ => value,
                 };
-                self.place(target, false)?.write(&value);
+                self.place(target, true)?.write(&value);
                 Sym::unit()
             }
             Expr::Update(target, value, note, order) => self.update(target, value, note, order)?,

@@ -23,10 +23,10 @@ impl Pattern {
     pub(super) fn ways(&'static self) -> Vec<Cases> {
         if let Pattern::Or(cases) = self {
             let bits = |case: &Pattern| match case {
-                Pattern::Literal(Literal::Int(bits)) => Some(*bits),
+                Pattern::Literal(Literal::Int(bits)) => Some(*bits as u8),
                 _ => None,
             };
-            // No value matches two different integers.
+            // No value matches two integers that differ in the narrowest type, to which a literal may wrap.
             let integers = std::collections::BTreeSet::from_iter(cases.iter().filter_map(bits));
             if integers.len() == cases.len() {
                 return vec![Cases::new()];

@@ -211,6 +211,14 @@ impl Code<'_> {
                 }
                 Expr::Macro(_) => (quote!(Fault), vec![quote!(#note), self.exprs(&call.args)]),
                 _ if note.is_some() => (quote!(Call), vec![quote!(#note), self.exprs(&call.args)]),
+                // Only a `mut` variable is called in place. Rust may call a copy of any other.
+                closure @ Expr::Path(_) if !self.body.names.may_change(closure) => {
+                    let variable = self.part(closure);
+                    (
+                        quote!(Invoke),
+                        vec![quote!(&E::Block(&[], #variable)), self.exprs(&call.args)],
+                    )
+                }
                 closure => (quote!(Invoke), vec![self.part(closure), self.exprs(&call.args)]),
             },
             Expr::MethodCall(call) => (
