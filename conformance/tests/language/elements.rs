@@ -166,3 +166,15 @@ fn an_array_of_inputs_is_one_column() {
         assert_eq!(plan.to_vec(&dev).unwrap(), [11, 42]);
     }
 }
+
+#[test]
+fn a_copy_of_a_packed_field_can_be_borrowed() {
+    #[derive(Clone, Copy, Element)]
+    #[repr(C, packed)]
+    struct Packed(u8, [u32; 2]);
+    let table = [Packed(1, [10, 20]), Packed(2, [30, 40])].to_vec();
+    agree!(|x: u8| {
+        let copy = table[usize::from(x % 2)].1;
+        (copy.get(usize::from(x % 3)).copied(), copy.iter().max().copied())
+    });
+}

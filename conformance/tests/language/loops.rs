@@ -164,3 +164,35 @@ fn a_gather_in_a_loop_faults_at_its_first_bad_index() {
     });
     assert!(tally.faults > 5);
 }
+
+#[test]
+fn a_variable_may_point_to_a_local_of_each_round() {
+    agree!(|x: u8| {
+        let mut outer = [x, 2];
+        let mut slice = &mut outer[..];
+        for _ in 0..x % 3 {
+            slice = &mut slice[1..];
+            slice[0] /= 2;
+            let mut own = [slice[0]];
+            slice = &mut own;
+            slice[0] ^= 1;
+            outer[0] = slice[0];
+            slice = &mut outer;
+        }
+        outer
+    });
+}
+
+#[test]
+fn a_method_that_borrows_through_a_mutable_reference_gives_a_shared_one() {
+    agree!(|x: u8| {
+        let lent = &mut [x];
+        let choose = |own: bool| if own { lent.iter() } else { b"123456789".iter() };
+        let (mut items, mut len) = (lent.iter(), 0);
+        for _ in 0..2 {
+            len = items.len();
+            items = if x < 9 { lent.iter() } else { b"123456789".iter() };
+        }
+        (len, (0..2).flat_map(|at| choose(at == x)).count())
+    });
+}

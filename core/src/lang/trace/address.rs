@@ -46,6 +46,11 @@ impl Address {
         Address { origin, offset, align: common_align(16, align) }
     }
 
+    /// How much of the alignment of `shape` it is known to have.
+    pub(super) fn align_of(&self, shape: &Shape) -> usize {
+        shape.align().min(self.align as usize)
+    }
+
     pub(super) fn field(&self, offset: usize) -> Address {
         Address {
             origin: self.origin.clone(),

@@ -131,7 +131,8 @@ pub(crate) fn repeat(round: &mut dyn FnMut(Rc<Exit>)) -> Flow {
             recorder.loops.push(OpenLoop { opened: recorder.clock, is_stale: false });
         });
         round(exit.clone());
-        if with(|recorder| recorder.loops.pop()).is_some_and(|open| open.is_stale) {
+        if let Some(stale) = with(|recorder| recorder.loops.pop()).filter(|open| open.is_stale) {
+            with(|recorder| recorder.abandoned.push(stale.opened..=recorder.clock));
             build(|b| b.abandon(exit.label));
         } else {
             build(Builder::close);

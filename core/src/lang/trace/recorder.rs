@@ -21,6 +21,8 @@ pub(super) struct Recorder {
     pub(super) loops: Vec<OpenLoop>,
     /// How many loops have been opened, which is the time that stores go by.
     pub(super) clock: u32,
+    /// The times of the loops that were recorded again. Their stores are gone.
+    pub(super) abandoned: Vec<std::ops::RangeInclusive<u32>>,
     /// How often a pointer has been written to a variable.
     pub(super) pointers_written: u64,
     pub(super) error: Option<Error>,

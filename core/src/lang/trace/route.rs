@@ -15,8 +15,9 @@ pub(super) enum Route {
     /// To a value that cannot change, which is copied.
     Copied(Outline),
     Local(Rc<Store>),
-    Memory(Origin, &'static Shape),
-    Stretch(Origin, &'static Shape),
+    /// With its alignment. A copy of a packed field stays in its table, and has less than its type's.
+    Memory(Origin, &'static Shape, usize),
+    Stretch(Origin, &'static Shape, usize),
     Run(Rc<Route>, Option<usize>),
 }
 
@@ -25,8 +26,8 @@ impl PartialEq for Route {
         match (self, other) {
             (Route::Copied(a), Route::Copied(b)) => a == b,
             (Route::Local(a), Route::Local(b)) => Rc::ptr_eq(a, b),
-            (Route::Memory(a, x), Route::Memory(b, y))
-            | (Route::Stretch(a, x), Route::Stretch(b, y)) => a == b && x == y,
+            (Route::Memory(a, x, m), Route::Memory(b, y, n))
+            | (Route::Stretch(a, x, m), Route::Stretch(b, y, n)) => (a, x, m) == (b, y, n),
             (Route::Run(a, x), Route::Run(b, y)) => a == b && x == y,
             _ => false,
         }
@@ -40,12 +41,13 @@ impl Route {
             Sym::Local(local) | Sym::Array(_, Some(local)) => {
                 (Route::Local(local.store.clone()), local.index.into())
             }
-            Sym::Memory(address, shape) => {
-                (Route::Memory(address.origin.clone(), shape), address.offset.into())
-            }
+            Sym::Memory(address, shape) => (
+                Route::Memory(address.origin.clone(), shape, address.align_of(shape)),
+                address.offset.into(),
+            ),
             Sym::Stretch(address, item, len) => {
                 let rest = Sym::tuple([address.offset.into(), (*len).into()]);
-                (Route::Stretch(address.origin.clone(), item), rest)
+                (Route::Stretch(address.origin.clone(), item, address.align_of(item)), rest)
             }
             Sym::Run(array, start, len, count) => {
                 let (route, rest) = Route::to(array);
@@ -65,18 +67,18 @@ impl Route {
 
     fn place(&self, rest: Sym) -> Flow {
         let scalar = |name| rest.field(name)?.scalar();
-        // A reference is aligned, even in a packed struct.
-        let at = |origin: &Origin, offset, shape: &Shape| {
-            Address::new(origin.clone(), offset, shape.align())
-        };
+        let at =
+            |origin: &Origin, offset, &align: &usize| Address::new(origin.clone(), offset, align);
         Ok(match self {
             Route::Copied(_) => rest,
             Route::Local(store) => {
                 Sym::Local(Local { store: store.clone(), index: rest.scalar()? })
             }
-            Route::Memory(origin, shape) => Sym::Memory(at(origin, rest.scalar()?, shape), shape),
-            Route::Stretch(origin, item) => {
-                Sym::Stretch(at(origin, scalar("0")?, item), item, scalar("1")?)
+            Route::Memory(origin, shape, align) => {
+                Sym::Memory(at(origin, rest.scalar()?, align), shape)
+            }
+            Route::Stretch(origin, item, align) => {
+                Sym::Stretch(at(origin, scalar("0")?, align), item, scalar("1")?)
             }
             Route::Run(array, count) => {
                 Sym::Run(array.place(rest.field("0")?)?.into(), scalar("1")?, scalar("2")?, *count)

@@ -136,7 +136,10 @@ impl Local {
     fn read_pointer(&self, targets: &Targets) -> Sym {
         let routes = targets.routes.borrow().clone();
         let selector = build(|b| b.load(targets.selector, self.index));
-        let place = (0..).zip(&routes).fold(Sym::Absent, |others, (at, target)| {
+        let exists =
+            |born| with(|recorder| !recorder.abandoned.iter().any(|it| it.contains(&born)));
+        let live = (0..).zip(&routes).filter(|(_, target)| exists(target.route.born()));
+        let place = live.fold(Sym::Absent, |others, (at, target)| {
             let place = target.route.follow(Sym::Local(self.beside(&target.rest)).read());
             match others {
                 Sym::Absent => place,

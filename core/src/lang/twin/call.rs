@@ -143,7 +143,7 @@ fn adjusted(place: Sym, wanted: Indirection) -> Flow {
     let is_shared = place.pointee().is_some_and(|pointer| !pointer.0);
     match place.depth() < depth || (mutable && is_shared) {
         true => Ok(Sym::pointer(mutable, place)),
-        false => place.read().present(),
+        false => wanted.coerced(place.read().present()?),
     }
 }
 
