@@ -3,7 +3,7 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 use zipwise_core::ir::{Binary, Ty, Unary};
 
-use super::{Val, wide};
+use super::{Val, opaque, wide};
 
 pub(super) fn unary(op: Unary, a: Val<'_>) -> Val<'_> {
     let s = a.shader;
@@ -27,6 +27,7 @@ pub(super) fn binary<'s>(op: Binary, a: Val<'s>, b: Val<'s>) -> Val<'s> {
     if ty.bytes() == 8 {
         return wide::binary(op, a, b);
     }
+    let a = if matches!(op, Binary::Div | Binary::Rem) { opaque::dividend(a, b) } else { a };
     let plain = |op| s.op(op, ty, &[a, b]);
     let compare = |op| s.op(op, Ty::Bool, &[a, b]);
     let by_sign = |signed, unsigned| if ty.is_signed() { signed } else { unsigned };

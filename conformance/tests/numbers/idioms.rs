@@ -60,3 +60,12 @@ idioms! {
     of_32_bits: u32, i32;
     of_64_bits: u64, i64;
 }
+
+#[test]
+fn a_widened_negative_number_is_divided_as_unsigned() {
+    zipwise_conformance::agree!(|x: i8, y: u8, s: i16, t: u16| {
+        let (y, t) = (u32::from(y | 1), u32::from(t | 1));
+        let wide = u64::from(x as u32) % u64::from(y);
+        (x as u32 / y, x as u32 % y, s as u32 % t, wide, y / (x | 1) as u32, 100 % (s | 1) as u32)
+    });
+}
