@@ -63,6 +63,8 @@ idioms! {
 
 #[test]
 fn a_widened_negative_number_is_divided_as_unsigned() {
+    use zipwise::prelude::*;
+
     zipwise_conformance::agree!(|x: i8, y: u8, s: i16, t: u16| {
         let (y, t) = (u32::from(y | 1), u32::from(t | 1));
         let wide = u64::from(x as u32) % u64::from(y);
