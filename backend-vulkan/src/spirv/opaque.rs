@@ -146,7 +146,7 @@ pub(super) fn converted(a: Val<'_>) -> Val<'_> {
 /// `a`, which is to be divided by `b`. If NVIDIA 580 sees that both come from narrow types, it divides
 /// them as floats, with the fault of [`converted`].
 pub(super) fn dividend<'s>(a: Val<'s>, b: Val<'s>) -> Val<'s> {
-    if is_nvidia(a.shader) && b.known.is_none() { hidden(a) } else { a }
+    if avoids_idioms(a.shader) && b.known.is_none() { hidden(a) } else { a }
 }
 
 /// The bits of an `f16` that was rounded from an `f32`. NVIDIA 580 drops that rounding if the `f16`

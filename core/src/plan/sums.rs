@@ -339,7 +339,7 @@ pub fn exact<R: Summands>(sums: R::Sums) -> i128 {
     let mut halves = [0_u64; 2];
     // SAFETY: the sums of one integer are one column of `[u64; 2]`.
     unsafe { Row::store(sums, &[halves.as_mut_ptr().cast()], 0) };
-    i128::from(halves[1] as i64) << 64 | i128::from(halves[0])
+    halves.wide()
 }
 
 /// The row of one integer whose value is `number`, if that fits.

@@ -10,12 +10,9 @@ use crate::ir::{Binary, Ty, Value};
 use crate::lang::trace::compare::relate;
 use crate::lang::trace::flow::{Flow, count};
 use crate::lang::trace::number::Numeric;
-use crate::lang::trace::{Sym, cast, constant};
+use crate::lang::trace::{LONGEST_UNROLLED, Sym, cast, constant};
 use crate::lang::twin::function::Raised;
 use crate::lang::twin::{invoke, with_state_in_variables};
-
-/// Arrays of up to this many items are made by a call for each, and longer ones by a loop.
-const LONGEST_UNROLLED: usize = 64;
 
 /// `a.min(b)` or `a.max(b)`. For integers that is one operation, whose range the builder knows.
 fn extreme(op: Binary, a: &Sym, b: &Sym) -> Flow {

@@ -26,6 +26,16 @@ macro_rules! intervals {
 
 intervals!(Range RangeFrom RangeTo RangeInclusive RangeToInclusive);
 
+/// Whether a range of this kind includes its end.
+fn is_closed(kind: &Kind) -> bool {
+    matches!(*kind, Kind::Shaped(shape) if shape == RANGE_INCLUSIVE)
+}
+
+/// An end of a range of indices, or 0 if the range lacks it.
+fn or_zero(end: &Sym) -> Sym {
+    end.read().present().unwrap_or(constant(Ty::int(size_of::<usize>(), false), 0).into())
+}
+
 #[extension]
 impl<T, R: Interval<End = T>> RangeMethods<T> for R {
     /// Its start, or 0.
@@ -35,10 +45,7 @@ impl<T, R: Interval<End = T>> RangeMethods<T> for R {
     where
         T: Copy + Into<usize>,
     {
-        Ok(this.record()?.1[0]
-            .read()
-            .present()
-            .unwrap_or(constant(Ty::int(size_of::<usize>(), false), 0).into()))
+        Ok(or_zero(&this.record()?.1[0]))
     }
 
     /// Its end as it is written, or 0, and whether it includes that.
@@ -53,9 +60,7 @@ impl<T, R: Interval<End = T>> RangeMethods<T> for R {
         T: Copy + Into<usize>,
     {
         let (kind, ends) = this.record()?;
-        let zero = constant(Ty::int(size_of::<usize>(), false), 0).into();
-        let closed = matches!(kind, Kind::Shaped(shape) if shape == RANGE_INCLUSIVE);
-        Ok(Sym::tuple([ends[1].read().present().unwrap_or(zero), Sym::bool(closed)]))
+        Ok(Sym::tuple([or_zero(&ends[1]), Sym::bool(is_closed(&kind))]))
     }
 
     #[twin]
@@ -65,8 +70,8 @@ impl<T, R: Interval<End = T>> RangeMethods<T> for R {
         T: PartialOrd + Ordered,
     {
         let (kind, ends) = this.record()?;
-        let closed = matches!(kind, Kind::Shaped(shape) if shape == RANGE_INCLUSIVE);
-        let (below, open) = (if closed { Binary::Le } else { Binary::Lt }, constant(Ty::Bool, 1));
+        let below = if is_closed(&kind) { Binary::Le } else { Binary::Lt };
+        let open = constant(Ty::Bool, 1);
         let above = relate(Binary::Le, &ends[0], item).unwrap_or(open);
         Ok(binary(Binary::And, above, relate(below, item, &ends[1]).unwrap_or(open)).into())
     }

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use zipwise_macros::{extension, intrinsics};
 
-use super::adaptors::{Chain, Copied, Cycle, Enumerate, Fuse, Rev, Skip, StepBy, Take, Zip};
+use super::adaptors::{Chain, Copied, Cycle, Enumerate, Fuse, Rev, Zip};
 use super::closures::{Filter, FilterMap, Flatten, Map, MapWhile, Peekable, Scan, While};
+use super::jumps::{Skip, StepBy, Take};
 use super::protocol::{Backward, Exact, IntoIterate, Iterate};
 use super::repeatable::Repeatable;
 use crate::element::{Equal, Ordered, Total};

@@ -3,6 +3,7 @@
 mod adaptors;
 mod closures;
 mod consumers;
+mod jumps;
 mod protocol;
 mod ranges;
 mod repeatable;

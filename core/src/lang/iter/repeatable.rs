@@ -2,10 +2,11 @@
 
 use std::ops::{Range, RangeFrom, RangeInclusive};
 
-use super::adaptors::{Chain, Copied, Cycle, Enumerate, Fuse, Rev, Skip, StepBy, Take, Zip};
+use super::adaptors::{Chain, Copied, Cycle, Enumerate, Fuse, Rev, Zip};
 use super::closures::{
     Filter, FilterMap, Flatten, Map, MapWhile, Peekable, Repeat, Scan, Successors, While,
 };
+use super::jumps::{Skip, StepBy, Take};
 use super::slices::{Chunks, Each, Once, Owned, Split, Windows};
 use super::text::{Chars, Parts};
 

@@ -1,15 +1,12 @@
 //! Comparisons by structure, as Rust derives them: the first parts that are not equal decide.
 
-use super::Sym;
 use super::flow::{Flow, branch, counted, when};
 use super::number::Numeric;
 use super::recorder::{binary, binary_const, cast, constant, not, select, ty, unary};
 use super::sym::{Kind, Outline};
+use super::{LONGEST_UNROLLED, Sym};
 use crate::ir::{Binary, Ty, Unary, Value};
 use crate::memory::shape::Shape;
-
-/// Arrays of up to this many items are compared without a loop.
-const LONGEST_UNROLLED: usize = 64;
 
 /// Whether two values are equal, and whether the relation in question holds between them.
 #[derive(Clone, Copy)]

@@ -27,3 +27,6 @@ pub(crate) use recorder::{
 };
 pub use recorder::{build, is_fast_math};
 pub use sym::Sym;
+
+/// Arrays of up to this many items are made, copied and compared item by item, and longer ones by a loop.
+pub(crate) const LONGEST_UNROLLED: usize = 64;

@@ -6,17 +6,15 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::Sym;
 use super::flow::{branch, count};
 use super::recorder::{binary, binary_const, build, cast, constant, known, ty, with};
 use super::route::Route;
 use super::sym::{Kind, Outline};
+use super::{LONGEST_UNROLLED, Sym};
 use crate::ir::{Binary, Ty, Value, Var};
 
 /// Arrays of up to this many scalars are filled by one store each, and longer ones by a loop.
-const LONGEST_UNROLLED: usize = 32;
-/// An array of more items is copied by a loop too, if it lies in variables already.
-const LONGEST_SPELLED_OUT: usize = 64;
+const LONGEST_FILL: usize = 32;
 
 /// Room for `count` values. Each scalar has a variable, in which those of all the values lie.
 pub(super) struct Store {
@@ -191,10 +189,10 @@ impl Local {
                     _ if is_void(&array) => {
                         (0..len.min(1)).for_each(|_| copy(constant(Ty::U64, 0)))
                     }
-                    Sym::Repeat(..) | Sym::Memory(..) if scalars(&array) > LONGEST_UNROLLED => {
+                    Sym::Repeat(..) | Sym::Memory(..) if scalars(&array) > LONGEST_FILL => {
                         count(len, &copy);
                     }
-                    Sym::Array(_, Some(_)) if len > LONGEST_SPELLED_OUT => count(len, &copy),
+                    Sym::Array(_, Some(_)) if len > LONGEST_UNROLLED => count(len, &copy),
                     _ => (0..len).for_each(|at| copy(constant(Ty::U64, at as u64))),
                 }
             }

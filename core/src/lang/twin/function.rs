@@ -40,8 +40,7 @@ impl Indirection {
 
     /// The name of the type, and of what is behind each.
     fn layers(self) -> impl Iterator<Item = &'static str> {
-        let inner = |name: &&'static str| name.strip_prefix("&mut ").or(name.strip_prefix('&'));
-        std::iter::successors(Some(self.0()), inner)
+        std::iter::successors(Some(self.0()), |name| referent(name))
     }
 
     /// How many there are.
@@ -97,6 +96,11 @@ impl Indirection {
     }
 }
 
+/// The name of what a type of this name refers to, if it is a reference.
+fn referent(name: &str) -> Option<&str> {
+    name.strip_prefix("&mut ").or(name.strip_prefix('&'))
+}
+
 /// Whether the type named `found` is what lies behind the references, `Box`es and `Arc`s of `wanted`. An
 /// array at its end may have become a slice.
 fn is_behind(found: &str, wanted: &str) -> bool {
@@ -107,7 +111,7 @@ fn is_behind(found: &str, wanted: &str) -> bool {
         let (before, after) = (&found[..at], found[at + 2..].trim_start_matches(char::is_numeric));
         wanted.strip_prefix(before) == Some(after)
     };
-    match wanted.strip_prefix("&mut ").or(wanted.strip_prefix('&')).or_else(owned) {
+    match referent(wanted).or_else(owned) {
         Some(inner) => is_behind(found, inner),
         None => found == wanted || found.match_indices("; ").any(is_unsized),
     }
