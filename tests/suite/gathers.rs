@@ -194,6 +194,30 @@ fn a_kernel_indexes_a_captured_list_of_arrays() {
     }
 }
 
+#[test]
+fn a_kernel_chooses_among_lists_of_different_lengths() {
+    #[derive(Capture)]
+    struct Table {
+        columns: Vec<Array<usize>>,
+    }
+    for dev in devices() {
+        let list = |len: usize| Vec::from_iter((0..len).map(|at| dev.upload(&[len, at]).unwrap()));
+        let tables = [3, 0, 12, 1].map(|len| Table { columns: list(len) });
+        let chosen = kernel!(|at: usize| {
+            let columns = &tables[at].columns;
+            let other = if at < 2 { &tables[3] } else { &tables[0] };
+            let all: usize = tables.iter().map(|table| table.columns.len()).sum();
+            [columns.len(), columns.last().map_or(99, |last| last[1]), other.columns[0][0], all]
+        });
+        let found = indices(4).map(chosen).to_vec(&dev).unwrap();
+        assert_eq!(found, [[3, 2, 1, 16], [0, 99, 1, 16], [12, 11, 3, 16], [1, 0, 3, 16]]);
+
+        let counters = [1, 3].map(list).map(|list| kernel!(move |_at: usize| list.len()));
+        let counted = indices(2).map(kernel!(|at: usize| counters[at].call((at,))));
+        assert_eq!(counted.to_vec(&dev).unwrap(), [1, 3]);
+    }
+}
+
 /// Calls this long have runs that are in step with their tables, if lines and starts allow it.
 fn neighbours_agree<T: Element + PartialEq>(cell: fn(usize) -> T) {
     let cells =

@@ -152,3 +152,32 @@ fn structs_of_arrays_nest() {
         assert_eq!(weights.unwrap(), [1106, 1109]);
     }
 }
+
+#[test]
+fn a_closed_range_is_captured_or_a_constant() {
+    const MIDDLE: std::ops::RangeInclusive<usize> = 1..=3;
+    let (valid, warm, steps, table) = (10_u8..=200, -0.5_f32..=4.0, 2_u64..=5, [3_u8, 1, 4, 1, 5]);
+    agree!(|x: u8, y: f32| {
+        let chosen = if x > 99 { steps.clone() } else { 0..=u64::from(x % 4) };
+        let part = &table[MIDDLE.clone()];
+        (
+            valid.contains(&x),
+            warm.contains(&y),
+            chosen.sum::<u64>(),
+            part[x as usize % 4],
+            *valid.end(),
+        )
+    });
+}
+
+#[test]
+fn a_captured_range_that_has_run_out_is_refused() {
+    let mut spent = 7_u8..=7;
+    assert_eq!(spent.next(), Some(7));
+    for dev in devices() {
+        let plan = indices(9).map(kernel!(|i: usize| spent.contains(&(i as u8))));
+        let error = plan.to_vec(&dev).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+        assert!(error.to_string().contains("iterated to its end"), "{error}");
+    }
+}

@@ -45,3 +45,13 @@ fn they_are_columns_and_captures() {
         assert_eq!(zip((&points,)).sum(&dev).unwrap(), Complex::new(2.0, 4.0));
     }
 }
+
+#[test]
+fn an_inverse_of_integers_takes_the_norm_first() {
+    for dev in devices() {
+        let numbers = [Complex::new(200, i16::MIN)];
+        let inverses = zip((&numbers,)).map(kernel!(|z: Complex<i16>| z.inv()));
+        let error = inverses.to_vec(&dev).unwrap_err();
+        assert!(error.to_string().starts_with("attempt to multiply with overflow"), "{error}");
+    }
+}

@@ -79,6 +79,18 @@ fn integer_vectors_overflow_as_glam_does() {
     }
 }
 
+#[test]
+fn an_overflow_in_a_method_is_placed_at_its_call() {
+    for dev in devices() {
+        let least = zip((&[IVec2::MIN],));
+        let sizes = least.map(kernel!(|v: IVec2| v.abs())).to_vec(&dev).unwrap_err();
+        let square = least.map(kernel!(|v: IVec2| v.dot(v))).to_vec(&dev).unwrap_err();
+        for error in [sizes, square] {
+            assert!(error.to_string().contains(file!()), "{error}");
+        }
+    }
+}
+
 /// Keeps a large matrix free of NaNs in most rows.
 #[kernel_fn]
 fn tame<T: Float>(number: i16) -> T {

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::cmp::{Ordering, Reverse};
 use std::mem::MaybeUninit;
 use std::num::{FpCategory, TryFromIntError};
-use std::ops::{Range, RangeFrom, RangeInclusive, RangeTo};
+use std::ops::{Range, RangeFrom, RangeTo};
 
 use super::{Capture, Element, IsElement, NoOption, Sealed, Typed};
 use crate::memory::bind::{Binder, Data};
@@ -61,30 +61,8 @@ impl<const KEY: u64, T> Field<KEY> for RangeFrom<T> {}
 impl<const KEY: u64, T> Field<KEY> for RangeTo<T> {}
 impl<const KEY: u64, T> Field<KEY> for Reverse<T> {}
 
-const fn field<T: Typed>(name: &'static str) -> FieldShape {
+pub(super) const fn field<T: Typed>(name: &'static str) -> FieldShape {
     FieldShape { name, offset: 0, shape: T::SHAPE }
-}
-
-/// The outline of `a..b`. An end that is left out is absent.
-pub(crate) const RANGE: &Shape = <Range<()>>::SHAPE;
-/// The outline of `a..=b`.
-pub(crate) const RANGE_INCLUSIVE: &Shape =
-    &Shape::record::<RangeInclusive<()>>("..=", &[field::<()>("start"), field::<()>("end")]);
-
-impl<T: Typed> Typed for Range<T> {
-    const SHAPE: &'static Shape =
-        &Shape::record::<Self>("..", &[field::<T>("start"), field::<T>("end")]);
-}
-
-impl<T: Capture> Sealed for Range<T> {}
-
-impl<T: Capture> Capture for Range<T> {
-    type Target = Range<T::Target>;
-
-    fn bind<'a>(this: &'a Self, binder: &mut dyn Binder<'a>) {
-        [&this.start, &this.end].into_iter().for_each(|end| T::bind(end, binder));
-        binder.group(2);
-    }
 }
 
 impl<T: Typed> Typed for Reverse<T> {

@@ -6,6 +6,7 @@ mod compare;
 mod composite;
 mod data;
 mod lists;
+mod ranges;
 pub mod row;
 mod stand_in;
 mod tuples;
@@ -13,8 +14,8 @@ mod tuples;
 pub use checked::NoOption;
 pub use compare::{Compare, Compound, Equal, Ordered, PlainDefault, Specimen, Total};
 pub use composite::{Composite, Field, identity_of};
-pub(crate) use composite::{RANGE, RANGE_INCLUSIVE};
 pub(crate) use data::sized_shape;
+pub(crate) use ranges::{RANGE, RANGE_INCLUSIVE};
 pub use stand_in::StandIn;
 
 use std::marker::PhantomData;
@@ -68,7 +69,7 @@ pub unsafe trait Element:
 
 /// A type that a kernel can capture.
 ///
-/// These are elements, `Array`s, `Vec`s, slices, `Grid`s, `Jagged`s, `Vec`s of `Array`s, tuples and arrays
+/// These are elements, `Array`s, `Vec`s, slices, `Grid`s, `Jagged`s, `Vec`s of `Array`s, ranges with both ends, tuples and arrays
 /// of these, structs that derive `Capture`, and references to any of them.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot capture `{Self}`",

@@ -120,7 +120,8 @@ impl<T: Arithmetic> ComplexMethods<T> for Complex<T> {
     where
         T: Signed,
     {
-        self.conj().unscale(self.norm_sqr())
+        let squared = self.norm_sqr();
+        Complex { re: self.re / squared, im: -self.im / squared }
     }
 
     fn _times(self, by: Complex<T>) -> Complex<T> {

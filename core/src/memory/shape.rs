@@ -104,6 +104,8 @@ impl FieldShape {
 impl Shape {
     /// The name of `Reverse`, which no type of a user's can have.
     pub(crate) const REVERSE: &str = "cmp::Reverse";
+    /// That of `RangeInclusive`.
+    pub(crate) const CLOSED_RANGE: &str = "..=";
 
     /// The shape of the record `T`.
     pub const fn record<T>(name: &'static str, fields: &'static [FieldShape]) -> Shape {
@@ -291,6 +293,11 @@ impl Shape {
     /// Whether it is that of a `Reverse`.
     pub(crate) fn is_reversed(&self) -> bool {
         matches!(self, Shape::Record { name: Shape::REVERSE, .. })
+    }
+
+    /// Whether it is a range that includes its end.
+    pub(crate) fn is_closed_range(&self) -> bool {
+        matches!(self, Shape::Record { name: Shape::CLOSED_RANGE, .. })
     }
 
     /// How many fields or items it has.

@@ -316,7 +316,11 @@ pub trait SpaceMethods: Parts {
 #[intrinsics(concrete, IVec2, IVec3, IVec4, UVec2, UVec3, UVec4)]
 pub trait IntegerVectorMethods: Parts {
     fn dot(self, other: Self) -> Lane<Self> {
-        self.to_array().into_iter().zip(other.to_array()).map(|(a, b)| a * b).sum()
+        let mut sum = 0;
+        for (a, b) in self.to_array().into_iter().zip(other.to_array()) {
+            sum += a * b;
+        }
+        sum
     }
 
     fn length_squared(self) -> Lane<Self> {
@@ -336,7 +340,11 @@ pub trait IntegerVectorMethods: Parts {
 #[intrinsics(concrete, IVec2, IVec3, IVec4)]
 pub trait SignedVectorMethods: Parts {
     fn abs(self) -> Self {
-        Self::from_array(self.to_array().map(|number| number.abs()))
+        let mut numbers = self.to_array();
+        for number in &mut numbers {
+            *number = number.abs();
+        }
+        Self::from_array(numbers)
     }
 
     fn signum(self) -> Self {

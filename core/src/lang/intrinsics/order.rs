@@ -1,9 +1,11 @@
 //! Copying and comparing values, and the methods of `Ordering`.
 
 use std::cmp::Ordering;
+use std::ops::{Range, RangeFrom, RangeInclusive};
 
 use zipwise_macros::extension;
 
+use super::integer::basic::BasicMethods;
 use crate::element::{Compound, Ordered, Total};
 use crate::lang::trace::Sym;
 use crate::lang::trace::flow::Flow;
@@ -14,29 +16,45 @@ pub(crate) fn copy_of(reference: &Sym) -> Flow {
     reference.pointee().map_or_else(|| reference.clone(), |pointer| pointer.1).read().present()
 }
 
-/// A type whose `clone` is a copy, as std demands of every `Copy` type.
-#[diagnostic::on_unimplemented(message = "a kernel can clone only what is `Copy`, not `{Self}`")]
-pub trait Duplicable: Sized {
+/// A type whose `clone` is a copy, as std demands of every `Copy` type. `Why` keeps the impls apart.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can clone only a range or what is `Copy`, not `{Self}`"
+)]
+pub trait Duplicable<Why>: Sized {
     /// A copy, whatever a hand-written `clone` would give.
     fn copy(value: &Self) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Copy> Duplicable for T {
+impl<T: Copy> Duplicable<()> for T {
     #[inline(always)]
     fn copy(value: &T) -> T {
         *value
     }
 }
 
+macro_rules! ranges {
+    ($($name:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: BasicMethods> Duplicable<Range<()>> for $name<T> {
+            #[inline(always)]
+            fn copy(value: &Self) -> Self {
+                value.clone()
+            }
+        }
+    )*};
+}
+
+ranges!(Range RangeFrom RangeInclusive);
+
 #[extension]
 impl<T: Clone> CloneMethods for T {
     #[twin]
-    #[native(<T as Duplicable>::copy(self))]
+    #[native(<T as Duplicable<Why>>::copy(self))]
     #[is(T::clone)]
-    fn clone(&self) -> T
+    fn clone<Why>(&self) -> T
     where
-        T: Duplicable,
+        T: Duplicable<Why>,
     {
         copy_of(this).map(|value| Indirection::of::<T>().fit(value))
     }

@@ -4,7 +4,7 @@ use std::ops::{Bound, Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, Ra
 
 use zipwise_macros::extension;
 
-use crate::element::{Ordered, RANGE_INCLUSIVE};
+use crate::element::Ordered;
 use crate::ir::{Binary, Ty};
 use crate::lang::trace::compare::relate;
 use crate::lang::trace::sym::Kind;
@@ -28,7 +28,7 @@ intervals!(Range RangeFrom RangeTo RangeInclusive RangeToInclusive);
 
 /// Whether a range of this kind includes its end.
 fn is_closed(kind: &Kind) -> bool {
-    matches!(*kind, Kind::Shaped(shape) if shape == RANGE_INCLUSIVE)
+    matches!(*kind, Kind::Shaped(shape) if shape.is_closed_range())
 }
 
 /// An end of a range of indices, or 0 if the range lacks it.

@@ -124,8 +124,13 @@ impl Node {
             (_, Shape::Reference(target)) => Sym::pointer(false, self.typed(target)),
             (Node::Held(sym), _) => sym.clone(),
             (Node::Scalar(value), _) => Sym::leaf(shape, *value),
-            (Node::Group(items), Shape::Array(item, _) | Shape::Slice(item)) => {
+            (Node::Group(items), Shape::Array(item, _)) => {
                 Sym::array(items.iter().map(|node| node.typed(item)))
+            }
+            // Its length is no part of its type, so it may meet a list of another.
+            (Node::Group(items), Shape::Slice(item)) => {
+                let array = Sym::array(items.iter().map(|node| node.typed(item)));
+                array.run(constant(Ty::U64, 0), array.len())
             }
             (Node::Group(parts), _) => {
                 Sym::shaped(shape, (0..).zip(parts.iter()).map(|(at, n)| n.typed(shape.part(at).1)))

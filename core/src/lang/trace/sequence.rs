@@ -119,6 +119,9 @@ impl Sym {
                 Sym::Array(items.iter().map(Sym::indexable).collect(), Some(copy))
             }
             Sym::Repeat(item, len) => Sym::Repeat(item.indexable().into(), *len),
+            Sym::Run(array, start, len, count) => {
+                Sym::Run(array.indexable().into(), *start, *len, *count)
+            }
             Sym::Pointer(false, target) => Sym::pointer(false, target.indexable()),
             _ => self.clone(),
         }

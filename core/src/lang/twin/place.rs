@@ -3,7 +3,6 @@
 use super::Frame;
 use super::code::Expr;
 use super::note::Note;
-use crate::element::RANGE_INCLUSIVE;
 use crate::error::fault::Cause;
 use crate::ir::{Binary, Ty, Value};
 use crate::lang::trace::flow::Flow;
@@ -116,7 +115,7 @@ fn extent(len: Value, at: &Sym) -> Flow<(Value, Option<Value>, Vec<Misfit>)> {
         let at = wide(at)?;
         return Ok((at, None, vec![(binary(Binary::Le, len, at), Cause::INDEX, [at, len])]));
     };
-    let closed = *shape == RANGE_INCLUSIVE;
+    let closed = shape.is_closed_range();
     let (start, named) =
         (wide(&ends[0]).unwrap_or(constant(Ty::U64, 0)), wide(&ends[1]).unwrap_or(len));
     let end = binary_const(Binary::Add, named, closed.into());

@@ -7,7 +7,8 @@
 //! Rust over `Lanes`. It also goes on an impl of such a trait, and on a free function.
 //!
 //! A body is in the kernel language, and inherits its caller's overflow checks and location.
-//! It may use `fault!(CAUSE)` and `checks_overflow!()`.
+//! A closure in it does not inherit the location, so it must have no fault of its own.
+//! A body may use `fault!(CAUSE)` and `checks_overflow!()`.
 //! - `#[unchecked]`: integers wrap, in the library's functions that it calls too, and indices are trusted.
 //!   So it must not advance an iterator that could be an open range.
 //! - `#[native]`: the native copy is std's method of that name, which must not panic. The body is
