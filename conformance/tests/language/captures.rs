@@ -1,6 +1,6 @@
 //! What kernels capture, by reference and with `move`.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use zipwise::prelude::*;
 use zipwise_conformance::{agree, devices};
@@ -180,4 +180,31 @@ fn a_captured_range_that_has_run_out_is_refused() {
         assert_eq!(error.kind(), ErrorKind::InvalidArgument);
         assert!(error.to_string().contains("iterated to its end"), "{error}");
     }
+}
+
+#[test]
+fn a_lazy_static_is_compiled_in_or_refused() {
+    struct Model {
+        table: Vec<u32>,
+        none: Vec<Array<u32>>,
+        weights: Array<u32>,
+        spent: std::ops::RangeInclusive<usize>,
+    }
+    static MODEL: LazyLock<Model> = LazyLock::new(|| {
+        let (weights, mut spent) = (devices()[1].upload(&[4, 5]).unwrap(), 1..=1);
+        spent.next();
+        Model { table: vec![1, 2, 3], none: Vec::new(), weights, spent }
+    });
+    agree!(|at: u8| (MODEL.table[at as usize % 4], MODEL.none.len()));
+    for dev in devices() {
+        let error = indices(2).map(kernel!(|i: usize| MODEL.weights[i])).to_vec(&dev).unwrap_err();
+        assert!(error.to_string().contains("borrow that first"), "{error}");
+        let plan = indices(2).map(kernel!(|i: usize| MODEL.spent.contains(&i)));
+        assert_eq!(plan.to_vec(&dev).unwrap_err().kind(), ErrorKind::InvalidArgument);
+    }
+    let weights = &MODEL.weights;
+    assert_eq!(
+        indices(2).map(kernel!(|i: usize| weights[i])).to_vec(&devices()[1]).unwrap(),
+        [4, 5]
+    );
 }

@@ -11,7 +11,7 @@ use frunk::{HCons, HNil};
 use zipwise_macros::extension;
 
 use super::trace::number::Caller;
-use super::trace::{self, Node, Sym};
+use super::trace::{self, CompiledIn, Node, Sym};
 use super::twin::code::Code;
 use super::twin::function::Raised;
 use super::twin::note::{Note, Witness};
@@ -230,9 +230,14 @@ unsafe fn bind<'a>(view: &dyn Fn(&mut View<'_>), binder: &mut dyn Binder<'a>) {
         return;
     }
     view(&mut |code, held, _| {
-        for (_, (capture, _)) in distinct(code, held).filter(|(_, held)| !held.1) {
-            // SAFETY: by `Captures::new` it is borrowed from the closure, which lives for `'a`.
-            unsafe { std::mem::transmute::<&dyn Captured, &'a dyn Captured>(capture) }.bind(binder);
+        for (_, (capture, is_constant)) in distinct(code, held) {
+            if is_constant {
+                capture.bind(&mut CompiledIn(&mut |error| binder.refuse(error)));
+            } else {
+                // SAFETY: by `Captures::new` it is borrowed from the closure, which lives for `'a`.
+                unsafe { std::mem::transmute::<&dyn Captured, &'a dyn Captured>(capture) }
+                    .bind(binder);
+            }
         }
     });
 }

@@ -6,6 +6,7 @@ use super::address::{Address, Origin, add_table};
 use super::recorder::{Recorder, build, constant, with};
 use super::{Node, Sym};
 use crate::element::{Capture, Typed};
+use crate::error::{Error, ErrorKind, error};
 use crate::ir::{Op, Table, TableData, Ty, Value};
 use crate::memory::bind::{Binder, Data};
 use crate::memory::write_bits;
@@ -43,6 +44,29 @@ pub(crate) fn next_param(ty: Ty) -> u32 {
 fn param(ty: Ty) -> Value {
     let word = next_param(ty);
     build(|b| b.emit(ty, Op::Param(word)))
+}
+
+/// Passes on what is wrong with a constant. Behind a `LazyLock`, one may hold anything.
+pub(crate) struct CompiledIn<'f>(pub(crate) &'f mut dyn FnMut(Error));
+
+impl Binder<'_> for CompiledIn<'_> {
+    #[inline]
+    fn value(&mut self, data: Data<'_>) {
+        if data.array().is_some() || data.as_foreign().is_some() {
+            let message = "a static is compiled into a kernel, so it cannot hold an `Array` or a strided \
+                view: borrow that first, as in `let weights = &MODEL.weights;`";
+            self.refuse(error(ErrorKind::InvalidArgument, message));
+        }
+    }
+
+    #[inline]
+    fn slice(&mut self, data: Data<'_>) {
+        self.value(data);
+    }
+
+    fn refuse(&mut self, error: Error) {
+        self.0(error);
+    }
 }
 
 struct Nodes {
@@ -97,7 +121,9 @@ impl Binder<'_> for Nodes {
     }
 
     fn list(&mut self, len: usize) {
-        with(|recorder| recorder.program.lists.push(len));
+        if !self.is_constant {
+            with(|recorder| recorder.program.lists.push(len));
+        }
         self.group(len);
     }
 

@@ -17,7 +17,7 @@ pub(crate) mod sym;
 mod wide;
 pub(crate) mod words;
 
-pub(crate) use capture::{bound, captured, declared, next_param};
+pub(crate) use capture::{CompiledIn, bound, captured, declared, next_param};
 pub use node::Node;
 pub(crate) use program::*;
 pub use program::{function, function_of_leaves, program, row, row_or_zeros};
