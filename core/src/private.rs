@@ -15,14 +15,13 @@ pub use crate::lang::intrinsics::convert::{Convert, Initial, fieldwise};
 pub use crate::lang::intrinsics::primitive::primitive;
 pub use crate::lang::intrinsics::{CompoundMethods, OrdMethods, PartialOrdMethods, TotalMethods};
 pub use crate::lang::iter::{Backward, Exact, IntoIterate, Iterate};
-pub use crate::lang::kernel::{
-    Captures, Request, captured, copy, kernel, mention, nearest, notes, reply,
-};
+pub use crate::lang::kernel::{Captures, Request, captured, kernel, mention, notes, reply};
 pub use crate::lang::key::Fieldless;
 pub use crate::lang::native::{
     Items, Sequence, SequenceMut, checked_index, checked_pair, items, loan, select, selected,
     trusted_index,
 };
+pub use crate::lang::nearby::{confirmed, copy, nearest};
 pub use crate::lang::operator::{Operation, Operator, builtin, op};
 pub use crate::lang::twin::function::{
     Definition, Id, Indirection, Lookup, NoRival, OnlyKernelsCanCallThis, Raised, Same, Twin, find,

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use zipwise::prelude::*;
 use zipwise_conformance::{agree, devices};
@@ -128,4 +129,18 @@ fn a_type_may_be_declared_in_a_method_of_any_impl() {
         }
     }
     let _ = Host::<fn() -> u8>::from(u8::default as fn() -> u8);
+}
+
+#[test]
+fn a_captured_field_that_changes_behind_a_deref_is_refused() {
+    struct Switch([Inner; 2], AtomicUsize);
+    derefs!(Switch => Inner: |this| this.0[this.1.load(Ordering::Relaxed)];);
+    for dev in devices() {
+        let switch = Switch([Inner { n: 1 }, Inner { n: 2 }], AtomicUsize::new(0));
+        let plan = indices(1).map(kernel!(|_at: usize| switch.n));
+        assert_eq!(plan.to_vec(&dev).unwrap(), [1]);
+        switch.1.store(1, Ordering::Relaxed);
+        let error = plan.to_vec(&dev).unwrap_err();
+        assert!(error.to_string().contains("make the kernel again"), "{error}");
+    }
 }

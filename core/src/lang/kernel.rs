@@ -125,7 +125,7 @@ impl<'a> Captures<'a> {
     ///
     /// # Safety
     ///
-    /// Each that is not a constant must be borrowed from the closure, or from its [`Nearby`]s.
+    /// Each that is not a constant must be borrowed from the closure, or from its copies.
     pub unsafe fn new(held: &'a [Held<'a>]) -> Self {
         Captures(held)
     }
@@ -170,7 +170,7 @@ fn distinct<'a, 'b>(
         .map(|(ids, held)| (ids.0, *held))
 }
 
-/// The kernel that takes `A` and returns `O`. `C` holds a [`Nearby`] for each capture.
+/// The kernel that takes `A` and returns `O`. `C` holds a [`Nearby`](super::nearby::Nearby) for each capture.
 pub struct Closure<A, C, O, Body> {
     copies: C,
     body: Body,
@@ -378,44 +378,3 @@ impl<H: Bind, T: Bind> Bind for HCons<H, T> {
 /// Names a place in a closure, whose size then tells whether the place is a constant.
 #[inline]
 pub fn mention<T: ?Sized>(_: &T) {}
-
-type Inline = MaybeUninit<[u64; 2]>;
-
-/// A copy of a capture that is a small element. Behind a reference, every row would load it again,
-/// because the optimiser cannot tell that no store changes it.
-pub struct Nearby<C>(Inline, PhantomData<fn(C) -> C>);
-
-impl<C> Clone for Nearby<C> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<C> Copy for Nearby<C> {}
-
-impl<C: Capture> Nearby<C> {
-    const FITS: bool = C::IS_ELEMENT.0
-        && size_of::<C>() <= size_of::<Inline>()
-        && align_of::<C>() <= align_of::<Inline>();
-}
-
-/// Copies `capture`, if it is a small element.
-#[inline]
-pub fn copy<C: Capture>(capture: &C) -> Nearby<C> {
-    let mut copy = Inline::uninit();
-    if Nearby::<C>::FITS {
-        // SAFETY: the copy has room for a `C` and is aligned for one, and an element is `Copy`.
-        unsafe { std::ptr::from_ref(capture).copy_to_nonoverlapping(copy.as_mut_ptr().cast(), 1) };
-    }
-    Nearby(copy, PhantomData)
-}
-
-/// The copy if there is one, unless naming a constant directly lets the optimiser see its value.
-#[inline(always)]
-pub fn nearest<'a, C: Capture>(copy: &'a Nearby<C>, capture: &'a C, is_constant: bool) -> &'a C {
-    if is_constant || !Nearby::<C>::FITS {
-        return capture;
-    }
-    // SAFETY: `copy` put a `C` there, since it fits.
-    unsafe { &*copy.0.as_ptr().cast() }
-}

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Index, ReturnType};
+use syn::{Expr, Index, ReturnType};
 
 use super::body;
 use crate::check::{Body, Checks};
@@ -79,7 +79,11 @@ fn captures(body: &Body) -> Captures {
         for (place, _, at) in &capture.mentions {
             let local = &body.names.uses[*at].name;
             all.prologue.extend(quote!(let #local = &#place;));
-            all.listed.push(quote_spanned!(span=> (#rt::captured(&*#local), #is_constant)));
+            let held = match place {
+                Expr::Field(_) => quote_spanned!(span=> #rt::confirmed(&*#local, &#place)),
+                _ => quote_spanned!(span=> #rt::captured(&*#local)),
+            };
+            all.listed.push(quote_spanned!(span=> (#held, #is_constant)));
         }
         let local = &body.names.uses[*first_use].name;
         all.copied.push(quote_spanned!(span=> #rt::copy(&#first)));
