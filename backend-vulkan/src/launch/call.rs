@@ -104,11 +104,9 @@ impl<'a> Call<'a> {
     /// pitch is whole runs, and every table starts at a unit. Rows that read by their position then share units.
     pub(crate) fn step(&self) -> u32 {
         let Traced { pattern, widths, pitches, .. } = &*self.traced;
-        let is_aligned =
-            |table: &PlacedTable| table.bytes().is_ok_and(|it| it.address().is_multiple_of(16));
         if self.rows < STEPPED_ROWS
             || pattern.by_position == 0
-            || !self.tables.iter().all(is_aligned)
+            || !self.tables.iter().all(PlacedTable::is_aligned)
         {
             return 1;
         }

@@ -23,6 +23,11 @@ pub(super) enum PlacedTable<'a> {
 }
 
 impl<'a> PlacedTable<'a> {
+    /// Whether it is near, and starts at a multiple of 16.
+    pub(super) fn is_aligned(&self) -> bool {
+        self.bytes().is_ok_and(|range| range.address().is_multiple_of(16))
+    }
+
     /// Puts a program's table on the device. `kept` is that program's place for it.
     pub(super) fn new(
         gpu: &Gpu,
@@ -79,7 +84,7 @@ const FAR: u32 = 0;
 const NEAR: u32 = 1;
 /// Near, and of at most 2^30 bytes.
 const SHORT: u32 = 2;
-/// Added for a near one that starts at a multiple of 16.
+/// Added for one that [is aligned](PlacedTable::is_aligned).
 const ALIGNED: u32 = 4;
 
 impl<'s> Argument<'s> for PlacedTable<'_> {
@@ -88,7 +93,7 @@ impl<'s> Argument<'s> for PlacedTable<'_> {
     fn send<'p>(&'p self, packet: &mut Packet<'p>) -> Result<()> {
         match self.bytes() {
             Ok(range) => {
-                let aligned = if range.address().is_multiple_of(16) { ALIGNED } else { 0 };
+                let aligned = if self.is_aligned() { ALIGNED } else { 0 };
                 packet.shape.push(aligned | if range.len() <= 1 << 30 { SHORT } else { NEAR });
                 packet.wide_word(range.address());
                 packet.words.push(range.len() as u32 - 1);
