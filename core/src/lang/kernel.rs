@@ -170,7 +170,7 @@ fn distinct<'a, 'b>(
         .map(|(ids, held)| (ids.0, *held))
 }
 
-/// The kernel that takes `A` and returns `O`. `C` holds a [`Nearby`](super::nearby::Nearby) for each capture.
+/// The kernel that takes `A` and returns `O`. `C` holds a `Nearby` for each capture.
 pub struct Closure<A, C, O, Body> {
     copies: C,
     body: Body,
