@@ -208,3 +208,9 @@ fn a_lazy_static_is_compiled_in_or_refused() {
         [4, 5]
     );
 }
+
+#[test]
+fn a_constant_array_holds_slices_of_different_lengths() {
+    const ROWS: [&[u32]; 2] = [&[1, 2], &[4]];
+    agree!(|x: u8| ROWS[x as usize % 2].iter().sum::<u32>());
+}

@@ -266,3 +266,14 @@ fn each_call_of_a_captured_closure_that_is_only_once_has_a_copy() {
         })
     });
 }
+
+#[test]
+fn a_function_calls_the_closure_in_a_struct() {
+    #[kernel_fn]
+    struct Rule<F>(F);
+    #[kernel_fn]
+    fn follow<F: Fn(u8) -> u8>(rule: &Rule<F>, x: u8) -> u8 {
+        (rule.0)(x)
+    }
+    agree!(|x: u8, mask: u8| follow(&Rule(|y: u8| y ^ mask), x));
+}
